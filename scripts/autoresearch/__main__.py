@@ -1,0 +1,3 @@
+from autoresearch.cli.main import main
+
+main()

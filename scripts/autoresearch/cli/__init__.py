@@ -1,0 +1,1 @@
+"""Options and terminal output. No logic lives here."""

@@ -1,0 +1,1 @@
+"""Checklists, inputs, code checks, and readers of other tools' files."""

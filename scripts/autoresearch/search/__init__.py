@@ -1,0 +1,1 @@
+"""The pooled and the simple search over a checklist."""

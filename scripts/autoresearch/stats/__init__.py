@@ -1,0 +1,1 @@
+"""Effects, confirmation and noise, as pure functions."""
