@@ -1,0 +1,75 @@
+"""The `autoresearch` command. A command's module is imported only when it is called."""
+
+import io
+import signal
+import sys
+from typing import NoReturn
+
+from autoresearch.errors import AutoresearchError
+
+COMMANDS = {
+    "run": ("run:run", "Optimize a skill."),
+    "eval": ("evaluate:evaluate", "Score a skill without changing it."),
+    "init": ("init:init", "Draft a checklist and inputs for a skill that has none."),
+    "report": ("report:report", "Show a run's report, as Markdown or as a page."),
+    "status": ("status:status", "List runs, with their progress and spend."),
+    "stop": ("status:stop", "End a run cleanly."),
+    "apply": ("versions:apply", "Write a saved proposal to SKILL.md."),
+    "undo": ("versions:undo", "Go back one run, to before a named run, or to the original."),
+    "setup": ("setup:setup", "Save your settings; add or remove the Claude Code hooks and the /autoresearch skill."),
+    "auto": ("auto:app", "Improve skills by themselves after real use."),
+    "schedule": ("schedule:app", "Run at set times."),
+    "metric": ("metric:app", "Optimize a git repository against a number."),
+}
+
+
+def build_app():  # noqa: ANN201  (naming the type would import it)
+    from cyclopts import App, Parameter
+
+    app = App(
+        name="autoresearch",
+        help="Improve an agent skill, or any git repository, one measured change at a time.",
+        help_format="plaintext",
+        default_parameter=Parameter(negative=()),
+        result_action="return_value",
+    )
+    for order, (name, (target, summary)) in enumerate(COMMANDS.items()):
+        app.command(f"autoresearch.cli.{target}", name=name, help=summary, sort_key=order)
+    return app
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    """Exit with what the command returns: 0 done, 1 stopped or below a bar, 2 bad input, 130 interrupted."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version"):
+        arguments = ["run", *arguments]
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace", line_buffering=True)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell starts background jobs with it ignored
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        sys.exit(_call(arguments))
+    except AutoresearchError as error:
+        _fail(error, error.exit_status)
+    except OSError as error:
+        _fail(error, 1)
+    except ModuleNotFoundError as error:
+        _fail(f"{error.name} is not installed for {sys.executable}. In the checkout, run `pip install .`", 2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _call(arguments: list[str]) -> int:
+    from cyclopts import CycloptsError
+
+    try:
+        command, bound, _ = build_app().parse_args(arguments, exit_on_error=False, print_error=False)
+    except CycloptsError as error:
+        raise AutoresearchError(f"{error} See --help.") from None
+    return command(*bound.args, **bound.kwargs) or 0
+
+
+def _fail(message: object, status: int) -> NoReturn:
+    print("\n".join([f"Error: {message}", *getattr(message, "__notes__", [])]), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,142 @@
+"""The record of every call, and the cap on them.
+
+A call is written down at its greatest possible cost before it is sent, and again with its reply and true cost after.
+One that never got its second line stays charged, as unconfirmed.
+"""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from autoresearch.errors import BudgetExhausted
+from autoresearch.files import append_line, read_lines
+from autoresearch.models.base import Json, Reply, Usage
+
+
+@dataclass
+class Call:
+    key: str
+    attempt: int
+    model: str
+    cost: float
+    most: Usage
+    """The tokens that it could have used."""
+    confirmed: bool = False
+    reply: Reply | None = None
+    met: bool = False
+    """This process has made the call, or has come to it in replay."""
+
+
+class Ledger:
+    """`total` is the bill. `used` is the part of it that a replay has come to, so a replay decides as the run did."""
+
+    def __init__(self, max_cost: float, max_calls: int | None = None) -> None:
+        self.max_cost = max_cost
+        self.total = 0.0
+        self.used = 0.0
+        self.drawn = 0.0
+        """Like `used`, but each call takes at least its share of a limit on calls. Searches plan with this."""
+        self.count = 0
+        self.tokens = Usage()
+        """Tokens of the calls that `used` covers, with cached ones counted as input."""
+        self._max_calls = max_calls
+        self._calls: dict[str, list[Call]] = defaultdict(list)
+        self._path: Path | None = None
+        self._in_flight = 0
+        self._room = asyncio.Event()
+
+    @property
+    def least_draw(self) -> float:
+        return self.max_cost / self._max_calls if self._max_calls else 0.0
+
+    @property
+    def left(self) -> float:
+        return self.max_cost - self.drawn
+
+    def keep_in(self, path: Path) -> None:
+        """Take up the calls that are in this file, and add new ones to it."""
+        self._path = path
+        for line in read_lines(path):
+            if "most" in line:
+                self._add(Call(line["key"], line["attempt"], line["model"], line["cost"], Usage(**line["most"])))
+            else:
+                reply = line["reply"] and Reply(**line["reply"] | {"usage": Usage(**line["reply"]["usage"])})
+                self._confirm(self._calls[line["key"]][line["attempt"]], line["cost"], reply)
+
+    def has(self, key: str) -> bool:
+        return bool(self._calls.get(key))
+
+    def replay(self, key: str) -> Iterator[Reply]:
+        """The replies already bought for this key, in order."""
+        for call in self._calls.get(key, []):
+            self.meet(call)
+            if call.reply:
+                yield call.reply
+
+    async def reserve(self, key: str, model: str, cost: float, most: Usage) -> Call:
+        """Wait until the cap has room for the call at its dearest. Every reserved call must be released."""
+        while self.total + cost > self.max_cost:
+            if not self._in_flight:
+                raise BudgetExhausted(f"The next call could pass the cap of ${self.max_cost:.2f}. Raise --max-cost.")
+            self._room.clear()
+            await self._room.wait()
+        if self._max_calls and self.count >= self._max_calls:
+            raise BudgetExhausted(f"The limit of {self._max_calls} calls is reached. Raise --max-calls.")
+        call = Call(key, len(self._calls[key]), model, cost, most)
+        self._write({"key": key, "attempt": call.attempt, "model": model, "cost": cost, "most": asdict(most)})
+        self._add(call)
+        self._in_flight += 1
+        return call
+
+    def settle(self, call: Call, cost: float, reply: Reply | None = None, error: str | None = None) -> None:
+        outcome = {"reply": reply and asdict(reply), "error": error}
+        self._write({"key": call.key, "attempt": call.attempt, "cost": cost, **outcome})
+        self._confirm(call, cost, reply)
+
+    def release(self, call: Call) -> None:
+        self.meet(call)
+        self._in_flight -= 1
+        self._room.set()
+
+    def meet(self, call: Call) -> None:
+        if call.met:
+            return
+        call.met = True
+        self.used += call.cost
+        self.drawn += max(call.cost, self.least_draw)
+        if call.reply:
+            usage = call.reply.usage
+            prompt = usage.input + usage.cache_write + usage.cache_read
+            self.tokens = Usage(self.tokens.input + prompt, self.tokens.output + usage.output)
+
+    def by_model(self) -> dict[str, Json]:
+        rows: dict[str, Json] = {}
+        for call in (call for calls in self._calls.values() for call in calls):
+            usage = call.reply.usage if call.reply else Usage()
+            unconfirmed = not call.confirmed
+            amounts = {f"{name}_tokens": count for name, count in vars(usage).items()} | {
+                "calls": 1,
+                "dollars": call.cost * call.confirmed,
+                "unconfirmed_calls": int(unconfirmed),
+                "unconfirmed_tokens": sum(vars(call.most).values()) * unconfirmed,
+                "unconfirmed_dollars": call.cost * unconfirmed,
+            }
+            row = rows.setdefault(call.model, {})
+            for name, amount in amounts.items():
+                row[name] = round(row.get(name, 0) + amount, 9)
+        return rows
+
+    def _add(self, call: Call) -> None:
+        self._calls[call.key].append(call)
+        self.total += call.cost
+        self.count += 1
+
+    def _confirm(self, call: Call, cost: float, reply: Reply | None) -> None:
+        self.total += cost - call.cost
+        call.cost, call.reply, call.confirmed = cost, reply, True
+
+    def _write(self, line: Json) -> None:
+        if self._path:
+            append_line(self._path, line)
