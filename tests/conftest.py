@@ -2,6 +2,9 @@ import os
 
 import pytest
 
+from support.model import make_skill
+from support.server import Server
+
 KEPT = ("PATH", "LANG", "TMPDIR", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CI")
 KEPT_PREFIXES = ("HF_", "PIP_", "PYTEST_", "OPENBLAS_")
 MODEL_CACHE = os.environ.get("HF_HOME", os.path.expanduser("~/.cache/huggingface"))  # noqa: PTH111
@@ -16,3 +19,18 @@ def clean_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture
+def server(clean_environment, monkeypatch):
+    """The scripted model behind the Messages API, with the environment pointing at it."""
+    with Server() as running:
+        for name, value in running.env.items():
+            monkeypatch.setenv(name, value)
+        yield running
+
+
+@pytest.fixture
+def skill(tmp_path):
+    """The folder of `skills/demo`, which the scripted model can take from 0 to 1."""
+    return make_skill(tmp_path / "skills")

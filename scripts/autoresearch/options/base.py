@@ -27,6 +27,11 @@ class Options(BaseModel):
 
     _given: frozenset[str] = PrivateAttr(frozenset())
 
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        for name, field in cls.model_fields.items():
+            field.kw_only = name != "skill"  # on the command line, only a skill may go without its flag
+
     @property
     def given(self) -> frozenset[str]:
         """The options that the caller set, as against the settings."""
@@ -81,13 +86,13 @@ class CallOptions(Options):
 
     model: str | None = None
     """One model for every role: claude-…, any id that ANTHROPIC_BASE_URL serves, claude-code:MODEL or local:HUB_ID."""
-    max_cost: float = Field(10, gt=0)
+    max_cost: float = Field(default=10, gt=0)
     """The most that one run may spend, in US dollars."""
-    max_calls: int | None = Field(None, gt=0)
+    max_calls: int | None = Field(default=None, gt=0)
     """The most model calls that one run may make."""
-    concurrency: int = Field(8, gt=0)
+    concurrency: int = Field(default=8, gt=0)
     """Calls in flight."""
-    seed: int | None = Field(None, ge=0)
+    seed: int | None = Field(default=None, ge=0)
     """Makes the run's own choices repeatable."""
     lang: Language | None = None
     """The report's language. By default that of the checklist or the goal."""

@@ -4,19 +4,26 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from autoresearch.options.base import CallOptions, FullPath, LoopOptions
+from autoresearch.options.base import CallOptions, FullPath, LoopOptions, Options
 
 
-class SkillOptions(CallOptions):
-    """Which skill to run, on what, and how to score it."""
+class NamedSkill(Options):
+    """A base of its own, so that the skill comes first among the options."""
 
-    never_saved = CallOptions.never_saved | {"skill", "checklist", "test_input", "test_inputs_file"}
+    never_saved = Options.never_saved | {"skill"}
 
     skill: str = Field(min_length=1)
     """The skill's name, or the path of its folder."""
+
+
+class SkillOptions(CallOptions, NamedSkill):
+    """Which skill to run, on what, and how to score it."""
+
+    never_saved = NamedSkill.never_saved | {"checklist", "test_input", "test_inputs_file"}
+
     checklist: FullPath | None = None
     """The checklist. By default evals/checklist.yaml in the skill's folder."""
-    test_input: str | None = Field(None, pattern=r"\S")
+    test_input: str | None = Field(default=None, pattern=r"\S")
     """One input, as text."""
     test_inputs_file: FullPath | None = None
     """A file of inputs. By default evals/test-inputs.yaml in the skill's folder."""
@@ -26,7 +33,7 @@ class SkillOptions(CallOptions):
     """The model that runs the skill."""
     model_judge: str = "claude-haiku-4-5-20251001"
     """The model that scores outputs."""
-    max_output_tokens: int = Field(4096, gt=0, le=128_000)
+    max_output_tokens: int = Field(default=4096, gt=0, le=128_000)
     """The longest output of the skill. One that is cut off is judged as it stands."""
 
     @model_validator(mode="after")
@@ -41,11 +48,11 @@ class RunOptions(LoopOptions, SkillOptions):
 
     never_saved = SkillOptions.never_saved
 
-    rounds: int = Field(50, gt=0)
+    rounds: int = Field(default=50, gt=0)
     """The most rounds. A round is one edit and its verdict."""
     target_score: float = 0.95
     """The score to reach, from 0 to 1."""
-    consecutive: int = Field(3, gt=0)
+    consecutive: int = Field(default=3, gt=0)
     """How many times running the target must hold."""
     strategy: Literal["pooled", "simple"] = "pooled"
     """pooled tries several edits together. simple tries one on all inputs, and keeps it if the mean is no lower."""

@@ -1,0 +1,27 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: test lint docs bench
+
+test: $(VENV)/.local
+	$(BIN)/python -m pytest -q -n 2
+
+lint: $(VENV)/.local
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright --pythonpath $(BIN)/python
+
+docs: $(VENV)/.local
+	$(BIN)/python docs/generate_reference.py
+
+bench: $(VENV)/.local
+	$(BIN)/python -m benchmarks.compare
+
+# This version of PyTorch is the one that the tests and figures were made with.
+$(VENV)/.local: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q torch==2.13.0 -e '.[local,dev]'
+	touch $@
+
+include demo.mk

@@ -1,0 +1,26 @@
+"""Ask a model for one-change edits."""
+
+from autoresearch import mutator_small
+from autoresearch.brief import Brief
+from autoresearch.edits import Edit
+from autoresearch.models.base import Request
+from autoresearch.models.caller import Caller
+from autoresearch.models.replies import Shape, parse_json, schema_of
+from autoresearch.templating import render
+
+
+class Edits(Shape):
+    edits: list[Edit]
+
+
+def request_for(model: str, brief: Brief) -> Request:
+    system = render("mutator_system.j2", brief=brief)
+    return Request("mutate", model, (system,), render("mutator.j2", brief=brief), 4096, schema_of(Edits), cached=1)
+
+
+async def propose(caller: Caller, model: str, place: str, brief: Brief) -> list[Edit]:
+    """At most one edit for each of the brief's targets."""
+    if caller.backend(model).small:
+        return await mutator_small.propose(caller, model, place, brief)
+    reply = await caller.ask(place, request_for(model, brief), lambda reply: parse_json(reply, Edits))
+    return reply.edits[: len(brief.targets)]

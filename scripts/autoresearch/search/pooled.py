@@ -1,0 +1,160 @@
+"""The pooled search: several one-change edits are on trial at once, and each run teaches something about all."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import cycle, islice
+from math import ceil
+
+import numpy as np
+
+from autoresearch.brief import Target, target
+from autoresearch.edits import apply
+from autoresearch.evals.inputs import Input
+from autoresearch.evaluator import Sample, mean_score
+from autoresearch.models.base import Json
+from autoresearch.search.base import Round, SkillSearch
+from autoresearch.search.pool import Pool, Version, patches
+
+PLATEAU_GAIN = 0.01
+
+
+@dataclass(frozen=True)
+class Wave:
+    runs: list[tuple[Version, Input]]
+    new: list[Round]
+    checks_target: bool = False
+
+
+class PooledSearch(SkillSearch):
+    holds_back = True
+
+    async def baseline(self) -> None:
+        await self.prepare()
+        self.pool = Pool(self.suite, self.inputs, self.guards.allow_together, self.options.seed)
+        self.tuning = tuning = self.pool.tuning
+        self._next_inputs = cycle(self.rng.sample(self.inputs, len(self.inputs)))
+        self._estimates: list[float] = []
+        self._proposing_waves = 0
+        self._settling_waves = 0
+        self._ended: str | None = None
+        """Why nothing more is proposed."""
+        self._missed = False
+        self._logged: dict[int, tuple[str, str]] = {}
+        samples = await self.run_on("baseline", self.body, self._take(min(tuning.baseline_inputs, len(self.inputs))))
+        for sample in samples:
+            self.pool.record([], sample)
+        self.pool.refit()
+        self._wave_size = tuning.versions * tuning.inputs_a_wave
+        self.record_baseline(samples, self._wave_size / tuning.edits_a_call / (1 - tuning.settling_share))
+        self._estimate()
+
+    def stop_reason(self) -> str | None:
+        if self.holds >= self.options.consecutive:
+            return "target"
+        if not self.affords(self._wave_size, proposing=False):
+            return self._ended or "cost"
+        self._ended = self._ended or self._reason_to_settle()
+        if not self._ended or self._target_in_sight():
+            return None
+        settled = self.options.dry_run or not self.pool.live or self._settling_waves >= self._waves_to_settle()
+        return self._ended if settled else None
+
+    async def propose(self) -> Wave:
+        self.step += 1
+        if self._target_in_sight():
+            count = min(self.tuning.check_inputs, max(len(self.inputs), self.tuning.inputs_a_wave))
+            return Wave([(self.pool.kept, entry) for entry in self._take(count)], [], checks_target=True)
+        new = []
+        if self._ended:
+            self._settling_waves += 1
+        else:
+            self._proposing_waves += 1
+            new = await self.new_rounds(self.task.skill.body, self._targets())
+            self.pool.edits += [entry for entry in new if entry.patch]
+            self.pool.refit()
+        # Every edit that has not run yet goes into one version, so that each gets runs of its own.
+        fresh = [entry for entry in self.pool.live if not entry.samples]
+        versions = [self.pool.draw(fresh[n :: self.tuning.versions]) for n in range(self.tuning.versions)]
+        inputs = self._take(self.tuning.inputs_a_wave) if self.pool.live else []
+        return Wave([(version, entry) for version in versions for entry in inputs], new)
+
+    async def measure(self, wave: Wave) -> list[Sample]:
+        on_trial = [entry.edit.description for entry in self.pool.live if entry.decision == "on_trial"]
+        self.journal.progress("target check" if wave.checks_target else "search", len(self.rounds), self.best, on_trial)
+        trials = [(self._body_of(version), entry) for version, entry in wave.runs]
+        return await self.evaluator.measure(f"wave/{self.step}", trials)
+
+    def decide(self, wave: Wave, samples: list[Sample]) -> list[Json]:
+        for (version, _), sample in zip(wave.runs, samples, strict=True):
+            self.pool.record(version, sample)
+        self.share_tokens(wave.new or self.pool.live)
+        self._missed = False
+        self.pool.refit()
+        if wave.checks_target:
+            self.check_target(mean_score(samples), samples)
+            self._missed = not self.holds
+        if not self.holds:  # a version that is holding the target stays as it is
+            self.pool.judge()
+        changed = [entry for entry in self.rounds if self._logged.get(entry.number) != (entry.decision, entry.reason)]
+        self._logged |= {entry.number: (entry.decision, entry.reason) for entry in changed}
+        return [entry.as_json(estimated=True) for entry in changed]
+
+    async def settle(self, wave: Wave, rounds: list[Json]) -> None:
+        self._estimate()
+
+    async def confirm(self) -> None:
+        self.pool.refit()
+        self.pool.close()
+        self._estimate()
+        for entry in self.rounds:
+            if entry.decision == "kept" and entry.effect:
+                entry.score_before = self.best - entry.effect["gain"]
+            self.journal.emit("round", **entry.as_json(estimated=True))
+        await super().confirm()
+
+    def _take(self, count: int) -> list[Input]:
+        return list(islice(self._next_inputs, count))
+
+    def _body_of(self, version: Version) -> str:
+        return apply(self.task.skill.body, patches(version))
+
+    def _estimate(self) -> None:
+        draws = self.pool.posterior.score(self.pool.columns(self.pool.kept))
+        self.best, self.body = float(draws.mean()), self._body_of(self.pool.kept)
+        self._estimates.append(self.best)
+        low, high = np.quantile(draws, [0.025, 0.975]).tolist()
+        self.journal.emit("estimate", round_num=len(self.rounds), score=self.best, low=low, high=high)
+
+    def _target_in_sight(self) -> bool:
+        """The estimate is drawn toward the prior, so a run of high scores counts too."""
+        if self._missed or self.options.dry_run:
+            return False
+        kept = set(self.pool.kept)
+        scores = [sample.score for version, sample in self.pool.runs if kept.issubset(version)]
+        seen = sum(scores) / len(scores) if len(scores) >= 3 or (scores and not kept) else 0
+        return self.holds > 0 or max(self.best, seen) >= self.options.target_score - 1e-9
+
+    def _waves_to_settle(self) -> int:
+        return ceil(self._proposing_waves * self.tuning.settling_share / (1 - self.tuning.settling_share))
+
+    def _reason_to_settle(self) -> str | None:
+        if len(self.rounds) >= self.most_rounds:
+            return "rounds"
+        if not self.affords(self._wave_size * (1 + self._waves_to_settle()), proposing=True) and self.rounds:
+            return "cost"
+        recent, earlier = self._estimates[-self.tuning.plateau_waves :], self._estimates[: -self.tuning.plateau_waves]
+        if self.out_of_ideas or (earlier and max(recent) < earlier[-1] + PLATEAU_GAIN):
+            return "plateau"
+        return None
+
+    def _targets(self) -> list[Target]:
+        """The items that lose the most weight. One that edits have failed to mend waits longer for its turn."""
+        pool = self.pool
+        failing = 1 - pool.posterior.rates(pool.columns(pool.kept)).mean(axis=1)
+        tries = Counter(entry.edit.target_item for entry in self.rounds if entry.decision != "kept")
+        samples = [sample for _, sample in pool.runs]
+        ranked = sorted(pool.groups.items(), key=lambda g: -pool.weights[g[1]] * failing[g[1]] / (1 + tries[g[0]] / 4))
+        targets = (target(group, failing[row], samples) for group, row in ranked)
+        count = min(self.tuning.edits_a_call, self.most_rounds - len(self.rounds))
+        group, row = ranked[0]
+        return list(islice((each for each in targets if each.failures), count)) or [target(group, failing[row], [])]

@@ -1,0 +1,55 @@
+"""Whether a result beats the original, from paired runs that are looked at several times."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import comb, sqrt
+from statistics import fmean
+
+from scipy.special import stdtrit
+
+# After this many pairs: the one-sided level of the test, and the t value at or under which to give up.
+LOOKS = {8: (0.004, -0.5), 16: (0.008, 0.0), 32: (0.012, 0.6), 48: (0.015, 1.0), 96: (0.025, 0.0)}
+LAST_LEVEL = 0.025
+LEAST_PAIRS = 5
+LEAST_SPREAD = 0.1  # a few equal differences do not show that there is no noise
+
+
+@dataclass(frozen=True)
+class Look:
+    gain: float
+    low: float
+    high: float
+    outcome: str | None
+    """None asks for more pairs."""
+
+
+def allowance(earlier_attempts: int) -> float:
+    """The share of the test's levels that an attempt gets. Over any number of attempts, the shares add up to 2."""
+    return 2 / ((earlier_attempts + 1) * (earlier_attempts + 2))
+
+
+def look(differences: Sequence[float], last: bool, share: float = 1.0) -> Look:
+    """The interval is the test's own, so it allows for the repeated looks, and lies above 0 just when the test passes."""
+    count, gain = len(differences), fmean(differences)
+    if count < LEAST_PAIRS:
+        return Look(gain, -1.0, 1.0, "too_few_inputs")
+    level, give_up = (LAST_LEVEL, 0.0) if last else LOOKS[count]
+    squares = sum((difference - gain) ** 2 for difference in differences) + LEAST_SPREAD**2
+    error = sqrt(squares / (count - 1) / count)
+    margin = float(stdtrit(count - 1, 1 - level * share)) * error
+    outcome = "confirmed" if gain > margin else "not_confirmed" if last or gain <= give_up * error else None
+    return Look(gain, max(-1.0, gain - margin), min(1.0, gain + margin), outcome)
+
+
+def chance_of_losses(differences: Sequence[float]) -> float:
+    """How often chance alone loses at least this many of the pairs that differ (a one-sided sign test)."""
+    lost, differ = sum(each < 0 for each in differences), sum(each != 0 for each in differences)
+    return sum(comb(differ, count) for count in range(lost, differ + 1)) / 2**differ
+
+
+def with_required(outcome: str | None, required: Sequence[Sequence[float]], last: bool) -> str | None:
+    """A required item that plainly fell overrules the mean. One that may have fallen asks for more pairs."""
+    chances = [chance_of_losses(differences) for differences in required if sum(differences) < 0]
+    if chances and min(chances) <= (0.25 if last else 0.035):
+        return "required_item_worse"
+    return None if chances and outcome == "confirmed" and not last else outcome

@@ -1,0 +1,116 @@
+"""A loopback server that speaks the Messages API, refuses what the real one refuses, and counts its tokens."""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from support.model import ScriptedModel
+
+KEY = "dummy-key"
+FIELDS = {"model", "max_tokens", "messages", "system", "tools", "output_config"}
+
+
+def error(status, kind, message, **headers):
+    return status, {"type": "error", "error": {"type": kind, "message": message}}, headers
+
+
+class Server:
+    """`fault(body)` may return a (status, body, headers) to send instead, "drop", or changes to the message."""
+
+    def __init__(self, model=None):
+        self.model = model or ScriptedModel()
+        self.fault = lambda body: None
+        self.requests = []
+        self.tokens = 0
+        self.retired = set()
+        self._lock = threading.Lock()
+        self._http = _Http(("127.0.0.1", 0), _Handler)
+        self._http.owner = self
+        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        self.env = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.url}
+
+    def __enter__(self):
+        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self._http.shutdown()
+        self._http.server_close()
+
+    def respond(self, body):
+        system = body.get("system", [])
+        system = [{"text": system}] if isinstance(system, str) else system
+        blank = any(not block["text"].strip() for block in system)
+        if body.keys() - FIELDS or blank or sum("cache_control" in block for block in system) > 4:
+            return error(400, "invalid_request_error", "not a valid request")
+        with self._lock:
+            self.requests.append(body)
+        fault = self.fault(body)
+        if isinstance(fault, tuple):
+            return fault
+        schema = body.get("output_config", {}).get("format", {}).get("schema")
+        system, prompt = "".join(block["text"] for block in system), body["messages"][0]["content"]
+        text = self.model.answer(system, prompt, schema) if body["max_tokens"] else ""
+        usage = {"input_tokens": len(system + prompt) // 4, "output_tokens": len(text) // 4}
+        with self._lock:
+            self.tokens += sum(usage.values())
+        message = {"id": "msg_1", "type": "message", "role": "assistant", "model": body["model"], "usage": usage}
+        message |= {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}
+        return None if fault == "drop" else (200, message | (fault or {}), {})
+
+
+class _Http(ThreadingHTTPServer):
+    request_queue_size = 256
+
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        name = self.path.rpartition("/")[2]
+        retired = error(404, "not_found_error", f"model: {name}")
+        self._send(self._refusal() or (retired if name in self.server.owner.retired else (200, {"id": name}, {})))
+
+    def do_POST(self):
+        length = int(self.headers["content-length"])
+        content = self.rfile.read(length)
+        if len(content) == length and (answer := self._refusal() or self.server.owner.respond(json.loads(content))):
+            self._send(answer)
+
+    def _refusal(self):
+        known = self.headers["authorization"] == f"Bearer {KEY}" or self.headers["x-api-key"] == KEY
+        return None if known else error(401, "authentication_error", "invalid API key")
+
+    def _send(self, answer):
+        status, body, headers = answer
+        content = (body if isinstance(body, str) else json.dumps(body)).encode()
+        self.send_response(status)
+        kind = "text/html" if isinstance(body, str) else "application/json"
+        for name, value in {"content-type": kind, "content-length": len(content), **headers}.items():
+            self.send_header(name.replace("_", "-"), str(value))
+        self.end_headers()
+        self.wfile.write(content)
+
+    def log_message(self, *_):
+        pass
+
+
+COMMAND = [sys.executable, "-m", "autoresearch"]
+
+
+def cli(*arguments, cwd=None, env=None, command=COMMAND):
+    """Run the command as a process of its own."""
+    return subprocess.run(
+        [*command, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        capture_output=True,
+        encoding="utf-8",
+        stdin=subprocess.DEVNULL,
+        timeout=300,
+    )
