@@ -1,17 +1,78 @@
-"""Edits from a small model, which needs a short prompt about one failing item."""
+"""Edits from a small model, which can turn one failing item into one rule, and little more.
+
+It is shown neither the skill nor an output: given either, it copies from them instead of answering.
+"""
+
+import re
 
 from autoresearch.brief import Brief, Target
 from autoresearch.edits import Edit
-from autoresearch.models.base import Request
+from autoresearch.models.base import BadReply, Json, Reply, Request
 from autoresearch.models.caller import Caller, together
-from autoresearch.templating import render
+from autoresearch.models.replies import Shape, parse_json
+from autoresearch.templating import one_line, render
+
+DRAFTS = 4
+MAX_TOKENS = 100
+LEAST_FAIL_RATE = 0.2
+ON_TOPIC = 0.35
+SAID_ALREADY = 0.7
+FILLER = {"always", "never", "does", "do", "is", "are", "the", "a", "an", "of", "to", "for", "in", "that"}
+LIST_ITEM = re.compile(r"[-*+] ")
+
+
+class Rule(Shape):
+    rule: str
 
 
 async def propose(caller: Caller, model: str, place: str, brief: Brief) -> list[Edit]:
-    async def rule_for(target: Target) -> Edit:
-        prompt = render("mutator_small.j2", brief=brief, target=target)
-        rule = await caller.ask(f"{place}/{target.id}", Request("mutate", model, (), prompt, 60), lambda r: r.text)
-        rule = rule.strip().partition("\n")[0]
-        return Edit(target_item=target.id, mutation_type="add_constraint", description=rule, old_text="", new_text=rule)
+    """At most one rule an item. A second would say the same again, so it waits until the first is reverted."""
+    covered = {tried.edit.target_item for tried in brief.tried if tried.decision != "reverted"}
+    targets = [t for t in brief.targets if t.failures and t.fail_rate >= LEAST_FAIL_RATE and t.id not in covered]
+    edits = await together(_edit_for(caller, model, f"{place}/{target.id}", brief, target) for target in targets)
+    return [edit for edit in edits if edit]
 
-    return await together(rule_for(target) for target in brief.targets if target.failures)
+
+async def _edit_for(caller: Caller, model: str, place: str, brief: Brief, target: Target) -> Edit | None:
+    item = target.failures[0][1].item
+    question = one_line(item.theme or item.question)
+    request = Request(
+        "mutate", model, (render("mutator_small.j2"),), f"Check: {question}", MAX_TOKENS, _schema(question)
+    )
+    drafts = await together(caller.ask(f"{place}/{number}", request, _rule) for number in range(DRAFTS))
+    said = [*brief.body.splitlines(), *(tried.edit.new_text for tried in brief.tried)]
+    usable = [rule for rule in drafts if _is_usable(rule, question, said)]
+    if not usable:
+        return None
+    rule = max(usable, key=lambda rule: _likeness(rule, question))
+    marker = LIST_ITEM.match(brief.body.rpartition("\n")[2])
+    text = marker[0] + rule if marker else rule
+    return Edit(target_item=target.id, mutation_type="add_constraint", description=rule, old_text="", new_text=text)
+
+
+def _schema(question: str) -> Json:
+    """Left to itself the model often describes a good output. An English rule can be made to start as an order."""
+    pattern = r"^(Always|Never) [^\n]+$" if question.isascii() else r"^[^\n]+$"
+    properties = {"rule": {"type": "string", "pattern": pattern}}
+    return {"type": "object", "properties": properties, "required": ["rule"], "additionalProperties": False}
+
+
+def _rule(reply: Reply) -> str:
+    """A draft that rambles on is not worth asking for again: there are others."""
+    try:
+        return one_line(parse_json(reply, Rule).rule)
+    except BadReply:
+        return ""
+
+
+def _is_usable(rule: str, question: str, said: list[str]) -> bool:
+    # A figure that the item does not name was made up, or is there only to match a pattern.
+    invents = set(re.findall(r"\d+", rule)) - set(re.findall(r"\d+", question))
+    repeats = any(_likeness(rule, line) >= SAID_ALREADY for line in said)
+    return _likeness(rule, question) >= ON_TOPIC and not invents and not repeats
+
+
+def _likeness(one: str, other: str) -> float:
+    """The share of their words that two texts have in common (Dice). Words are cut short in place of stemming."""
+    ours, theirs = ({w[:5] for w in re.findall(r"\w+", text.casefold()) if w not in FILLER} for text in (one, other))
+    return 2 * len(ours & theirs) / max(1, len(ours) + len(theirs))

@@ -16,7 +16,9 @@ from autoresearch.models.base import Json, Reply, Request, Usage
 from autoresearch.models.local.attention import Decoder, SerialDecoder, SharedDecoder, Tokens
 from autoresearch.models.local.loading import Checkpoint, has_plain_attention
 
-TEMPERATURE = 0.6
+# Small models follow instructions better when cold. Edits and new inputs are asked for again, and must then differ.
+COLD, WARM = 0.3, 0.7
+COLD_ROLES = ("execute", "judge")
 MIN_P = 0.1  # a token less than this fraction as likely as the likeliest is never drawn
 KEPT_PROMPTS = 4
 CPU_STRETCH, GPU_STRETCH = 64, 1024  # tokens a step: Ctrl+C waits for the end of one
@@ -29,6 +31,7 @@ class Generation:
     tokens: Tokens
     prompt_length: int
     limit: int
+    temperature: float
     random: torch.Generator
     grammar: llguidance.LLMatcher | None
     reply: Reply | None = None
@@ -54,7 +57,8 @@ class Engine:
         self._recent = dict([*self._recent.items(), (request.system, prompt)][-KEPT_PROMPTS:])
         grammar = self._grammar(request.schema) if request.schema else None
         random = torch.Generator().manual_seed(seed)
-        generation = Generation(list(prompt), len(prompt), min(request.max_tokens, room), random, grammar)
+        temperature = COLD if request.role in COLD_ROLES else WARM
+        generation = Generation(list(prompt), len(prompt), min(request.max_tokens, room), temperature, random, grammar)
         self._extend(generation, [])
         return generation
 
@@ -132,5 +136,5 @@ def _sample(generation: Generation, logits: torch.Tensor) -> int:
     if generation.grammar:
         allowed = torch.frombuffer(bytearray(generation.grammar.compute_logit_bias()), dtype=torch.uint8)
         logits = logits.masked_fill(allowed[: len(logits)] == 0, -torch.inf)
-    odds = ((logits - logits.max()) / TEMPERATURE).exp()
+    odds = ((logits - logits.max()) / generation.temperature).exp()
     return int(torch.multinomial(odds.masked_fill(odds < MIN_P, 0), 1, generator=generation.random))
