@@ -64,6 +64,7 @@ class Checklist(BaseModel):
     name: Text = ""
     version: Text = "1"
     description: Text = ""
+    model_written: bool = False
     items: list[Item]
     scoring: Scoring = Field(default_factory=Scoring)
 

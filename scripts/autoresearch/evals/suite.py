@@ -16,6 +16,7 @@ from autoresearch.files import inside
 from autoresearch.options.skill import SkillOptions
 from autoresearch.templating import language_of
 
+CHECKLIST, INPUTS, CASES = "checklist.yaml", "test-inputs.yaml", "evals.json"
 HOLD_BACK_FROM = 8
 LEAST_FOR_SEARCH = 4
 

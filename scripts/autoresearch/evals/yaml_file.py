@@ -106,3 +106,28 @@ def _parse(text: str, lines: dict[Place, int]) -> Any:
 
 def _line(marked: Any) -> int:
     return marked.start_mark.line + 1
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes as people do: lists indented, and text of several lines as a block."""
+
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def create(path: Path, comment: str, values: Any) -> bool:
+    """Write a new file. Returns False, and leaves it alone, if the file is there."""
+    text = f"# {comment}\n" + yaml.dump(values, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1000)
+    path.parent.mkdir(exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(text.encode())
+    except FileExistsError:
+        return False
+    except OSError:
+        path.unlink(missing_ok=True)  # half a file would never be drafted again
+        raise
+    return True

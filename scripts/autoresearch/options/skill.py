@@ -68,7 +68,3 @@ class RunOptions(LoopOptions, SkillOptions):
             hint = f" For {target:g}%, give {target / 100:g}" if 1 < target <= 100 else ""
             raise ValueError(f"{target:g} is not between 0 and 1.{hint}")
         return target
-
-
-class EvalOptions(SkillOptions):
-    """Options of `autoresearch eval` and `evaluate`."""
