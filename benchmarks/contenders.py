@@ -1,0 +1,190 @@
+"""The optimizers that are compared. All use the same executor, judge, mutator, cache layout and concurrency."""
+
+import asyncio
+import random
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import gepa
+
+from autoresearch import mutator, runner
+from autoresearch.brief import Brief, Tried, target
+from autoresearch.edits import Refused, apply, locate
+from autoresearch.errors import BudgetExhausted
+from autoresearch.evals.checklist import Checklist
+from autoresearch.evals.inputs import Input
+from autoresearch.evaluator import Evaluator, Sample, by_item
+from autoresearch.models.base import Backend, Json
+from autoresearch.models.caller import Caller
+from autoresearch.options import RunOptions
+from autoresearch.skill_job import SkillJob
+from autoresearch.skill_loader import load_skill
+from autoresearch.themes import sort_criteria
+
+
+@dataclass(frozen=True)
+class Work:
+    """What an optimizer is given. It may change the skill's folder."""
+
+    options: RunOptions
+    loop: asyncio.AbstractEventLoop
+    checklist: Checklist | None = None
+    inputs: Sequence[Input] | None = None
+    backend: Backend | None = None
+
+
+@dataclass(frozen=True)
+class Point:
+    """What the user would have, had the optimizer ended here."""
+
+    body: str
+    dollars: float
+    seconds: float
+    claimed: float | None
+    log: Json = field(default_factory=dict)
+
+
+def product(work: Work) -> list[Point]:
+    start = work.loop.time()
+    job = SkillJob(work.options, work.checklist, work.inputs)
+    log = work.loop.run_until_complete(runner.execute(job, backend=work.backend)).changelog
+    claimed = log["final_score"] if log["applied"] else log["initial_score"]
+    return [Point(load_skill(work.options.skill).body, log["spent"], work.loop.time() - start, claimed, log)]
+
+
+class Lab:
+    """The product's parts, for the optimizers that are not the product."""
+
+    def __init__(self, work: Work) -> None:
+        self.work, self.wait, self.options = work, work.loop.run_until_complete, work.options
+        self.start = work.loop.time()
+        self.task = SkillJob(work.options, work.checklist, work.inputs).task
+        self.caller = Caller(work.options, work.backend)
+        self.suite, _ = self.wait(sort_criteria(self.caller, self.options.model_mutate, self.task.suite))
+        self.evaluator = Evaluator(self.task.skill, self.suite, self.options, self.caller)
+        self.points = [Point(self.task.skill.body, 0, 0, None)]
+        self.tried: list[Tried] = []
+        self._steps = 0
+
+    def measure(self, body: str, inputs: Sequence[Input]) -> list[Sample]:
+        self._steps += 1
+        return self.wait(self.evaluator.measure(str(self._steps), [(body, entry) for entry in inputs]))
+
+    def patched(self, body: str, samples: Sequence[Sample], count: int) -> str:
+        """The body with one edit for each of the `count` items that lose the most weight in these samples."""
+        self._steps += 1
+        lost: Counter[str] = Counter()
+        for verdict in (verdict for sample in samples for verdict in sample.verdicts if not verdict.passed):
+            lost[verdict.item.group] += verdict.item.weight
+        rates = {item["id"]: item["score"] for item in by_item(samples)}
+        targets = [target(group, 1 - rates[group], samples) for group, _ in lost.most_common(count)]
+        brief = Brief(body.strip(), self.suite.items, targets, self.tried, self.task.lang)
+        asked = mutator.propose(self.caller, self.options.model_mutate, str(self._steps), brief) if targets else None
+        for edit in self.wait(asked) if asked else []:
+            with suppress(Refused):
+                body = apply(body, [locate(body, edit)])
+        return body
+
+    def mark(self, body: str, claimed: float | None) -> None:
+        self.points.append(Point(body, self.caller.ledger.total, self.work.loop.time() - self.start, claimed))
+
+
+@contextmanager
+def lab_for(work: Work) -> Iterator[Lab]:
+    lab = Lab(work)
+    with suppress(BudgetExhausted):
+        yield lab
+    lab.mark(lab.points[-1].body, lab.points[-1].claimed)
+    lab.wait(lab.caller.close())
+
+
+def specification(work: Work) -> list[Point]:
+    """One edit, all inputs, kept if the mean is no lower. It pays for no confirmation."""
+    with lab_for(work) as lab:
+        body = lab.task.skill.body
+        samples, holds = lab.measure(body, lab.suite.inputs), 0
+        for _ in range(work.options.rounds):
+            trial = lab.patched(body, samples, 1)
+            results = lab.measure(trial, lab.suite.inputs) if trial != body else samples
+            if sum(sample.score for sample in results) >= sum(sample.score for sample in samples):
+                body, samples = trial, results
+            score = sum(sample.score for sample in samples) / len(samples)
+            lab.mark(body, score)
+            holds = holds + 1 if score >= work.options.target_score else 0
+            if holds >= work.options.consecutive:
+                break
+    return lab.points
+
+
+def keep_everything(work: Work) -> list[Point]:
+    """The control: run on 4 inputs, take an edit for each of the 4 worst items, untested, and again."""
+    rng = random.Random(work.options.seed)
+    with lab_for(work) as lab:
+        body = lab.task.skill.body
+        for _ in range(work.options.rounds // 4):
+            body = lab.patched(body, lab.measure(body, rng.choices(lab.suite.inputs, k=4)), 4)
+            lab.mark(body, None)
+    return lab.points
+
+
+@dataclass(frozen=True)
+class GepaSettings:
+    patches: int = 4
+    minibatch: int = 4
+    validation: int = 10
+    selection: Any = "current_best"
+    acceptance: Any = "strict_improvement"
+
+
+class _Adapter:
+    def __init__(self, lab: Lab, patches: int) -> None:
+        self._lab, self._patches = lab, patches
+
+    def evaluate(self, batch: list[Input], candidate: dict[str, str], capture_traces: bool = False) -> Any:
+        samples = self._lab.measure(candidate["skill"], batch)
+        outputs, scores = [sample.output.text for sample in samples], [sample.score for sample in samples]
+        return gepa.EvaluationBatch(outputs, scores, samples if capture_traces else None)
+
+    def make_reflective_dataset(self, candidate: dict[str, str], batch: Any, components: list[str]) -> Json:
+        self._samples = batch.trajectories
+        return {"skill": [{"score": sample.score} for sample in batch.trajectories]}
+
+    def propose_new_texts(self, candidate: dict[str, str], dataset: Mapping, components: list[str]) -> dict[str, str]:
+        return {"skill": self._lab.patched(candidate["skill"], self._samples, self._patches)}
+
+
+class _Silent:
+    def log(self, message: str) -> None:
+        pass
+
+
+def run_gepa(work: Work, settings: GepaSettings | None = None) -> list[Point]:
+    """The real package, with patches in place of rewrites."""
+    settings = settings or GepaSettings()
+    with lab_for(work) as lab:
+
+        def spent(state: Any) -> bool:
+            scores = state.program_full_scores_val_set
+            best = max(range(len(scores)), key=lambda index: (scores[index], index))
+            lab.mark(state.program_candidates[best]["skill"], scores[best])
+            return lab.caller.ledger.left < lab.evaluator.sample_cost * settings.minibatch or state.i > 500
+
+        inputs = lab.suite.inputs
+        gepa.optimize(
+            {"skill": lab.task.skill.body},
+            trainset=inputs,
+            valset=inputs[: settings.validation],
+            adapter=_Adapter(lab, settings.patches),
+            candidate_selection_strategy=settings.selection,
+            acceptance_criterion=settings.acceptance,
+            reflection_minibatch_size=min(settings.minibatch, len(inputs)),
+            cache_evaluation=True,
+            track_best_outputs=False,
+            stop_callbacks=spent,
+            logger=_Silent(),
+            seed=work.options.seed or 0,
+        )
+    return lab.points

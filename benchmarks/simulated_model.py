@@ -1,0 +1,142 @@
+"""A back end that answers the product's real prompts from a simulated world, and bills them as the API would."""
+
+import asyncio
+import json
+import random
+import re
+from collections import Counter
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from autoresearch.evals.checklist import Checklist, Item
+from autoresearch.evals.inputs import Input
+from autoresearch.models.base import Json, Reply, Request, Usage
+from benchmarks.worlds import EditId, Truth
+
+BYTES_A_TOKEN = 4
+SCHEMA_TOKENS = 200  # for what the service adds to the prompt to describe a schema
+CACHE_SECONDS = 300
+SONNET, HAIKU = (1024, 1.0, 60), (4096, 0.5, 120)  # least cached tokens, seconds to begin, tokens a second
+WORDS = re.findall(r"\w+", "keep each line plain name the reader's need give one clear step cut filler add real detail")
+RULE, SUBJECT, KIND = re.compile(r"\(rule (\d+)-(\d+)\)"), re.compile(r"Request (\w+):"), re.compile(r"kind-(\d+)")
+
+
+def prose(rng: random.Random, tokens: int) -> str:
+    return " ".join(rng.choices(WORDS, k=tokens))[: tokens * BYTES_A_TOKEN].strip()
+
+
+@cache
+def edits_in(text: str) -> frozenset[EditId]:
+    return frozenset((int(item), int(number)) for item, number in RULE.findall(text))
+
+
+def write_skill(truth: Truth, folder: Path) -> tuple[Checklist | None, list[Input]]:
+    """Write the world's SKILL.md. Returns what it is scored on."""
+    world, rng = truth.world, truth.rng("skill")
+    folder.mkdir(parents=True)
+    body = "\n\n".join(prose(rng, 50) for _ in range(world.skill_tokens // 50))
+    (folder / "SKILL.md").write_text(f"---\nname: simulated\ndescription: {prose(rng, 40)}\n---\n{body}\n")
+
+    def item(name: str, kind: int, case: str = "") -> Item:
+        return Item(id=name, question=f"Is it kind-{kind}{case}, {prose(rng, 12)}?", weight=truth.weights[kind])
+
+    inputs = []
+    for case in range(world.inputs):
+        kinds = rng.choices(range(world.items), k=rng.randint(4, 7)) if world.per_case else []
+        items = [item(f"c{n}", kind, f" in case {case}") for n, kind in enumerate(kinds)]
+        inputs.append(Input(id=f"case-{case}", text=f"Request {truth.seed}x{case}: {prose(rng, 36)}", items=items))
+    shared = [item(f"item-{kind}", kind) for kind in range(world.items)]
+    return None if world.per_case else Checklist(items=shared), inputs
+
+
+class SimulatedModel:
+    has_tools = True
+    small = False
+
+    def __init__(self, truth: Truth) -> None:
+        self.truth = truth
+        self._rng = truth.rng("text")
+        self._filler = prose(self._rng, truth.world.output_tokens - 5)
+        self._proposed: Counter[int] = Counter()
+        self._seen_by_mutator: set[str] = set()
+        self._cache: dict[tuple[str, str], tuple[float, float]] = {}
+        self._written = 0
+
+    async def check(self, model: str) -> None:
+        pass
+
+    async def close(self) -> None:
+        pass
+
+    async def send(self, request: Request, seed: int) -> Reply:
+        least, begins, speed = HAIKU if "haiku" in request.model else SONNET
+        answer = getattr(self, f"_{request.role}")(request, random.Random(seed))
+        text = answer if isinstance(answer, str) else json.dumps(answer)
+        written, read = self._use_cache(request, least, begins)
+        prompt = (sum(map(len, request.system)) + len(request.prompt)) // BYTES_A_TOKEN
+        prompt += SCHEMA_TOKENS * bool(request.schema)
+        usage = Usage(prompt - written - read, len(text) // BYTES_A_TOKEN, written, read)
+        await asyncio.sleep(begins + usage.output / speed)
+        return Reply(text, usage)
+
+    def _use_cache(self, request: Request, least: int, begins: float) -> tuple[int, int]:
+        """An entry can be read from when the response that wrote it began, until five minutes after its last use."""
+        now, read, end = asyncio.get_running_loop().time(), 0, 0
+        for prefix in accumulate(request.system[: request.cached]):
+            if len(prefix) >= least * BYTES_A_TOKEN:
+                end = len(prefix) // BYTES_A_TOKEN
+                ready, expires = self._cache.get((request.model, prefix), (0, -1))
+                if now > expires:
+                    ready = now + begins
+                if ready <= now:
+                    read = end
+                self._cache[request.model, prefix] = (ready, now + CACHE_SECONDS)
+        return end - read, read
+
+    def _warm(self, request: Request, rng: random.Random) -> str:
+        return ""
+
+    def _execute(self, request: Request, rng: random.Random) -> str:
+        subject = SUBJECT.findall(request.prompt)[0]
+        logits = self.truth.logits(edits_in("".join(request.system)), subject in self._seen_by_mutator)
+        rates = 1 / (1 + np.exp(-logits - self.truth.shift(subject)))
+        return f"[{''.join(str(int(rng.random() < rate)) for rate in rates)}] {self._filler}"
+
+    def _judge(self, request: Request, rng: random.Random) -> Json:
+        passes = request.prompt.partition("<output>\n[")[2]
+        verdicts = []
+        for name, kind in re.findall(r"^- (\S+): Is it kind-(\d+)", request.prompt, re.MULTILINE):
+            passed = (passes[int(kind)] == "1") != (rng.random() < self.truth.world.wrong_verdicts)
+            verdicts.append({"id": name, "feedback": self._filler[: 30 if passed else 90], "passed": passed})
+        return {"items": verdicts}
+
+    def _mutate(self, request: Request, rng: random.Random) -> Json:
+        self._seen_by_mutator.update(SUBJECT.findall(request.prompt))
+        edits = []
+        for target in request.prompt.partition("Give one edit for each")[2].split("\n- ")[1:]:
+            name = target.partition(" fails ")[0]
+            # For a theme it answers the failures that it is shown, which may have been sorted there wrongly.
+            kind = int(rng.choice(KIND.findall(target) or [name.rpartition("-")[2]]))
+            text = f"{prose(self._rng, 30)} (rule {kind}-{self._proposed[kind]})"
+            self._proposed[kind] += 1
+            about = {"target_item": name, "mutation_type": "add_constraint", "description": prose(self._rng, 15)}
+            edits.append(about | {"old_text": "", "new_text": text})
+        return {"edits": edits}
+
+    def _write(self, request: Request, rng: random.Random) -> Json:
+        start = self._written
+        self._written += int(re.findall(r"Write (\d+) new", request.prompt)[0])
+        mark = rng.getrandbits(32)
+        return {"inputs": [{"text": f"Request w{mark}x{n}: {prose(rng, 36)}"} for n in range(start, self._written)]}
+
+    def _sort(self, request: Request, rng: random.Random) -> Json:
+        world = self.truth.world
+        themes: dict[int, list[int]] = {}
+        for number, kind in enumerate(map(int, KIND.findall(request.prompt)), 1):
+            if rng.random() < world.missorted:
+                kind = rng.choice([other for other in range(world.items) if other != kind])
+            themes.setdefault(kind, []).append(number)
+        return {"not_measurable": [], "themes": [{"name": f"theme-{k}", "criteria": c} for k, c in themes.items()]}

@@ -1,0 +1,56 @@
+"""Run one optimizer on one seed of a simulated world."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from autoresearch.models.base import Json
+from autoresearch.options import RunOptions
+from benchmarks.clock import SimulatedLoop
+from benchmarks.contenders import Point, Work
+from benchmarks.simulated_model import SimulatedModel, edits_in, write_skill
+from benchmarks.worlds import Truth, World
+
+
+@contextmanager
+def scratch() -> Iterator[Path]:
+    """A folder that stands in for the home folder too, so that no key or setting of the user's is in reach."""
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, {"HOME": folder}, clear=True):
+        yield Path(folder)
+
+
+def simulate(
+    contender: Callable[[Work], list[Point]], world: World, seed: int, nights: int = 1, **options: Any
+) -> list[Json]:
+    """The contender's points, each with its true score. On later nights it starts from what it left."""
+    truth = Truth(world, seed)
+    with scratch() as folder, closing(SimulatedLoop()) as loop:
+        checklist, inputs = write_skill(truth, folder / "simulated")
+        model, points = SimulatedModel(truth), []
+        for night in range(nights):
+            given = RunOptions(skill=str(folder / "simulated"), seed=seed * nights + night, **options)
+            points += contender(Work(given, loop, checklist, inputs, model))
+    return [_scored(point, truth) for point in points]
+
+
+def _scored(point: Point, truth: Truth) -> Json:
+    edits = edits_in(point.body)
+    effects = [truth.effect(idea) for idea in {truth.idea(edit) for edit in edits}]
+    row = {
+        "dollars": point.dollars,
+        "minutes": point.seconds / 60,
+        "start": truth.score([]),
+        "true": truth.score(edits),
+        "claimed": point.claimed,
+        "edits": len(edits),
+        "helpful": sum(bool(effect.help) and not effect.only_when_seen for effect in effects),
+    }
+    if (test := point.log.get("confirmation")) and test["pairs"]:
+        proposal = edits_in("".join(each["new_text"] for each in point.log["rounds"] if each["decision"] == "kept"))
+        row["test"] = {key: test[key] for key in ("gain", "low", "high", "pairs")}
+        row["test"]["true"] = truth.score(proposal) - row["start"]
+    return row
