@@ -4,22 +4,26 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # importing `typing` would slow the capture hook
 if TYPE_CHECKING:
+    from autoresearch.drafting import draft
     from autoresearch.errors import AutoresearchError, RunStopped
     from autoresearch.evals.checklist import Checklist, Item
     from autoresearch.evals.inputs import Input
-    from autoresearch.evaluation import evaluate
-    from autoresearch.options import EvalOptions, RunOptions
+    from autoresearch.evaluation import Evaluation, evaluate
+    from autoresearch.options import EvalOptions, InitOptions, RunOptions
     from autoresearch.runner import Result, optimize
 
 __all__ = [
     "AutoresearchError",
     "Checklist",
     "EvalOptions",
+    "Evaluation",
+    "InitOptions",
     "Input",
     "Item",
     "Result",
     "RunOptions",
     "RunStopped",
+    "draft",
     "evaluate",
     "optimize",
 ]
@@ -28,11 +32,14 @@ _HOMES = {
     "AutoresearchError": "errors",
     "Checklist": "evals.checklist",
     "EvalOptions": "options",
+    "Evaluation": "evaluation",
+    "InitOptions": "options",
     "Input": "evals.inputs",
     "Item": "evals.checklist",
     "Result": "runner",
     "RunOptions": "options",
     "RunStopped": "errors",
+    "draft": "drafting",
     "evaluate": "evaluation",
     "optimize": "runner",
 }

@@ -8,6 +8,8 @@ from autoresearch.models.caller import Caller
 from autoresearch.models.replies import Shape, parse_json, schema_of
 from autoresearch.templating import render
 
+MAX_TOKENS = 8000  # a model that thinks does so within this limit
+
 
 class Edits(Shape):
     edits: list[Edit]
@@ -15,7 +17,8 @@ class Edits(Shape):
 
 def request_for(model: str, brief: Brief) -> Request:
     system = render("mutator_system.j2", brief=brief)
-    return Request("mutate", model, (system,), render("mutator.j2", brief=brief), 4096, schema_of(Edits), cached=1)
+    prompt = render("mutator.j2", brief=brief)
+    return Request("mutate", model, (system,), prompt, MAX_TOKENS, schema_of(Edits), cached=1)
 
 
 async def propose(caller: Caller, model: str, place: str, brief: Brief) -> list[Edit]:

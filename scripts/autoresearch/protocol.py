@@ -56,8 +56,6 @@ class Job(Protocol):
     """Chooses the report's templates."""
     name: str
     lang: str
-    home: Path
-    """Holds `runs/`, the changelogs and the reports. One run at a time has it."""
     temporary: bool
     """The home is a scratch folder, which `status` need not know."""
     models: list[str]
@@ -65,6 +63,11 @@ class Job(Protocol):
     """The folder of the run to go on with."""
     replays: bool
     """A resumed run starts again from the top, over its ledger, and writes its journal anew."""
+
+    @property
+    def home(self) -> Path:
+        """Holds `runs/`, the changelogs and the reports. One run at a time has it."""
+        ...
 
     @property
     def options(self) -> LoopOptions: ...

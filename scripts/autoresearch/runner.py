@@ -112,13 +112,13 @@ def _open(job: Job, caller: Caller, observer: Observer | None, folder: Path) -> 
     folder.mkdir(exist_ok=bool(job.resumes))
     caller.ledger.keep_in(folder / "calls.jsonl")
     journal = Journal(folder, lambda: caller.ledger.used if job.replays else caller.ledger.total, observer)
+    options = job.options.model_dump(mode="json")
     if not job.resumes:
         about = {"kind": job.kind, "run_id": folder.name, "name": job.name, "lang": job.lang}
-        options = job.options.model_dump(mode="json")
         journal.emit("started", format_version=FORMAT_VERSION, **about, options=options, facts=job.begin(folder))
     elif job.replays:
         journal.rewind()
-    journal.emit("attached", pid=os.getpid(), run_id=folder.name, resumed=bool(job.resumes))
+    journal.emit("attached", pid=os.getpid(), run_id=folder.name, resumed=bool(job.resumes), facts={"options": options})
     if not job.temporary:
         remember_home(job.home)
     return Run(folder, journal, caller)

@@ -5,7 +5,6 @@ import secrets
 import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from pathlib import Path
 
 from autoresearch import changelog, versions
@@ -28,7 +27,7 @@ from autoresearch.search.simple import SimpleSearch
 from autoresearch.skill_loader import Skill, check_writable, load_skill, plain, replace_skill
 
 SUITE = "suite.json"
-FREE_ON_RESUME = {"skill", "skills_dir", "resume", "concurrency", "apply"}
+FREE_ON_RESUME = {"skill", "skills_dir", "resume", "concurrency", "apply", "max_cost", "max_calls"}
 
 
 class SkillJob:
@@ -52,10 +51,7 @@ class SkillJob:
         self.models = list(plan.models(self.task.suite, self.options).values())
         if self.options.apply != "never" and not self.temporary:
             check_writable(live.path)
-
-    @cached_property
-    def home(self) -> Path:
-        return Path(tempfile.mkdtemp(prefix="autoresearch-")) if self.temporary else self.skill.evals
+        self.home = Path(tempfile.mkdtemp(prefix="autoresearch-")) if self.temporary else live.evals
 
     def check(self, caller: Caller) -> None:
         plan.check_cap(self.task.skill, self.task.suite, self.options, caller)
@@ -130,7 +126,7 @@ def _attempts(skill: Skill) -> Iterator[bool]:
 def _resumed(
     live: Skill, folder: Path, given: RunOptions, checklist: Checklist | None, inputs: Sequence[Input] | None
 ) -> Task:
-    start = read_events(folder)[0]
+    start = changelog.load(folder)
     asked = given.model_dump(mode="json", include=set(given.given))
     for name in sorted(asked.keys() - FREE_ON_RESUME):
         if asked[name] != start["options"].get(name):
@@ -148,4 +144,4 @@ def _resumed(
     else:
         suite = Suite.model_validate(snapshot)
     skill = Skill.of(live.folder, versions.saved(live, folder / versions.BEFORE))
-    return Task(skill, suite, options, start["lang"], start["facts"]["size_limit"], start["facts"]["earlier_attempts"])
+    return Task(skill, suite, options, start["lang"], start["size_limit"], start["earlier_attempts"])

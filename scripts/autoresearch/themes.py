@@ -58,4 +58,4 @@ async def sort_criteria(caller: Caller, model: str, suite: Suite) -> tuple[Suite
         raise AutoresearchError(
             "Every criterion asks for an action that a run without tools cannot take. Add some about the output itself."
         )
-    return Suite(items=suite.items, inputs=inputs), left_out
+    return Suite(items=suite.items, inputs=inputs, notes=suite.notes), left_out

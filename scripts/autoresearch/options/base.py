@@ -2,9 +2,9 @@
 
 import difflib
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PrivateAttr, ValidationError
 
 from autoresearch import settings
 from autoresearch.errors import AutoresearchError
@@ -37,12 +37,8 @@ class Options(BaseModel):
         """The options that the caller set, as against the settings."""
         return self._given
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _with_settings(cls, given: Any, validate: Any) -> Self:
-        if not isinstance(given, dict):
-            return validate(given)
-        saved = settings.from_file()
+    def __init__(self, /, **given: Any) -> None:
+        cls, saved = type(self), settings.from_file()
         _refuse_unknown(saved)
         values: dict[str, Any] = {}
         places: dict[str, str] = {}
@@ -55,14 +51,13 @@ class Options(BaseModel):
             values |= roles | layer
             places |= {name: place(name) for name in layer}
         try:
-            options = validate(values)
+            super().__init__(**values)
         except ValidationError as error:
             problem = error.errors()[0]
             name, *rest = [str(part) for part in problem["loc"]] or [""]
             place = ".".join([places.get(name, flag(name)), *rest]) + ": " if name else ""
             raise AutoresearchError(place + problem["msg"].removeprefix("Value error, ").rstrip(".") + ".") from None
-        options._given = frozenset(given)
-        return options
+        self._given = frozenset(given)
 
     @classmethod
     def _own(cls, layer: dict[str, Any]) -> dict[str, Any]:

@@ -22,11 +22,11 @@ class SkillOptions(CallOptions, NamedSkill):
     never_saved = NamedSkill.never_saved | {"checklist", "test_input", "test_inputs_file"}
 
     checklist: FullPath | None = None
-    """The checklist. By default evals/checklist.yaml in the skill's folder."""
+    """The checklist. By default evals/checklist.yaml, else the criteria in evals/evals.json."""
     test_input: str | None = Field(default=None, pattern=r"\S")
     """One input, as text."""
     test_inputs_file: FullPath | None = None
-    """A file of inputs. By default evals/test-inputs.yaml in the skill's folder."""
+    """A file of inputs: YAML, evals.json, JSON Lines or CSV. By default those in the skill's evals/."""
     skills_dir: FullPath | None = None
     """Where skills are. By default the first of skills/, .claude/skills/ and ~/.claude/skills/ that has the skill."""
     model_execute: str = "claude-sonnet-4-6"

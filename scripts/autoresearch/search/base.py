@@ -87,6 +87,8 @@ class SkillSearch:
         self.body = task.skill.body
         """The best version so far."""
         self.best = 0.0
+        self.gain = 0.0
+        """How far the best version is thought to lie above the original."""
         self.holds = 0
         """How many times running the target has held."""
         self.step = 0
@@ -124,7 +126,7 @@ class SkillSearch:
         line = f"Baseline {score:.2f} on {len(samples)} of the inputs."
         if cost := self.evaluator.sample_cost * samples_a_round * 1.25:
             rounds = max(0, int((self.ledger.left - self.set_aside) / cost))
-            line += f" The cap buys about {rounds} rounds, beside the confirmation."
+            line += f" The cap buys about {rounds:,} rounds, beside the confirmation."
         self.journal.note(line)
         self._tokens_shared = self.ledger.tokens
 
@@ -133,7 +135,7 @@ class SkillSearch:
         """What the search must leave for the confirmation."""
         if self.options.dry_run:
             return 0.0
-        return plan.confirmation_cost(self.evaluator.sample_cost, self.options.max_cost) + self.headroom
+        return plan.confirmation_cost(self.evaluator.sample_cost, self.gain, self.options.max_cost) + self.headroom
 
     @property
     def headroom(self) -> float:

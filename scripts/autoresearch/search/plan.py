@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from autoresearch import mutator
 from autoresearch.errors import AutoresearchError
 from autoresearch.evals.suite import Suite
 from autoresearch.models.base import Usage
@@ -11,8 +12,10 @@ from autoresearch.references import References
 from autoresearch.skill_executor import Executor
 from autoresearch.skill_loader import Skill
 
-LEAST_PAIRS, MOST_PAIRS = 8, 32
-CONFIRMATION_SHARE = 0.3
+LEAST_PAIRS, USUAL_PAIRS, MOST_PAIRS = 8, 16, 96
+CONFIRMATION_SHARE = 0.45
+PLAIN_GAIN = 0.17
+"""A gain that the usual number of pairs will show. One half as large needs four times as many."""
 PAIR = 2.3
 """A pair costs two samples, and a little for writing its input."""
 SHORT_OUTPUT_TOKENS = 150
@@ -34,13 +37,16 @@ def describe(skill: Skill, suite: Suite, options: RunOptions, caller: Caller) ->
         rates = f"${price.input:g} in and ${price.output:g} out, a million tokens"
         note = {"free": "no price set, counted as free", "dearest": f"price unknown, counted at the dearest: {rates}"}
         yield f"  {role}: {model} ({note.get(price.source, rates)})"
+    yield from suite.notes
     if missing := References(skill.folder).missing(skill.body):
         yield f"Linked from SKILL.md but missing, so the skill runs without: {', '.join(missing)}"
 
 
-def confirmation_cost(sample_cost: float, cap: float) -> float:
+def confirmation_cost(sample_cost: float, gain: float, cap: float) -> float:
+    """What to set aside in order to confirm a gain of about this size."""
     pair = PAIR * sample_cost
-    return max(LEAST_PAIRS * pair, min(MOST_PAIRS * pair, CONFIRMATION_SHARE * cap))
+    pairs = min(MOST_PAIRS, USUAL_PAIRS * max(1, PLAIN_GAIN / max(gain, 0.01)) ** 2)
+    return max(LEAST_PAIRS * pair, min(pairs * pair, CONFIRMATION_SHARE * cap))
 
 
 def check_cap(skill: Skill, suite: Suite, options: RunOptions, caller: Caller) -> None:
@@ -54,7 +60,11 @@ def check_cap(skill: Skill, suite: Suite, options: RunOptions, caller: Caller) -
     if judged:
         sample += caller.price(options.model_judge).of(Usage(text + SHORT_OUTPUT_TOKENS + 200, 20 * judged))
     needed = samples * sample + caller.price(options.model_mutate).of(Usage(body + 600, 200))
-    needed += caller.greatest_cost(Executor(skill, options, caller).request(skill.body, suite.inputs[0].text))
+    # A call is sent only while the cap has room for it at its dearest.
+    needed += max(
+        caller.greatest_cost(Executor(skill, options, caller).request(skill.body, suite.inputs[0].text)),
+        caller.price(options.model_mutate).of(Usage(4 * body, mutator.MAX_TOKENS)),
+    )
     cannot = "cannot cover a baseline, one trial and a confirmation"
     if needed > options.max_cost:
         raise AutoresearchError(

@@ -27,6 +27,9 @@ class Tuning:
     final_above: float = 0.75
     least_gain: float = 0.0075
     settling_share: float = 0.25
+    settled_doubt: float = 0.01
+    least_loss: float = 0.0
+    retry_penalty: float = 0.25
     plateau_waves: int = 8
     check_inputs: int = 8
     priors: Priors = field(default_factory=Priors)
@@ -56,6 +59,8 @@ class Pool:
         self.tuning = TUNING
         self.edits: list[Round] = []
         self.runs: list[tuple[Version, Sample]] = []
+        self.doubt = 0.0
+        """The score that wrong verdicts are expected to cost."""
         self._allow = allow
         self._rng = np.random.default_rng(seed)
         shares: dict[str, float] = {}
@@ -89,6 +94,11 @@ class Pool:
         for entry in version:
             entry.samples.append(sample)
 
+    def samples_about(self, group: str) -> list[Sample]:
+        """Those that show how an item fares now: of versions with all the kept edits that aim at it."""
+        aimed = {entry for entry in self.kept if entry.edit.target_item == group}
+        return [sample for version, sample in self.runs if aimed.issubset(version)]
+
     def refit(self) -> None:
         passed, asked = np.stack(self._counts, axis=2)
         _, inputs = np.unique([sample.input.id for _, sample in self.runs], return_inverse=True)
@@ -109,7 +119,9 @@ class Pool:
         live = self.live
         changes = self.posterior.changes(self.columns(live), self.columns(self.kept))
         harms = (changes[:, self._required] < REQUIRED_HARM).mean(axis=2).max(axis=1, initial=0)
-        self._note_effects(live, self.weights @ changes)
+        gains = self.weights @ changes
+        self._note_effects(live, gains)
+        self.doubt = float(np.minimum(gains.clip(0).mean(axis=1), (-gains).clip(0).mean(axis=1)).sum())
         for entry, harm in zip(live, harms, strict=True):
             entry.decision, entry.reason = verdict(_effect(entry, "chance"), harm, len(entry.samples), self.tuning)
         fitting = self._compatible(sorted(self.kept, key=lambda entry: -_effect(entry, "gain")))
@@ -118,7 +130,7 @@ class Pool:
                 entry.decision, entry.reason = "on_trial", "displaced"
 
     def close(self) -> None:
-        """End every trial, and drop the kept edits that add little, the weakest first: a person has to read the rest."""
+        """End every trial, and drop kept edits that add little, the weakest first: a person has to read the rest."""
         for entry in self.live:
             if entry.decision == "on_trial":
                 entry.decision, entry.reason = "reverted", entry.reason.replace("on_trial", "unproven")

@@ -56,7 +56,8 @@ class PooledSearch(SkillSearch):
         self._ended = self._ended or self._reason_to_settle()
         if not self._ended or self._target_in_sight():
             return None
-        settled = self.options.dry_run or not self.pool.live or self._settling_waves >= self._waves_to_settle()
+        sure = self._settling_waves and self.pool.doubt < self.tuning.settled_doubt
+        settled = self.options.dry_run or not self.pool.live or sure or self._settling_waves >= self._proposing_waves
         return self._ended if settled else None
 
     async def propose(self) -> Wave:
@@ -69,13 +70,15 @@ class PooledSearch(SkillSearch):
             self._settling_waves += 1
         else:
             self._proposing_waves += 1
-            new = await self.new_rounds(self.task.skill.body, self._targets())
+            targets = self._targets()
+            new = await self.new_rounds(self.task.skill.body, targets) if targets else []
             self.pool.edits += [entry for entry in new if entry.patch]
             self.pool.refit()
         # Every edit that has not run yet goes into one version, so that each gets runs of its own.
         fresh = [entry for entry in self.pool.live if not entry.samples]
         versions = [self.pool.draw(fresh[n :: self.tuning.versions]) for n in range(self.tuning.versions)]
-        inputs = self._take(self.tuning.inputs_a_wave) if self.pool.live else []
+        refused = new and not any(entry.patch for entry in new) and not self.pool.live
+        inputs = [] if refused else self._take(self.tuning.inputs_a_wave)
         return Wave([(version, entry) for version in versions for entry in inputs], new)
 
     async def measure(self, wave: Wave) -> list[Sample]:
@@ -121,6 +124,7 @@ class PooledSearch(SkillSearch):
     def _estimate(self) -> None:
         draws = self.pool.posterior.score(self.pool.columns(self.pool.kept))
         self.best, self.body = float(draws.mean()), self._body_of(self.pool.kept)
+        self.gain = self.best - float(self.pool.posterior.score([]).mean())
         self._estimates.append(self.best)
         low, high = np.quantile(draws, [0.025, 0.975]).tolist()
         self.journal.emit("estimate", round_num=len(self.rounds), score=self.best, low=low, high=high)
@@ -152,9 +156,9 @@ class PooledSearch(SkillSearch):
         pool = self.pool
         failing = 1 - pool.posterior.rates(pool.columns(pool.kept)).mean(axis=1)
         tries = Counter(entry.edit.target_item for entry in self.rounds if entry.decision != "kept")
-        samples = [sample for _, sample in pool.runs]
-        ranked = sorted(pool.groups.items(), key=lambda g: -pool.weights[g[1]] * failing[g[1]] / (1 + tries[g[0]] / 4))
-        targets = (target(group, failing[row], samples) for group, row in ranked)
+        lost = pool.weights * failing / [1 + tries[group] * self.tuning.retry_penalty for group in pool.groups]
+        ranked = sorted(pool.groups.items(), key=lambda each: -lost[each[1]])
+        worth = [(group, row) for group, row in ranked if lost[row] >= self.tuning.least_loss * lost.max()]
+        targets = (target(group, failing[row], pool.samples_about(group)) for group, row in worth)
         count = min(self.tuning.edits_a_call, self.most_rounds - len(self.rounds))
-        group, row = ranked[0]
-        return list(islice((each for each in targets if each.failures), count)) or [target(group, failing[row], [])]
+        return list(islice((each for each in targets if each.failures or self.options.dry_run), count))

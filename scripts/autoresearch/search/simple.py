@@ -1,6 +1,6 @@
 """The simple search: one edit, on all inputs, kept if the mean is no lower."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 
 from autoresearch.brief import target
 from autoresearch.edits import apply
@@ -40,7 +40,7 @@ class SimpleSearch(SkillSearch):
 
     async def propose(self) -> Round | None:
         self.step += 1
-        lost: Counter[str] = Counter()
+        lost: dict[str, float] = defaultdict(float)
         for each in (each for sample in self._samples for each in sample.verdicts):
             lost[each.item.group] += each.item.weight * (not each.passed)
         failed = Counter(entry.edit.target_item for entry in self.rounds if entry.decision == "reverted")
@@ -66,6 +66,7 @@ class SimpleSearch(SkillSearch):
     async def settle(self, entry: Round | None, rounds: list[Json]) -> None:
         if entry and entry.patch and entry.decision == "kept":
             self.body, self._samples = apply(self.body, [entry.patch]), entry.samples
+            self.gain += mean_score(entry.samples) - self.best
             self.best = mean_score(entry.samples)
         if entry:
             self.check_target(self.best, self._samples)

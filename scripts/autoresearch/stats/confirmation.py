@@ -29,7 +29,7 @@ def allowance(earlier_attempts: int) -> float:
 
 
 def look(differences: Sequence[float], last: bool, share: float = 1.0) -> Look:
-    """The interval is the test's own, so it allows for the repeated looks, and lies above 0 just when the test passes."""
+    """The interval is the test's own: it allows for the repeated looks, and lies above 0 just when the test passes."""
     count, gain = len(differences), fmean(differences)
     if count < LEAST_PAIRS:
         return Look(gain, -1.0, 1.0, "too_few_inputs")
