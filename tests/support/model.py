@@ -47,6 +47,7 @@ class ScriptedModel:
     def answer(self, system, prompt, schema):
         keys = list(schema["properties"]) if schema else []
         roles = {"items": self.judge, "edits": self.mutate, "inputs": self.write, "themes": self.sort}
+        roles["checklist"] = self.draft
         return json.dumps(roles[keys[-1]](system, prompt)) if keys else self.execute(system, prompt)
 
     def execute(self, system, prompt):
@@ -67,6 +68,10 @@ class ScriptedModel:
         count = int(re.search(r"Write (\d+) new", prompt)[1])
         mark = hashlib.sha256(prompt.encode()).hexdigest()[:6]
         return {"inputs": [{"text": f"A new request {mark} {n}"} for n in range(count)]}
+
+    def draft(self, system, prompt):
+        judged = {"important": False, "rule": "judge", "values": []}
+        return {"checklist": [{"question": f"Does it have {word}?", "id": word} | judged for word in WORDS]}
 
     def sort(self, system, prompt):
         count = len(between("criteria", prompt).splitlines())
