@@ -8,6 +8,7 @@ from autoresearch.evals.suite import Suite
 from autoresearch.models.base import Usage
 from autoresearch.models.caller import Caller
 from autoresearch.options import RunOptions
+from autoresearch.options.skill import SkillOptions
 from autoresearch.references import References
 from autoresearch.skill_executor import Executor
 from autoresearch.skill_loader import Skill
@@ -32,7 +33,11 @@ def describe(skill: Skill, suite: Suite, options: RunOptions, caller: Caller) ->
         f"{skill.path}: inputs {len(suite.inputs)}, items {len(suite.all_items)}; {options.strategy} strategy, "
         f"{limits}, target {options.target_score:g}, cap ${options.max_cost:.2f}."
     )
-    for role, model in models(suite, options).items():
+    yield from describe_setup(skill, suite, models(suite, options), caller)
+
+
+def describe_setup(skill: Skill, suite: Suite, roles: dict[str, str], caller: Caller) -> Iterator[str]:
+    for role, model in roles.items():
         price = caller.price(model)
         rates = f"${price.input:g} in and ${price.output:g} out, a million tokens"
         note = {"free": "no price set, counted as free", "dearest": f"price unknown, counted at the dearest: {rates}"}
@@ -49,17 +54,22 @@ def confirmation_cost(sample_cost: float, gain: float, cap: float) -> float:
     return max(LEAST_PAIRS * pair, min(pairs * pair, CONFIRMATION_SHARE * cap))
 
 
+def least_sample_cost(skill: Skill, suite: Suite, options: SkillOptions, caller: Caller) -> float:
+    body, text = len(skill.body.encode()) // 4, len(suite.inputs[0].text.encode()) // 4
+    cost = caller.price(options.model_execute).of(Usage(text, SHORT_OUTPUT_TOKENS, cache_read=body))
+    if judged := sum(item.check is None for item in suite.items_of(suite.inputs[0])):
+        cost += caller.price(options.model_judge).of(Usage(text + SHORT_OUTPUT_TOKENS + 200, 20 * judged))
+    return cost
+
+
 def check_cap(skill: Skill, suite: Suite, options: RunOptions, caller: Caller) -> None:
     """Refuse a cap that would not do even if outputs were short and the cache always hit."""
     count = len(suite.inputs)
     samples = 2 * count if options.strategy == "simple" else min(count, 4) + 6
     samples += 0 if options.dry_run else 2 * LEAST_PAIRS
-    body, text = len(skill.body.encode()) // 4, len(suite.inputs[0].text.encode()) // 4
-    judged = sum(item.check is None for item in suite.items_of(suite.inputs[0]))
-    sample = caller.price(options.model_execute).of(Usage(text, SHORT_OUTPUT_TOKENS, cache_read=body))
-    if judged:
-        sample += caller.price(options.model_judge).of(Usage(text + SHORT_OUTPUT_TOKENS + 200, 20 * judged))
-    needed = samples * sample + caller.price(options.model_mutate).of(Usage(body + 600, 200))
+    body = len(skill.body.encode()) // 4
+    needed = samples * least_sample_cost(skill, suite, options, caller)
+    needed += caller.price(options.model_mutate).of(Usage(body + 600, 200))
     # A call is sent only while the cap has room for it at its dearest.
     needed += max(
         caller.greatest_cost(Executor(skill, options, caller).request(skill.body, suite.inputs[0].text)),
@@ -70,6 +80,6 @@ def check_cap(skill: Skill, suite: Suite, options: RunOptions, caller: Caller) -
         raise AutoresearchError(
             f"A cap of ${options.max_cost:g} {cannot}. They need at least ${needed + 0.005:.2f}: raise --max-cost."
         )
-    calls = samples * (1 + bool(judged)) + 2
+    calls = samples * (1 + suite.needs_judge) + 2
     if options.max_calls and calls > options.max_calls:
         raise AutoresearchError(f"{options.max_calls} calls {cannot}. They need at least {calls}: raise --max-calls.")
