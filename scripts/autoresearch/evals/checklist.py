@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_serializer, field_valid
 
 from autoresearch.evals import yaml_file
 from autoresearch.evals.checks import Check
-from autoresearch.evals.yaml_file import Invalid, Text
+from autoresearch.evals.validation import Invalid, Text
 
 MAX_ITEMS = 200
 Filled = Annotated[Text, Field(min_length=1)]

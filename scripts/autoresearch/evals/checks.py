@@ -8,7 +8,7 @@ import regex
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, field_validator, model_validator
 
 from autoresearch.errors import RunStopped
-from autoresearch.evals.yaml_file import Text
+from autoresearch.evals.validation import Text
 
 REGEX_SECONDS = 1
 Texts = Annotated[

@@ -1,17 +1,28 @@
 """The inputs that a skill is run on."""
 
-import difflib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
-from autoresearch.evals import yaml_file
+from autoresearch.errors import AutoresearchError
+from autoresearch.evals import csv_file, json_file, yaml_file
+from autoresearch.evals.cases import MAX_INPUT_CHARACTERS, LeftOut, as_input
 from autoresearch.evals.checklist import MAX_ITEMS, STRICT, Filled, Item, refuse_repeated_ids
-from autoresearch.evals.yaml_file import Invalid
+from autoresearch.evals.validation import Invalid, Lines, refuse_misspelt, validate
 
 MAX_INPUTS = 5000
-MAX_INPUT_CHARACTERS = 200_000
+TOO_MANY = f"there are over {MAX_INPUTS:,} inputs. Keep a sample of them"
+READERS: dict[str, tuple[Callable[[Path], dict[int, Any]], str]] = {
+    ".json": (json_file.read_list, "case"),
+    ".jsonl": (json_file.read_lines, "line"),
+    ".ndjson": (json_file.read_lines, "line"),
+    ".csv": (csv_file.read_rows, "line"),
+    ".tsv": (csv_file.read_rows, "line"),
+}
+"""For each ending, what reads the entries, and what their numbers count. Any other file is YAML."""
+SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 class Input(BaseModel):
@@ -28,9 +39,8 @@ class Input(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _no_misspelt_key(cls, values: Any) -> Any:
-        for key in values if isinstance(values, dict) else ():
-            if key not in cls.model_fields and (close := difflib.get_close_matches(key, cls.model_fields, 1, 0.75)):
-                raise Invalid(f"unknown key '{key}'. Call it '{close[0]}'", key)
+        if isinstance(values, dict):
+            refuse_misspelt(values, tuple(cls.model_fields), 0.75)
         return values
 
     @model_validator(mode="after")
@@ -55,16 +65,39 @@ class InputsFile(BaseModel):
             raise Invalid("there are no inputs. Add some under `inputs:`, each with an id and a text")
         if not isinstance(entries, list):
             return values
+        if len(entries) > MAX_INPUTS:
+            raise Invalid(TOO_MANY, "inputs")
         entries = [{"text": entry} if isinstance(entry, str) else entry for entry in entries]
         return {"inputs": [{"id": f"input-{n}"} | e if isinstance(e, dict) else e for n, e in enumerate(entries, 1)]}
 
     @model_validator(mode="after")
     def _usable(self) -> Self:
-        if len(self.inputs) > MAX_INPUTS:
-            raise Invalid(f"there are over {MAX_INPUTS:,} inputs. Keep a sample of them", "inputs")
         refuse_repeated_ids([entry.id for entry in self.inputs], "inputs")
         return self
 
 
-def load_inputs(path: Path) -> list[Input]:
-    return yaml_file.load(path, InputsFile).inputs
+def load_inputs(path: Path, folder: Path | None = None, notes: list[str] | None = None) -> list[Input]:
+    """Attached files must lie in `folder`, by default the file's own. `notes` gets a line for each case left out."""
+    if path.suffix.lower() in SPREADSHEETS:
+        raise AutoresearchError(f"{path} is a spreadsheet's own file. Save it as CSV UTF-8, and give that.")
+    if path.suffix.lower() not in READERS:
+        return yaml_file.load(path, InputsFile).inputs
+    read, unit = READERS[path.suffix.lower()]
+    cases = read(path)
+    if len(cases) > MAX_INPUTS:
+        raise AutoresearchError(f"{path}: {TOO_MANY}.")
+    entries, left_out = [], []
+    lines: Lines = {}
+    for position, (number, case) in enumerate(cases.items(), 1):
+        try:
+            entries.append(as_input(case, f"input-{position}", folder or path.parent))
+            lines["inputs", len(entries) - 1] = number
+        except LeftOut as reason:
+            left_out.append(f"{path.name}, {unit} {number} is left out: {reason}.")
+        except Invalid as error:
+            raise AutoresearchError(f"{path}, {unit} {number}: {error}.") from None
+    if not entries:
+        raise AutoresearchError(" ".join([f"{path} has no input that can be run. Add one.", *left_out[:3]]))
+    if notes is not None:
+        notes += left_out
+    return validate(path, InputsFile, entries, lines, unit).inputs

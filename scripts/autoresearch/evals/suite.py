@@ -1,6 +1,7 @@
 """What a skill is measured on: shared items, and inputs that may have items of their own."""
 
 import hashlib
+import shlex
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,14 +10,15 @@ from typing import Self
 from pydantic import BaseModel, model_validator
 
 from autoresearch.errors import AutoresearchError
-from autoresearch.evals import yaml_file
 from autoresearch.evals.checklist import STRICT, Checklist, Item, load_checklist
 from autoresearch.evals.inputs import Input, InputsFile, load_inputs
+from autoresearch.evals.validation import validate
 from autoresearch.files import inside
 from autoresearch.options.skill import SkillOptions
 from autoresearch.templating import language_of
 
 CHECKLIST, INPUTS, CASES = "checklist.yaml", "test-inputs.yaml", "evals.json"
+CAPTURED = "captured-"
 HOLD_BACK_FROM = 8
 LEAST_FOR_SEARCH = 4
 
@@ -31,6 +33,8 @@ class Suite(BaseModel):
 
     items: list[Item]
     inputs: list[Input]
+    notes: list[str] = []
+    """What the user should know about how the files were read."""
 
     @model_validator(mode="after")
     def _every_input_has_a_score(self) -> Self:
@@ -73,19 +77,60 @@ def load_suite(
     folder: Path, options: SkillOptions, checklist: Checklist | None = None, inputs: Sequence[Input] | None = None
 ) -> Suite:
     """From what is given, else from the files that the options name, else from the skill's evals/."""
-    if checklist is None:
-        checklist = load_checklist(options.checklist or _default(folder, "checklist.yaml", "--checklist"))
+    if checklist is None and (path := options.checklist or _own_file(folder, CHECKLIST)):
+        checklist = load_checklist(path)
+    notes = []
+    if checklist and checklist.model_written:
+        notes.append("The checklist is model-written. Once you have read it, remove its `model_written` line.")
     if inputs is not None or options.test_input is not None:
         given = list(inputs) if inputs is not None else [{"id": "test-input", "text": options.test_input}]
-        inputs = yaml_file.validate(Path("The inputs given"), InputsFile, {"inputs": given}, {}).inputs
+        inputs = validate("The inputs given", InputsFile, given, {}).inputs
+    elif options.test_inputs_file:
+        inputs = load_inputs(options.test_inputs_file, folder, notes)
     else:
-        flags = "--test-input or --test-inputs-file"
-        inputs = load_inputs(options.test_inputs_file or _default(folder, "test-inputs.yaml", flags))
-    return Suite(items=checklist.items, inputs=inputs)
+        inputs = _own_inputs(folder, checklist is not None, notes)
+    if checklist is None:
+        inputs = _with_own_items(folder, inputs, notes)
+    if not inputs:
+        raise AutoresearchError(
+            f"{folder / 'evals' / INPUTS} does not exist. "
+            f"Draft it with `{_init(folder)}`, or give --test-input or --test-inputs-file."
+        )
+    return Suite(items=checklist.items if checklist else [], inputs=inputs, notes=notes)
 
 
-def _default(folder: Path, name: str, flags: str) -> Path:
+def _own_file(folder: Path, name: str) -> Path | None:
     path = inside(folder, folder / "evals" / name)
-    if not path.exists():
-        raise AutoresearchError(f"{path} does not exist. Draft it with `autoresearch init`, or give {flags}.")
-    return path
+    return path if path.exists() or path.is_symlink() else None
+
+
+def _own_inputs(folder: Path, has_checklist: bool, notes: list[str]) -> list[Input]:
+    """A checklist with inputs written for it takes the place of evals.json. Captured inputs only add to it."""
+    inputs_path, cases_path = _own_file(folder, INPUTS), _own_file(folder, CASES)
+    inputs = load_inputs(inputs_path) if inputs_path else []
+    if not cases_path:
+        return inputs
+    if has_checklist and not all(entry.id.startswith(CAPTURED) for entry in inputs):
+        notes.append(f"{CASES} is not used beside {CHECKLIST} and {INPUTS}. To use it, name it in --test-inputs-file.")
+        return inputs
+    inputs = load_inputs(cases_path, folder, notes) + inputs
+    return validate(f"{cases_path} and {INPUTS}", InputsFile, inputs, {}).inputs
+
+
+def _with_own_items(folder: Path, inputs: Sequence[Input], notes: list[str]) -> list[Input]:
+    scored = [entry for entry in inputs if entry.items]
+    if not scored:
+        raise AutoresearchError(
+            f"{folder / 'evals' / CHECKLIST} does not exist, and no input has criteria of its own. "
+            f"Draft it with `{_init(folder)}`, or give --checklist."
+        )
+    if len(scored) < len(inputs):
+        notes.append(
+            f"Left out, because they have no criteria and there is no checklist: {len(inputs) - len(scored)} of "
+            f"{len(inputs)} inputs. `{_init(folder)}` drafts a checklist for all."
+        )
+    return scored
+
+
+def _init(folder: Path) -> str:
+    return shlex.join(["autoresearch", "init", str(folder)])

@@ -1,38 +1,24 @@
-"""Read a YAML file into a model, with errors that name the line.
+"""Read a YAML file into a model, or write a new one.
 
 Every scalar is read as text and the model converts it, so an id such as `no` or `1` stays as it was typed.
 """
 
-import difflib
-import unicodedata
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Any
 
 import yaml
-from pydantic import AfterValidator, BaseModel, ValidationError
 
 from autoresearch.errors import AutoresearchError
+from autoresearch.evals.validation import MAX_FILE_BYTES, Invalid, Lines, M, Place, validate
 from autoresearch.files import read_text
 
-M = TypeVar("M", bound=BaseModel)
-Text = Annotated[str, AfterValidator(lambda text: unicodedata.normalize("NFC", text.replace("\r\n", "\n")))]
-Place = tuple[str | int, ...]
-MAX_FILE_BYTES = 20_000_000
 MAX_VALUES = 500_000
 MAX_DEPTH = 30
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-class Invalid(ValueError):
-    """Raised by a validator to point at a place below the model that it checks."""
-
-    def __init__(self, message: str, *place: str | int) -> None:
-        super().__init__(message)
-        self.place = place
-
-
 def load(path: Path, model: type[M]) -> M:
-    lines: dict[Place, int] = {}
+    lines: Lines = {}
     try:
         values = _parse(read_text(path, MAX_FILE_BYTES), lines)
     except yaml.MarkedYAMLError as error:
@@ -46,34 +32,7 @@ def load(path: Path, model: type[M]) -> M:
     return validate(path, model, values or {}, lines)
 
 
-def validate(path: Path, model: type[M], values: Any, lines: dict[Place, int]) -> M:
-    """`lines` has the line of each place in `values` that has one."""
-    try:
-        return model.model_validate(values)
-    except ValidationError as error:
-        # A misspelt key also makes the right one go missing; the misspelling is the cause.
-        problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
-    cause = problem.get("ctx", {}).get("error")
-    place: Place = (*problem["loc"], *getattr(cause, "place", ()))
-    key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
-    if problem["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(key, _keys(model.model_json_schema()), 1)
-        message = f"unknown key '{key}'. " + (f"Did you mean '{close[0]}'?" if close else "Remove it.")
-    elif problem["type"] == "missing":
-        message = f"'{key}' is missing. Add it."
-    elif problem["type"] == "model_type":
-        message = f"expected `key: value` lines in {key}. The manual's page on checklists and inputs has the format."
-    else:
-        message = f"{cause}." if cause else f"{key}: {problem['msg']}, not {str(problem['input'])[:60]!r}."
-    line = next((lines[place[:end]] for end in range(len(place), -1, -1) if place[:end] in lines), None)
-    raise AutoresearchError(f"{path}, line {line}: {message}" if line else f"{path}: {message}")
-
-
-def _keys(schema: dict[str, Any]) -> set[str]:
-    return {key for part in [schema, *schema.get("$defs", {}).values()] for key in part.get("properties", {})}
-
-
-def _parse(text: str, lines: dict[Place, int]) -> Any:
+def _parse(text: str, lines: Lines) -> Any:
     depth = 0
     for event in yaml.parse(text, LOADER):  # composing recurses in C, so look at the depth first
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
