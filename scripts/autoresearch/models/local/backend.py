@@ -1,6 +1,7 @@
 """The local back end: hands requests to one thread a model, so that the event loop stays free."""
 
 import asyncio
+import os
 import queue
 import threading
 from concurrent.futures import Future, InvalidStateError
@@ -54,6 +55,8 @@ class _Worker(threading.Thread):
             self._refuse_all(RunStopped(message))
 
     def _serve(self) -> None:
+        # Read when torch is imported. Threads that spin as they wait take over twice as long on a busy machine.
+        os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
         from autoresearch.models.local.engine import Engine, Generation
         from autoresearch.models.local.loading import Checkpoint
 
