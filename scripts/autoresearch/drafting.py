@@ -42,7 +42,7 @@ class Size:
 
 
 USUAL = Size(skill_characters=60_000, items=10, inputs=20, item_tokens=400, input_tokens=700)
-SMALL = Size(skill_characters=1500, items=4, inputs=4, item_tokens=150, input_tokens=200)
+SMALL = Size(skill_characters=800, items=4, inputs=4, item_tokens=100, input_tokens=150)
 
 
 @dataclass(frozen=True)
@@ -165,8 +165,15 @@ class Drafter:
         # Only Korean can be told from the text. For any other language the model goes by the skill.
         language = {"ko": "Korean", "en": self._options.lang and "English"}[self.lang]
         prompt = render(f"{name}.j2", skill=text, count=count, language=language, small=self._size is SMALL)
-        request = Request("draft", self._options.model_mutate, (), prompt, (count + 1) * tokens_each, schema_of(shape))
+        schema = _with_length(schema_of(shape), count) if self._size is SMALL else schema_of(shape)
+        request = Request("draft", self._options.model_mutate, (), prompt, (count + 1) * tokens_each, schema)
         return await self._caller.ask(f"init/{name}", request, not_empty)
+
+
+def _with_length(schema: Json, count: int) -> Json:
+    """A small model does not know when to end a list. The Messages API refuses such bounds, and does not need them."""
+    lists = {name: each | {"minItems": count, "maxItems": count} for name, each in schema["properties"].items()}
+    return schema | {"properties": lists}
 
 
 def _items(drafted: list[DraftedItem]) -> list[Item]:

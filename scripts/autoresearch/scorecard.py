@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
-from typing import Any, Literal
+from typing import Literal
 
 from autoresearch.evaluator import Sample, by_item
 from autoresearch.judge import Verdict
@@ -105,7 +105,9 @@ def scorecard(samples: Sequence[Sample]) -> Scorecard:
         for name, asked in questions.items()
     ]
     inputs = [
-        InputScore(*_scored([each.score for each in group]), name, group[0].input.text, list(map(_output, group)))
+        InputScore(
+            *_scored([each.score for each in group]), name, group[0].input.text, [each.as_json() for each in group]
+        )
         for name, group in by_input.items()
     ]
     return Scorecard(*_scored([entry.score for entry in inputs]), items, inputs)
@@ -130,9 +132,3 @@ def disagreements(pairs: Sequence[tuple[Verdict, Verdict]]) -> list[Disagreement
 
 def _scored(scores: list[float]) -> tuple[float, float, float]:
     return fmean(scores), *score_interval(scores)
-
-
-def _output(sample: Sample) -> dict[str, Any]:
-    shown = sample.as_json()
-    items = zip(shown["items"], sample.verdicts, strict=True)
-    return shown | {"items": [row | {"question": verdict.item.question} for row, verdict in items]}

@@ -1,5 +1,6 @@
 """A test case as other tools write it (evals.json, a JSON line, a row of a table), put in the terms of an input."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -80,12 +81,11 @@ def _from_prose(case: dict[str, Any]) -> list[str]:
 def _attached(name: Any, folder: Path) -> str:
     if not isinstance(name, str) or "\0" in name:
         raise Invalid("'files' must list paths in the skill's folder. Give each as a string")
-    places = [(start / name.strip()).resolve() for start in (folder, folder / "evals")]
-    places = [path for path in places if path.is_relative_to(folder.resolve())]
-    if not places:
+    places = [start / name.strip() for start in (folder, folder / "evals")]
+    path = Path(os.path.realpath(next(filter(os.path.lexists, places), places[0])))
+    if not path.is_relative_to(folder.resolve()):
         raise Invalid(f"the file {name} leads outside {folder}. Put the file itself there, not a link to it")
-    path = next((path for path in places if path.is_file()), None)
-    if path is None:
+    if not path.is_file():
         raise LeftOut(f"{name} is not a file in the skill's folder")
     try:
         text = read_text(path, 4 * MAX_INPUT_CHARACTERS)

@@ -47,6 +47,8 @@ def validate(source: Path | str, model: type[M], values: Any, lines: Lines, unit
         message = f"unknown key '{key}'. " + (f"Did you mean '{close[0]}'?" if close else "Remove it.")
     elif problem["type"] == "missing":
         message = f"'{key}' is missing. Add it."
+    elif problem["type"] in ("too_short", "string_too_short"):
+        message = f"'{key}' is empty. Fill it in."
     elif problem["type"] == "model_type":
         message = f"expected `key: value` lines in {key}. The manual's page on checklists and inputs has the format."
     else:
