@@ -1,0 +1,72 @@
+"""`autoresearch report`."""
+
+import sys
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from autoresearch import changelog, reporter
+from autoresearch.errors import AutoresearchError
+from autoresearch.journal import find_run
+from autoresearch.options.base import Language
+from autoresearch.skill_loader import load_skill
+
+
+def report(
+    skill: str | None = None,
+    *,
+    run: str | None = None,
+    html: Path | None = None,
+    serve: bool = False,
+    port: int = 0,
+    lang: Language | None = None,
+    tag: str | None = None,
+    skills_dir: Path | None = None,
+) -> None:
+    """Show a run's report, as Markdown or as a page.
+
+    Args:
+        skill: The skill's name, or the path of its folder. Leave it out for a metric run in this repository.
+        run: The run to show. By default the newest.
+        html: Write the page to this file.
+        serve: Serve the page to this machine only, and keep it up to date.
+        port: The port for --serve. By default a free one.
+        lang: The report's language. By default the run's.
+        tag: The metric experiment. By default the newest.
+        skills_dir: Where skills are.
+    """
+    find = partial(find_run, _home(skill, tag, skills_dir), run)
+    log = changelog.load(find())
+    if not html and not serve:
+        print(reporter.markdown(log | {"lang": lang or log["lang"]}), end="")
+        return
+    # Matplotlib takes a while to import, and Markdown does not need it.
+    from autoresearch import page
+    from autoresearch.page.server import PageServer
+
+    if html:
+        html = html.expanduser()
+        try:
+            html.parent.mkdir(parents=True, exist_ok=True)
+            html.write_bytes(page.html(log, lang))
+        except OSError as error:
+            raise AutoresearchError(f"Cannot write {html}: {error.strerror}. Give --html another file.") from None
+        print(f"Wrote {html}. It holds the run's inputs and outputs.", file=sys.stderr)
+    if serve:
+        with PageServer(find, port, lang) as server, suppress(KeyboardInterrupt):
+            print(f"Serving {server.url} until you press Ctrl-C.")
+            server.serve_forever()
+
+
+def _home(skill: str | None, tag: str | None, skills_dir: Path | None) -> Path:
+    if skill and tag:
+        raise AutoresearchError("Give a skill or --tag, not both.")
+    if skill:
+        return load_skill(skill, skills_dir).evals
+    from autoresearch.metric.experiment import find_home
+
+    try:
+        return find_home(Path.cwd(), tag)
+    except AutoresearchError as error:
+        error.add_note("For a run on a skill, name the skill: autoresearch report SKILL")
+        raise

@@ -1,0 +1,28 @@
+"""A run as one HTML page that needs no network. Users' text enters it only through escaping."""
+
+import base64
+import hashlib
+
+from autoresearch import reporter
+from autoresearch.changelog import Changelog
+from autoresearch.page import metric_view, skill_view
+from autoresearch.page.diffs import diff_lines
+from autoresearch.templating import printable, render
+
+VIEWS = {"skill": skill_view.view, "metric": metric_view.view}
+
+
+def html(log: Changelog, lang: str | None = None, version: str | None = None) -> bytes:
+    """With a `version`, the page keeps asking its server for a later one. Without, it has no script at all."""
+    log = log | {"lang": lang or log["lang"]}
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+    script = render("page/live.js") if version else ""
+    if script:
+        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+        policy += f"; connect-src 'self'; script-src 'sha256-{digest}'"
+    shared = {"verdict": reporter.verdict(log), "policy": policy, "script": script, "version": version}
+    kind = log["kind"]
+    page = render(
+        f"page/{kind}.html.j2", log=log, lang=log["lang"], diff_lines=diff_lines, **shared, **VIEWS[kind](log)
+    )
+    return printable(page).encode("utf-8", "replace") + b"\n"
