@@ -36,7 +36,7 @@ class Header(NamedTuple):
         return len(KNOWN.intersection(self.names)), len(self.names)
 
 
-def read_rows(path: Path) -> dict[int, dict[str, str]]:
+def read_rows(path: Path, most: int) -> dict[int, dict[str, str]]:
     """The filled cells of each row, by the line on which the row starts."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     text = read_text(path, MAX_FILE_BYTES)
@@ -48,8 +48,8 @@ def read_rows(path: Path) -> dict[int, dict[str, str]]:
     for other in headers:
         if other.fit == best.fit and other.line == best.line:
             with suppress(AutoresearchError):
-                return dict(_records(path, text, other))
-    return dict(_records(path, text, best))
+                return dict(islice(_records(path, text, other), most))
+    return dict(islice(_records(path, text, best), most))
 
 
 def _headers(path: Path, text: str, separator: str) -> Iterator[Header]:

@@ -14,14 +14,14 @@ from autoresearch.evals.validation import Invalid, Lines, refuse_misspelt, valid
 
 MAX_INPUTS = 5000
 TOO_MANY = f"there are over {MAX_INPUTS:,} inputs. Keep a sample of them"
-READERS: dict[str, tuple[Callable[[Path], dict[int, Any]], str]] = {
+READERS: dict[str, tuple[Callable[[Path, int], dict[int, Any]], str]] = {
     ".json": (json_file.read_list, "case"),
     ".jsonl": (json_file.read_lines, "line"),
     ".ndjson": (json_file.read_lines, "line"),
     ".csv": (csv_file.read_rows, "line"),
     ".tsv": (csv_file.read_rows, "line"),
 }
-"""For each ending, what reads the entries, and what their numbers count. Any other file is YAML."""
+"""For each ending, what reads up to so many entries, and what their numbers count. Any other file is YAML."""
 SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
@@ -83,7 +83,7 @@ def load_inputs(path: Path, folder: Path | None = None, notes: list[str] | None 
     if path.suffix.lower() not in READERS:
         return yaml_file.load(path, InputsFile).inputs
     read, unit = READERS[path.suffix.lower()]
-    cases = read(path)
+    cases = read(path, MAX_INPUTS + 1)
     if len(cases) > MAX_INPUTS:
         raise AutoresearchError(f"{path}: {TOO_MANY}.")
     entries, left_out = [], []
