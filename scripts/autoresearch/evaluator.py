@@ -30,7 +30,9 @@ class Sample:
 
     def as_json(self) -> Json:
         verdicts = [
-            {"id": v.item.id, "group": v.item.group, "passed": v.passed, "feedback": v.feedback} for v in self.verdicts
+            {"id": v.item.id, "group": v.item.group, "question": v.item.question}
+            | {"passed": v.passed, "feedback": v.feedback}
+            for v in self.verdicts
         ]
         return {"score": self.score, "output": self.output.text, "cut_off": self.output.cut_off, "items": verdicts}
 

@@ -17,6 +17,7 @@ PLACEHOLDER = re.compile(r"\$ARGUMENTS\[(\d+)\]|\$ARGUMENTS|\$(\d)(?![\w.,]?\d|\
 CUT_OFF = ("max_tokens", "model_context_window_exceeded")
 MAX_READING_TURNS = 6
 LEAST_CACHED_BYTES = 3500  # about 1,024 tokens, below which nothing is cached
+LANDMARK = 120  # characters
 READ_FILE = {
     "name": "read_file",
     "description": "Read a text file of this skill, by its path in the skill's folder.",
@@ -52,13 +53,13 @@ class Executor:
         self._backend = caller.backend(options.model_execute)
         self.references = References(skill.folder)
         self._tools = (READ_FILE,) if self.references.paths and self._backend.has_tools else ()
-        # Versions of a skill share their start with the original. Ending cached parts at the same paragraphs in
-        # each lets a new version read that start from the cache.
+        # Versions of a skill often agree up to some point. Ending cached parts after the same passages in each lets a
+        # new version read that much from the cache.
         original = plain(skill.body).strip()
-        ends = {original.rfind("\n\n", 0, int(len(original) * share)) for share in (0.5, 0.8)} | {len(original)}
-        starts = (original[:end].rstrip() for end in sorted(ends) if end > 0)
-        self._shared = [start for start in dict.fromkeys(starts) if len(start.encode()) >= LEAST_CACHED_BYTES]
-        self._warm: set[str] = set()
+        ends = [original.rfind("\n\n", 0, int(len(original) * share)) for share in (0.4, 0.7)] + [len(original)]
+        starts = (original[:end].rstrip() for end in ends if end > 0)
+        self._landmarks = [start[-LANDMARK:] for start in starts if len(start.encode()) >= LEAST_CACHED_BYTES]
+        self._warm: set[int] = set()
 
     def request(self, body: str, text: str) -> Request:
         body = plain(body).strip()
@@ -66,7 +67,7 @@ class Executor:
             body += self._linked_files(body)
         first = PLACEHOLDER.search(body)
         fixed = body[: max(0, body.rfind("\n", 0, first.start()))].rstrip() if first else body
-        ends = sorted({0, len(fixed), *(len(start) for start in self._shared if fixed.startswith(start))})
+        ends = sorted({0, len(fixed), *(fixed.index(mark) + len(mark) for mark in self._landmarks if mark in fixed)})
         parts = [fixed[start:end] for start, end in pairwise(ends)]
         rest = fill_in(body[len(fixed) :], text)
         system = (*parts, rest) if rest.strip() else tuple(parts)
@@ -79,19 +80,18 @@ class Executor:
         """Fill the cache first wherever that is cheaper than letting requests sent together each write to it."""
         if self._backend.small or not self._backend.has_tools or "claude" not in self._options.model_execute:
             return
-        groups: dict[str, list[Request]] = {}
+        groups: dict[tuple[str, ...], list[Request]] = {}
         for request in requests:
-            groups.setdefault("".join(request.system[: request.cached]), []).append(request)
+            groups.setdefault(request.system[: request.cached], []).append(request)
         cold = []
-        for prefix, group in groups.items():
-            size = len(prefix.encode())
-            known = [start for start in (*self._shared, prefix) if start in self._warm and prefix.startswith(start)]
-            unwritten = size - max((len(start.encode()) for start in known), default=0)
+        for parts, group in groups.items():
+            sizes = [len(part.encode()) for part in parts]
+            unwritten = sum(size for end, size in enumerate(sizes, 1) if hash(parts[:end]) not in self._warm)
             # Each request but one is spared a write (1.25 against 0.1); warming costs one more read (0.1).
-            if size >= LEAST_CACHED_BYTES and (len(group) - 1) * unwritten * 1.15 > size * 0.1:
+            if sum(sizes) >= LEAST_CACHED_BYTES and (len(group) - 1) * unwritten * 1.15 > sum(sizes) * 0.1:
                 cold.append(group[0])
         await together(self._caller.warm(f"{place}/{index}", request) for index, request in enumerate(cold))
-        self._warm |= groups.keys() | {start for start in self._shared for each in groups if each.startswith(start)}
+        self._warm.update(hash(parts[: end + 1]) for parts in groups for end in range(len(parts)))
 
     def forget_cache(self) -> None:
         """Entries that were not used for five minutes are gone."""

@@ -20,7 +20,7 @@ from autoresearch.search.confirmation import Confirmation
 from autoresearch.skill_loader import Skill, plain
 from autoresearch.themes import sort_criteria
 
-EMPTY_REPLIES = 3
+USELESS_REPLIES = 4
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class SkillSearch:
         """How many times running the target has held."""
         self.step = 0
         self.mutator_cost = 0.0
-        self._empty_replies = 0
+        self._useless_replies = 0
         self._tokens_shared = Usage()
 
     async def prepare(self) -> None:
@@ -148,7 +148,7 @@ class SkillSearch:
 
     @property
     def out_of_ideas(self) -> bool:
-        return self._empty_replies >= EMPTY_REPLIES
+        return self._useless_replies >= USELESS_REPLIES
 
     async def new_rounds(self, body: str, targets: list[Target]) -> list[Round]:
         """Ask for edits to `body`. Each becomes a round; one that a guard refuses is reverted at once."""
@@ -157,7 +157,6 @@ class SkillSearch:
         before, start = self.ledger.drawn, len(self.rounds)
         edits = await mutator.propose(self.caller, self.options.model_mutate, f"propose/{self.step}", brief)
         self.mutator_cost = self.ledger.drawn - before
-        self._empty_replies = 0 if edits else self._empty_replies + 1
         for edit in edits:
             entry = Round(len(self.rounds) + 1, edit, None, self.best)
             try:
@@ -165,7 +164,9 @@ class SkillSearch:
             except Refused as refusal:
                 entry.decision, entry.reason = "reverted", f"refused_{refusal}"
             self.rounds.append(entry)
-        return self.rounds[start:]
+        new = self.rounds[start:]
+        self._useless_replies = 0 if any(entry.patch for entry in new) else self._useless_replies + 1
+        return new
 
     def share_tokens(self, rounds: Sequence[Round]) -> None:
         """Put the tokens used since the last call down to these rounds, equally."""

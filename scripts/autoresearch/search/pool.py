@@ -21,14 +21,13 @@ class Tuning:
     edits_a_call: int = 4
     versions: int = 2
     inputs_a_wave: int = 3
-    leave_out: float = 0.15
+    leave_out: float = 0.1
     keep_above: float = 0.6
-    revert_under: float = 0.35
-    final_above: float = 0.75
+    revert_under: float = 0.48
     least_gain: float = 0.0075
     settling_share: float = 0.25
     settled_doubt: float = 0.01
-    least_loss: float = 0.0
+    least_loss: float = 0.4
     retry_penalty: float = 0.25
     plateau_waves: int = 8
     check_inputs: int = 8
@@ -137,7 +136,7 @@ class Pool:
         while kept := self.kept:
             self._note_effects(kept, self.posterior.gains(self.columns(kept), self.columns(kept)))
             small = [entry for entry in kept if _effect(entry, "gain") < self.tuning.least_gain]
-            doubtful = [entry for entry in kept if _effect(entry, "chance") < self.tuning.final_above]
+            doubtful = [entry for entry in kept if _effect(entry, "chance") < self.tuning.keep_above]
             if not small and not doubtful:
                 return
             weakest = min(small + doubtful, key=lambda entry: _effect(entry, "gain"))

@@ -73,7 +73,6 @@ class PooledSearch(SkillSearch):
             targets = self._targets()
             new = await self.new_rounds(self.task.skill.body, targets) if targets else []
             self.pool.edits += [entry for entry in new if entry.patch]
-            self.pool.refit()
         # Every edit that has not run yet goes into one version, so that each gets runs of its own.
         fresh = [entry for entry in self.pool.live if not entry.samples]
         versions = [self.pool.draw(fresh[n :: self.tuning.versions]) for n in range(self.tuning.versions)]

@@ -2,6 +2,10 @@
 
 Each item has a Bayesian logistic regression of its verdicts on an intercept, the input and the edits present, fitted
 by the Laplace approximation. All items are fitted together, as one stack of matrices.
+
+An edit does nothing to most items and much to a few, so its prior on each is a mixture of normals. Under one wide
+normal, the noise of the items that it leaves alone would drown its effect on the one that it aims at. Expectation
+propagation finds, for each effect, the single normal that acts as the mixture does given the evidence.
 """
 
 from dataclasses import dataclass
@@ -11,6 +15,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 DRAWS = 200
+STEPS = 10
+DAMPING = 0.6
+LEAST_PRECISION = 0.3
 LONGEST_STEP = 1.5  # in logits: undamped Newton steps diverge
 
 
@@ -20,11 +27,14 @@ class Priors:
 
     intercept: tuple[float, float] = (1.0, 2.5)
     input_sd: float = 0.9
-    own_item: tuple[float, float] = (1.0, 1.5)
-    other_items: tuple[float, float] = (-0.5, 0.45)
-    """The mean is shared out among the other items."""
-    required_sd: float = 1.2
-    """Wider, so that a few runs can show harm to a required item."""
+    kinds: tuple[tuple[float, float], ...] = ((0.0, 0.1), (2.0, 1.3), (-1.4, 1.0))
+    """An edit leaves an item alone, helps it, or harms it."""
+    own_item: tuple[float, float] = (0.55, 0.03)
+    """The chances that it helps, and harms, the item that it aims at."""
+    other_items: tuple[float, float] = (0.1, 0.25)
+    """The same for any one of the others: these are shared out among them."""
+    required_harm: float = 0.15
+    """Higher, so that a few runs can show harm to a required item."""
 
 
 @dataclass(frozen=True)
@@ -79,40 +89,56 @@ def fit(seen: Observations, priors: Priors, rng: np.random.Generator) -> Posteri
     items, edits = seen.aims.shape
     inputs = int(seen.inputs.max()) + 1
     design = np.hstack([np.ones((len(seen.inputs), 1)), seen.present, np.eye(inputs)[seen.inputs]])
-    mean, precision = _prior(seen, priors, inputs)
+    chances, own = _chances(seen, priors), slice(1, 1 + edits)
+    # The normal prior in use, as its precision and its precision times its mean.
+    precision, pull = np.full((items, design.shape[1]), priors.input_sd**-2), np.zeros((items, design.shape[1]))
+    precision[:, 0], pull[:, 0] = priors.intercept[1] ** -2, priors.intercept[0] * priors.intercept[1] ** -2
+    no_evidence = np.zeros((items, edits))
+    precision[:, own], pull[:, own] = _stand_in(chances, priors, no_evidence, no_evidence)
 
-    def curvature(theta: Array) -> tuple[Array, Array]:
+    theta, covariance = np.zeros_like(pull), np.empty(0)
+    for number in range(STEPS):
         rate = _sigmoid(theta @ design.T)
-        gradient = (seen.passed - seen.asked * rate) @ design - (theta - mean) * precision
+        gradient = (seen.passed - seen.asked * rate) @ design + pull - theta * precision
         hessian = (design.T * (seen.asked * rate * (1 - rate))[:, None, :]) @ design
         hessian[:, *np.diag_indices(design.shape[1])] += precision
-        return gradient, hessian
-
-    theta = np.zeros_like(mean)
-    gradient, hessian = curvature(theta)
-    for _ in range(50):
-        step = np.linalg.solve(hessian, gradient[..., None])[..., 0]
+        covariance = np.linalg.inv(hessian)
+        step = (covariance @ gradient[..., None])[..., 0]
         moved = np.abs(step @ design.T).max(axis=1, keepdims=True)
+        mode = theta + step
         theta += step * np.minimum(1, LONGEST_STEP / np.maximum(moved, 1e-9))
-        if np.abs(step).max() < 0.05:
-            break
-        gradient, hessian = curvature(theta)
+        if 2 <= number < STEPS - 2:
+            whole = 1 / covariance.diagonal(axis1=1, axis2=2)[:, own]
+            evidence = np.maximum(whole - precision[:, own], 0), mode[:, own] * whole - pull[:, own]
+            for now, new in zip((precision, pull), _stand_in(chances, priors, *evidence), strict=True):
+                now[:, own] += DAMPING * (new - now[:, own])
 
     # Only the intercept plus the mean input, and the edits, are drawn.
     keep = np.eye(design.shape[1], 1 + edits)
     keep[1 + edits :, 0] = 1 / inputs
-    covariance = keep.T @ np.linalg.solve(hessian, np.broadcast_to(keep, (items, *keep.shape)))
+    covariance = keep.T @ covariance @ keep
     half = rng.standard_normal((items, 1 + edits, DRAWS // 2))
     draws = (theta @ keep)[..., None] + np.linalg.cholesky(covariance) @ np.concatenate([half, -half], axis=2)
     flatten = (1 + np.pi / 8 * priors.input_sd**2 * (1 - 1 / inputs)) ** -0.5
     return Posterior(draws[:, 0], np.ascontiguousarray(draws[:, 1:].swapaxes(0, 1)), seen.weights, flatten)
 
 
-def _prior(seen: Observations, priors: Priors, inputs: int) -> tuple[Array, Array]:
-    items = len(seen.weights)
-    other_sd = np.where(seen.required, priors.required_sd, priors.other_items[1])[:, None]
-    edit_mean = np.where(seen.aims, priors.own_item[0], priors.other_items[0] / max(4, items - 1))
-    edit_sd = np.where(seen.aims, priors.own_item[1], other_sd)
-    mean = np.hstack([np.full((items, 1), priors.intercept[0]), edit_mean, np.zeros((items, inputs))])
-    sd = np.hstack([np.full((items, 1), priors.intercept[1]), edit_sd, np.full((items, inputs), priors.input_sd)])
-    return mean, sd**-2.0
+def _chances(seen: Observations, priors: Priors) -> Array:
+    """Kinds by items by edits."""
+    others = max(4, len(seen.weights) - 1)
+    helps, harms = (np.where(seen.aims, priors.own_item[n], priors.other_items[n] / others) for n in (0, 1))
+    harms = np.where(seen.required[:, None] & ~seen.aims, priors.required_harm, harms)
+    return np.stack([1 - helps - harms, helps, harms])
+
+
+def _stand_in(chances: Array, priors: Priors, precision: Array, pull: Array) -> tuple[Array, Array]:
+    """The normal prior that, with this evidence, gives the same mean and variance as the mixture does."""
+    means, sds = np.array(priors.kinds).T[:, :, None, None]
+    precisions, pulls = precision + sds**-2, pull + means / sds**2
+    logs = np.log(chances) + (pulls**2 / precisions - (means / sds) ** 2 - np.log(sds**2 * precisions)) / 2
+    weights = np.exp(logs - logs.max(axis=0))
+    weights /= weights.sum(axis=0)
+    mean = (weights * pulls / precisions).sum(axis=0)
+    variance = (weights * (1 / precisions + (pulls / precisions - mean) ** 2)).sum(axis=0)
+    own = np.maximum(1 / variance - precision, LEAST_PRECISION)
+    return own, mean * (precision + own) - pull
