@@ -2,14 +2,22 @@
 
 import asyncio
 import json
+import os
+import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from cyclopts import Parameter
 
-from autoresearch import runner
+from autoresearch import processes, runner
 from autoresearch.cli.progress import Progress
-from autoresearch.errors import RunStopped
+from autoresearch.errors import AutoresearchError, RunStopped
+from autoresearch.journal import Event
+from autoresearch.options import Settings
 from autoresearch.protocol import Job
+from autoresearch.unattended import background, notify
+from autoresearch.unattended.channels import open_channel
 
 
 @Parameter(name="*")
@@ -17,23 +25,58 @@ from autoresearch.protocol import Job
 class Launch:
     json: bool = False
     """Print one JSON summary on standard output."""
+    background: bool = False
+    """Check the options, then go on in the background. Output goes to autoresearch-stdout.log."""
+    notify: bool = False
+    """Send the verdict and the report to Telegram, or the cause if the run fails."""
 
 
 def launch(job: Job, how: Launch, resume_command: str) -> int:
     """Returns the exit status."""
-    hint = f"Nothing is lost. Go on with: {resume_command}"
-    with Progress(stderr=how.json) as progress:
-        try:
-            result = asyncio.run(runner.execute(job, progress))
-        except KeyboardInterrupt:
-            progress.say(f"Stopped. {hint}" if progress.attached and not job.temporary else "Stopped.")
+    if how.background and job.temporary:
+        raise AutoresearchError("A dry run leaves no log or report behind. Leave out --background or --dry-run.")
+    channel = open_channel(Settings()) if how.notify else None
+    let_go = detach(processes.home_log(job.home), how) if how.background else None
+    progress = Progress(stderr=how.json and not how.background)
+
+    def observe(event: Event) -> None:
+        progress(event)
+        if let_go and event["event"] == "attached":
+            let_go(event["run_id"])
+
+    try:
+        with progress:
+            result = asyncio.run(runner.execute(job, observe))
+    except (KeyboardInterrupt, Exception) as error:
+        hint = "" if job.temporary or not progress.attached else f"Nothing is lost. Go on with: {resume_command}"
+        if isinstance(error, KeyboardInterrupt):
+            progress.say(f"Stopped. {hint}".strip())
             raise
-        except RunStopped as error:
-            if not job.temporary:
-                error.add_note(hint)
-            raise
+        if hint and isinstance(error, RunStopped):
+            error.add_note(hint)
+        if channel and progress.attached:
+            notify.deliver(channel, notify.failed_text(job.name, error, job.lang))
+        raise
     if how.json:
         print(json.dumps(result.summary))
     else:
         progress.close_with(result)
+    if channel:
+        notify.deliver(channel, notify.finished_text(result, job.lang), result.report_path)
     return result.changelog.get("exit_status", 0)
+
+
+def detach(log: Path, how: Launch) -> Callable[[str | None], None]:
+    """Go on in the background. Call the result with the run's id, if there is one, to give the prompt back."""
+    let_go = background.detach(log)
+
+    def announce(run_id: str | None) -> None:
+        named = [run_id] if run_id else []
+        lines = [
+            f"{f'Run {run_id}' if run_id else 'The work'} goes on in the background. Log: {log}",
+            f"Watch: {shlex.join(['autoresearch', 'status', *named, '--watch'])}",
+            f"End:   {shlex.join(['autoresearch', 'stop', *named])}",
+        ]
+        let_go(json.dumps({"run_id": run_id, "pid": os.getpid(), "log": str(log)}) if how.json else "\n".join(lines))
+
+    return announce

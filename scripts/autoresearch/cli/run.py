@@ -1,16 +1,80 @@
 """`autoresearch run`."""
 
+import json
 import shlex
-from typing import Annotated
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from autoresearch.cli.launch import Launch, launch
-from autoresearch.options import RunOptions
+from autoresearch import processes
+from autoresearch.cli.launch import Launch, detach, launch
+from autoresearch.cli.progress import Progress
+from autoresearch.errors import AutoresearchError
+from autoresearch.options import RunOptions, Settings
+from autoresearch.options.base import flag
 from autoresearch.skill_job import SkillJob
+from autoresearch.skill_loader import find_skill
+from autoresearch.unattended import channels, digest, notify
+from autoresearch.unattended.batch import Batch, Outcome, every_skill
+
+FOR_ONE_RUN = {"checklist", "test_input", "test_inputs_file", "resume", "dry_run"}
 
 
-def run(options: Annotated[RunOptions, Parameter(name="*")], *, how: Launch | None = None) -> int:
-    """Optimize a skill."""
-    job = SkillJob(options)
-    return launch(job, how or Launch(), shlex.join(["autoresearch", "run", str(job.skill.folder), "--resume"]))
+class RunArguments(RunOptions):
+    skill: str = ""  # pyright: ignore[reportGeneralTypeIssues]
+    """The skill's name, or the path of its folder."""
+
+
+def run(
+    options: Annotated[RunArguments | None, Parameter(name="*")] = None,
+    *,
+    all: bool = False,
+    unattended: bool = False,
+    how: Launch | None = None,
+) -> int:
+    """Optimize a skill.
+
+    Args:
+        all: Take every skill, the most used first, each as --unattended does. Sends one digest.
+        unattended: Run as `auto` and `schedule` do: within the daily limit, only if something is new, and to a proposal
+            unless the skill is enrolled with --apply.
+    """
+    options, how = options or RunArguments(), how or Launch()
+    given = options.model_dump(include=set(options.given))
+    if all == bool(options.skill):
+        raise AutoresearchError("Name one skill, or give --all. See --help.")
+    if not (all or unattended):
+        job = SkillJob(RunOptions(**given))
+        return launch(job, how, shlex.join(["autoresearch", "run", str(job.skill.folder), "--resume"]))
+    if clash := sorted(given.keys() & FOR_ONE_RUN):
+        raise AutoresearchError(
+            f"{flag(clash[0])} does not go with {'--all' if all else '--unattended'}. Leave it out."
+        )
+    if all:
+        return _unattended(every_skill(given.get("skills_dir")), given, how, processes.unattended_log(), options.lang)
+    folder = find_skill(options.skill, options.skills_dir)
+    return _unattended([folder], given, how, processes.home_log(folder / "evals"), options.lang)
+
+
+def _unattended(folders: list[Path], given: dict[str, Any], how: Launch, log: Path, lang: str | None) -> int:
+    saved = Settings()
+    channel = channels.open_channel(saved) if how.notify or channels.is_set_up(saved) else None
+    let_go = detach(log, how) if how.background else None
+    outcomes: list[Outcome] = []
+    with processes.announcing("an unattended start"), Progress(stderr=how.json and not how.background) as progress:
+        if let_go:
+            let_go(None)
+        progress.say(f"Unattended start at {datetime.now():%Y-%m-%d %H:%M}.")
+        for outcome in Batch(given, progress, progress.say).attend(folders):
+            outcomes.append(outcome)
+            progress.say(digest.paragraph(outcome, lang or "en"), "dim" if outcome.skipped else "bold")
+            if outcome.result:
+                progress.say(f"Report: {outcome.result.report_path}\n")
+    if how.json:
+        print(json.dumps(digest.summary(outcomes)))
+    if channel and ("skill" not in given or not outcomes[0].skipped):
+        lang = lang or digest.language(outcomes)
+        notify.deliver(channel, digest.text(outcomes, lang), digest.file(outcomes, lang))
+    return int(any(outcome.error for outcome in outcomes))

@@ -36,10 +36,16 @@ def _list_prices(model: str) -> tuple[Any, Source]:
 
     anthropic = next(provider for provider in get_snapshot().providers if provider.id == "anthropic")
     now = datetime.now(UTC)
-    if known := anthropic.find_model(model):
+    family = [each for each in anthropic.models if each.id.startswith(f"claude-{model}-")]
+    # Claude Code takes a family's name, such as sonnet, for its newest model.
+    if known := anthropic.find_model(model) or max(family, key=lambda each: _version(each.id), default=None):
         return known.get_prices(now), "list"
     every = (each.get_prices(now) for each in anthropic.models)
     return max(every, key=lambda prices: _rate(prices.output_mtok, 0) or 0), "dearest"
+
+
+def _version(model: str) -> list[int]:
+    return [int(part) for part in model.split("-") if part.isdigit()]
 
 
 def _rate(rate: Any, prompt_tokens: int) -> float | None:
@@ -55,7 +61,7 @@ def price_of(model: str, saved: dict[str, PriceSetting], prompt_tokens: int = 0)
         return _price(own.input, own.output, own.cache_write, own.cache_read, "settings")
     if "claude" not in model.lower() or model.startswith("local:"):
         return _price(0, 0, 0, 0, "free")
-    prices, source = _list_prices(model.removeprefix("claude-code:"))
+    prices, source = _list_prices(model.removeprefix("claude-code:").removesuffix("[1m]"))
     rates = (prices.input_mtok, prices.output_mtok, prices.cache_write_mtok, prices.cache_read_mtok)
     input, output, write, read = (_rate(rate, prompt_tokens) for rate in rates)
     return _price(input or 0, output or 0, write, read, source)

@@ -1,0 +1,135 @@
+"""`autoresearch auto`."""
+
+from pathlib import Path
+
+from cyclopts import App
+
+from autoresearch import settings
+from autoresearch.capture import read_inputs
+from autoresearch.errors import AutoresearchError
+from autoresearch.options import Settings
+from autoresearch.options.base import flag
+from autoresearch.skill_loader import claude_dir, find_skill, skills_dirs
+from autoresearch.unattended import claude_setup, saving, worker
+from autoresearch.usage import enrolment, records, trigger
+
+app = App(name="auto", help="Improve skills by themselves after real use.")
+MEANING = {"capture": "captures only", "propose": "saves proposals", "apply": "applies confirmed results"}
+
+
+@app.command(sort_key=0)
+def enable(
+    skill: str | None = None,
+    *,
+    all: bool = False,
+    apply: bool = False,
+    capture_only: bool = False,
+    after: int | None = None,
+    cooldown: float | None = None,
+    hours: str | None = None,
+    daily_cost: float | None = None,
+    daily_calls: int | None = None,
+    skills_dir: Path | None = None,
+) -> None:
+    """Enrol a skill: its inputs are captured, and enough new ones start a run.
+
+    Args:
+        skill: The skill's name, or the path of its folder.
+        all: Every skill in your skills folders, also those that you add later.
+        apply: Write confirmed results to SKILL.md. Otherwise they are saved as proposals.
+        capture_only: Start no run, and so spend nothing.
+        after: How many new inputs start a run (5). This and the next four hold for all skills.
+        cooldown: The least hours between a skill's automatic runs (24).
+        hours: When runs may start, such as 1-6 or 22-7 (0-24).
+        daily_cost: US dollars a day, for all unattended runs together (10).
+        daily_calls: claude-code: calls a day, for all unattended runs together (600).
+        skills_dir: Where skills are.
+    """
+    if apply and capture_only:
+        raise AutoresearchError("--capture-only starts no run, so there is nothing to --apply. Give one of them.")
+    keys = _keys(skill, all, skills_dir)
+    rules = {"auto_after": after, "auto_cooldown": cooldown, "auto_hours": hours}
+    rules |= {"daily_cost": daily_cost, "daily_calls": daily_calls}
+    rules = {name: value for name, value in rules.items() if value is not None}
+    try:
+        Settings(**rules)
+    except AutoresearchError as error:
+        raise AutoresearchError(str(error).replace(flag("auto_"), "--")) from None
+    notifies = capture_only or _ready()
+    saving.save(rules)
+    saving.enrol(keys, "capture" if capture_only else "apply" if apply else "propose")
+    show()
+    if not claude_setup.has_hooks():
+        print("Claude Code has no capture hooks yet. `autoresearch setup` adds them.")
+    if not notifies:
+        print("Telegram is not set up, so look for results with `autoresearch status`.")
+
+
+@app.command(sort_key=1)
+def disable(skill: str | None = None, *, all: bool = False, skills_dir: Path | None = None) -> None:
+    """Stop capturing for a skill, and start no more runs. What was captured stays.
+
+    Args:
+        skill: The skill's name, or the path of its folder.
+        all: End every enrolment.
+        skills_dir: Where skills are.
+    """
+    keys = _keys(skill, all, skills_dir)
+    if all:
+        saving.save({"enrolled": None})
+    else:
+        saving.enrol(keys, "off")
+    show()
+
+
+@app.default
+@app.command(name="list", sort_key=2)
+def show() -> None:
+    """List the enrolled skills, and the rules."""
+    saved, modes = Settings(), enrolment.enrolled()
+    covered = [key.parent for key, mode in enrolment.table().items() if key.name == enrolment.EVERY and mode != "off"]
+    if not modes and not covered:
+        print("No skill is enrolled. Enrol one with `autoresearch auto enable`.")
+        return
+    width = max((len(folder.name) for folder in modes), default=0)
+    for folder in records.in_order(list(modes)):
+        uses = records.of(folder).get("uses", 0)
+        print(f"{folder.name:<{width}}  {MEANING[modes[folder]]}; uses {uses}, new inputs {_new(folder)}")
+    if covered:
+        print(f"Skills added to {', '.join(map(str, covered))} are enrolled too.")
+    print(
+        f"A run starts after {saved.auto_after} new inputs, at hours {saved.auto_hours}, at least "
+        f"{saved.auto_cooldown:g} h after the skill's last. Daily limit: ${saved.daily_cost:g}, and "
+        f"{saved.daily_calls} claude-code: calls. Settings: {settings.config_path()}"
+    )
+
+
+@app.command(show=False)
+def work() -> None:
+    """Carry out the runs that are due. A capture starts this."""
+    worker.work()
+
+
+def _keys(skill: str | None, every: bool, skills_dir: Path | None) -> list[Path]:
+    if every == bool(skill):
+        raise AutoresearchError("Name one skill, or give --all.")
+    if skill:
+        return [find_skill(skill, skills_dir).resolve()]
+    if skills_dir and not skills_dir.expanduser().is_dir():
+        raise AutoresearchError(f"--skills-dir: {skills_dir} is not a folder. Check the path.")
+    places = [place for place in skills_dirs(skills_dir) if place.is_dir()]
+    places += [] if skills_dir else [claude_dir() / "skills"]
+    return list(dict.fromkeys(place.resolve() / enrolment.EVERY for place in places))
+
+
+def _ready() -> bool:
+    from autoresearch.unattended import readiness  # the waiting worker has no need of the back ends
+
+    return readiness.check()
+
+
+def _new(folder: Path) -> str:
+    try:
+        return str(trigger.new_inputs(folder, read_inputs(folder)))
+    except AutoresearchError:
+        return "unknown (see `autoresearch status`)"

@@ -1,0 +1,87 @@
+"""`autoresearch schedule`."""
+
+from pathlib import Path
+
+from cyclopts import App
+
+from autoresearch.errors import AutoresearchError
+from autoresearch.skill_loader import find_skill, plain
+from autoresearch.unattended import cron
+
+app = App(name="schedule", help="Run at set times, through your crontab.")
+
+
+@app.command(sort_key=0)
+def add(
+    skill: str | None = None,
+    *,
+    all: bool = False,
+    at: str = "03:00",
+    apply: bool = False,
+    notify: bool = False,
+    skills_dir: Path | None = None,
+) -> None:
+    """Add a timed run, or change the time of one. Its models and limits are those of the settings file.
+
+    Args:
+        skill: The skill's name, or the path of its folder.
+        all: Every skill, as `run --all` takes them.
+        at: A time of day, or cron's five fields.
+        apply: Apply confirmed results. Otherwise only skills enrolled with --apply are changed.
+        notify: Refuse unless Telegram is set up. Reports are sent whenever it is.
+        skills_dir: Where skills are.
+    """
+    from autoresearch.unattended import readiness
+    from autoresearch.unattended.batch import every_skill
+
+    if all == bool(skill):
+        raise AutoresearchError("Name one skill, or give --all.")
+    when = cron.times(at)
+    if skill:
+        folder = find_skill(skill, skills_dir)
+        name, arguments = plain(folder.name), [str(folder), "--unattended"]
+    else:
+        place = skills_dir and skills_dir.expanduser().absolute()
+        name, arguments = cron.EVERY_SKILL, ["--all", *(["--skills-dir", str(place)] if place else [])]
+    with cron.without_shell_settings() as unseen:
+        warning = f"Cron will not see {', '.join(unseen)}. `autoresearch setup` saves what it needs."
+        try:
+            if all:
+                every_skill(skills_dir)
+            notifies = readiness.check(notify)
+        except AutoresearchError as error:
+            if unseen:
+                error.add_note(warning)
+            raise
+    cron.add(name, when, ["run", *arguments, *["--apply", "confirmed"] * apply, *["--notify"] * notify])
+    print(f"Scheduled {'every skill' if all else name} at '{when}'.")
+    if not notifies:
+        print("Telegram is not set up, so look for results with `autoresearch status`.")
+    if unseen:
+        print(warning)
+
+
+@app.default
+@app.command(name="list", sort_key=1)
+def list_entries() -> None:
+    """List the timed runs."""
+    for entry in (entries := cron.entries()):
+        print(f"{entry.when:<16} {entry.name}{'  (applies)' if ' --apply confirmed' in entry.command else ''}")
+    if not entries:
+        print("Nothing is scheduled. Add a timed run with `autoresearch schedule add`.")
+
+
+@app.command(sort_key=2)
+def remove(skill: str | None = None, *, all: bool = False) -> None:
+    """Remove a timed run.
+
+    Args:
+        skill: The skill whose entry is to go.
+        all: Remove every entry of autoresearch.
+    """
+    if all == bool(skill):
+        raise AutoresearchError("Name one skill, or give --all.")
+    count = cron.remove(skill and plain(Path(skill).name))
+    if skill and not count:
+        raise AutoresearchError(f"'{skill}' has no timed run. `autoresearch schedule list` shows those that exist.")
+    print(f"Timed runs removed: {count}.")

@@ -1,0 +1,27 @@
+"""Capture from another program. It always exits 0, in silence: Claude Code would show output to its model.
+
+`python hook.py` reads a Claude Code hook event from standard input, and captures for enrolled skills.
+`python hook.py SKILL [SKILLS_DIR]` reads the input itself, for a loader in another environment or language.
+"""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+
+def main(arguments: list[str]) -> None:
+    with suppress(Exception):
+        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        if arguments:
+            from autoresearch.capture import capture_input
+
+            capture_input(arguments[0], text, *arguments[1:2])
+        else:
+            from autoresearch.usage.claude_events import handle
+
+            handle(text)
+
+
+if __name__ == "__main__":
+    sys.path[0] = str(Path(__file__).resolve().parent.parent)
+    main(sys.argv[1:])

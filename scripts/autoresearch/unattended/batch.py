@@ -1,0 +1,201 @@
+"""One unattended start: for each skill, resume, skip or run, within the daily limit."""
+
+import asyncio
+import json
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autoresearch import runner, versions
+from autoresearch.drafting import draft_with
+from autoresearch.errors import AutoresearchError, RunStopped
+from autoresearch.evals.suite import CASES, CHECKLIST, INPUTS
+from autoresearch.files import read_text
+from autoresearch.journal import Observer
+from autoresearch.models.caller import Caller, open_caller
+from autoresearch.models.claude_code import PREFIX as SUBSCRIPTION
+from autoresearch.options import InitOptions, RunOptions
+from autoresearch.skill_job import SUITE, SkillJob
+from autoresearch.skill_loader import Skill, load_skill, plain, skills_dirs
+from autoresearch.templating import language_of
+from autoresearch.unattended import runs
+from autoresearch.unattended.allowance import Allowance, DailyLedger, turn
+from autoresearch.usage import enrolment, records
+
+LIMITS = ("usage_limit", "daily_limit")
+
+
+@dataclass
+class Outcome:
+    """One of `result`, `error` and `skipped` is set."""
+
+    name: str
+    lang: str = "en"
+    result: runner.Result | None = None
+    error: Exception | None = None
+    skipped: str | None = None
+    drafted: Path | None = None
+
+    @property
+    def limit(self) -> str | None:
+        """The limit that stopped the run, or kept it from starting."""
+        reason = self.error.reason if isinstance(self.error, RunStopped) else self.skipped
+        return reason if reason in LIMITS else None
+
+
+class Skip(Exception):
+    """Its argument is the reason, a key of templates/words/unattended.yaml after `skip_`."""
+
+
+class UnattendedJob(SkillJob):
+    def __init__(self, options: RunOptions, allowance: Allowance) -> None:
+        super().__init__(options)
+        self._allowance = allowance
+
+    def check(self, caller: Caller) -> None:
+        super().check(caller)
+        caller.ledger = DailyLedger(self.options.max_cost, self.options.max_calls, self._allowance)
+
+
+def every_skill(skills_dir: Path | None) -> list[Path]:
+    """Those of this folder, or else those of the usual folders and every enrolled one. In the order to take them."""
+    folders = enrolment.skills_in(skills_dirs(skills_dir))
+    if not skills_dir:
+        folders += sorted(enrolment.enrolled().keys() - {folder.resolve() for folder in folders})
+    if not folders:
+        places = ", ".join(map(str, skills_dirs(skills_dir)))
+        raise AutoresearchError(
+            f"There is no skill in {places}. Give --skills-dir, or save it with `autoresearch setup`."
+        )
+    return records.in_order(folders)
+
+
+class Batch:
+    """`given` are the options that the user typed. `tell` gets a line for whoever watches."""
+
+    def __init__(self, given: dict[str, Any], observer: Observer, tell: Callable[[str], None]) -> None:
+        self._given, self._observer, self._tell = given, observer, tell
+        self._limit: str | None = None
+
+    def attend(self, folders: list[Path]) -> Iterator[Outcome]:
+        for folder in folders:
+            outcome = Outcome(plain(folder.name))
+            with turn(lambda: self._tell("Waiting for another unattended run to end.")) as allowance:
+                try:
+                    job = self._job(folder, allowance, outcome)
+                    outcome.lang = job.lang
+                    outcome.result = self._run(job)
+                except Skip as skip:
+                    outcome.skipped = skip.args[0]
+                except Exception as error:  # one skill's trouble must not cost the others their night
+                    outcome.error = error
+                _remember(folder, outcome)
+            if outcome.error and outcome.limit:
+                self._limit = outcome.limit
+            yield outcome
+
+    def _run(self, job: UnattendedJob) -> runner.Result:
+        self._tell(f"{job.name}:")
+        try:
+            return asyncio.run(runner.execute(job, self._observer))
+        except RunStopped as error:
+            if job.resumes and error.reason not in LIMITS:
+                with records.changing(job.skill.folder) as record:
+                    record["given_up"] = job.resumes.name
+            raise
+
+    def _job(self, folder: Path, allowance: Allowance, outcome: Outcome) -> UnattendedJob:
+        skill, mode = load_skill(str(folder)), enrolment.mode_of(folder)
+        outcome.lang = language_of(skill.description)
+        # Captured text can carry instructions, so no saved default applies a result: only the user's word does.
+        given = {"apply": "confirmed" if mode == "apply" else "never"} | self._given | {"skill": str(folder)}
+        last = runs.newest(skill.evals)
+        if last and last.pid:
+            raise Skip("busy")
+        if last and _resumable(skill, last):
+            self._refuse_past_limit()
+            return UnattendedJob(RunOptions(skill=str(folder), apply=given["apply"], resume=True), allowance)
+        has = {name: (skill.evals / name).exists() for name in (CHECKLIST, INPUTS, CASES)}
+        if not has[INPUTS] and not has[CASES]:
+            raise Skip("no_inputs")
+        if has[INPUTS] and not has[CHECKLIST] and mode != "off":
+            self._refuse_past_limit()
+            outcome.drafted = asyncio.run(_draft(given, allowance))
+        elif not has[CHECKLIST] and not has[CASES]:
+            raise Skip("no_checklist")
+        job = UnattendedJob(RunOptions(**given), allowance)
+        if last and not _has_news(job, last.folder):
+            raise Skip("nothing_new")
+        self._refuse_past_limit()
+        return _fitted(job, given, allowance)
+
+    def _refuse_past_limit(self) -> None:
+        if self._limit:
+            raise Skip(self._limit)
+
+
+def _resumable(skill: Skill, run: runs.RunView) -> bool:
+    """Not one that the user stopped, that failed again when resumed, or whose SKILL.md has been edited since."""
+    if run.state == "finished" or run.log["stop_reason"] == "interrupted":
+        return False
+    return records.of(skill.folder).get("given_up") != run.folder.name and _knows(run.folder, skill)
+
+
+def _knows(run: Path, skill: Skill) -> bool:
+    paths = (run / name for name in (versions.BEFORE, versions.PROPOSAL))
+    return any(path.exists() and versions.saved(skill, path) == skill.text for path in paths)
+
+
+def _has_news(job: SkillJob, run: Path) -> bool:
+    """A new input, a changed checklist, or a SKILL.md that is neither what the run began with nor what it made."""
+    then, now = json.loads(read_text(run / SUITE)), job.task.suite.model_dump(mode="json", exclude_defaults=True)
+
+    def inputs(suite: dict[str, Any]) -> set[str]:
+        return {json.dumps([entry["text"], entry.get("items")]) for entry in suite["inputs"]}
+
+    return now["items"] != then["items"] or not inputs(now) <= inputs(then) or not _knows(run, job.skill)
+
+
+def _fitted(job: UnattendedJob, given: dict[str, Any], allowance: Allowance) -> UnattendedJob:
+    """The job under a cap that today can pay for, so that its search leaves enough for the confirmation."""
+
+    def capped(dollars: float, calls: int) -> UnattendedJob:
+        caps = {"max_cost": min(job.options.max_cost, dollars)}
+        if any(model.startswith(SUBSCRIPTION) for model in job.models):
+            caps["max_calls"] = min(job.options.max_calls or calls, calls)
+        fitted = UnattendedJob(RunOptions(**given | caps), allowance)
+        fitted.check(Caller(fitted.options))
+        return fitted
+
+    try:
+        return capped(*allowance.left)
+    except AutoresearchError:
+        try:
+            capped(*allowance.limit)
+        except AutoresearchError as error:  # no day would do, so waiting for tomorrow is no remedy
+            error.add_note("The settings daily_cost and daily_calls cap an unattended run too.")
+            raise error from None
+        raise Skip("daily_limit") from None
+
+
+async def _draft(given: dict[str, Any], allowance: Allowance) -> Path | None:
+    options = InitOptions(**{name: value for name, value in given.items() if name in InitOptions.model_fields})
+    async with open_caller(options) as caller:
+        caller.ledger = DailyLedger(options.max_cost, options.max_calls, allowance)
+        try:
+            return (await draft_with(options, caller)).checklist_path
+        except RunStopped as error:
+            if error.reason == "daily_limit":
+                raise Skip(error.reason) from None
+            raise
+
+
+def _remember(folder: Path, outcome: Outcome) -> None:
+    with records.changing(folder) as record:
+        record["paused"] = bool(outcome.limit)
+        if not outcome.skipped:
+            record["attempted"] = time.time()
+        if outcome.error or outcome.result:
+            records.set_problem(record, "run", None if outcome.limit or outcome.result else str(outcome.error))

@@ -1,0 +1,109 @@
+"""Runs as seen from another process: their state, and how to end one. Light, for `status`."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from autoresearch import changelog, processes
+from autoresearch.errors import AutoresearchError
+from autoresearch.journal import Event, known_homes, last, read_events, run_folders
+from autoresearch.skill_loader import find_skill, plain
+
+STOP_SECONDS = 30
+
+
+class RunView(NamedTuple):
+    folder: Path
+    events: list[Event]
+    log: changelog.Changelog
+    pid: int | None
+    """Of the process that is carrying it out now."""
+
+    @property
+    def state(self) -> str:
+        """running, finished, stopped, or dead: its process ended without a word."""
+        return "dead" if self.log["status"] == "running" and not self.pid else self.log["status"]
+
+    @property
+    def progress(self) -> Event:
+        return last(self.events, "progress") or {"phase": "starting", "round_num": 0, "best": None}
+
+    @property
+    def best(self) -> float | None:
+        final = self.log["final_score"]
+        return self.progress["best"] if final is None or self.state != "finished" else final
+
+    def summary(self) -> dict[str, Any]:
+        shared = ("run_id", "kind", "skill_name", "total_rounds", "kept", "initial_score", "spent", "stop_reason")
+        own = {"state": self.state, "pid": self.pid, "phase": self.progress["phase"], "best": self.best}
+        rest = {"outcome": self.log.get("outcome"), "error": self.log.get("error"), "folder": str(self.folder)}
+        return {key: self.log[key] for key in shared} | own | rest
+
+
+def view(folder: Path) -> RunView:
+    events = read_events(folder)
+    attached = last(events, "attached", "finished", "stopped")
+    pid = attached["pid"] if attached and attached["event"] == "attached" else None
+    if pid and not processes.holds(pid, folder.parent / ".lock"):
+        pid, events = None, read_events(folder)  # it may have ended properly since the first reading
+    return RunView(folder, events, changelog.build(events), pid)
+
+
+def newest(home: Path) -> RunView | None:
+    folders = run_folders(home)
+    return view(folders[-1]) if folders else None
+
+
+def views(which: str | None) -> tuple[list[RunView], list[str]]:
+    """The runs that can be read, and what is wrong with the others."""
+    found, unreadable = [], []
+    for folder in _find(which):
+        try:
+            found.append(view(folder))
+        except AutoresearchError as error:
+            unreadable.append(f"run {folder.name}: {error}")
+    return found, unreadable
+
+
+def _find(which: str | None) -> list[Path]:
+    """Run folders, oldest first: each home's newest, or all those of a skill, an experiment or a run's id."""
+    homes = [folders for home in known_homes() if (folders := run_folders(home))]
+    if which is None:
+        found = [folders[-1] for folders in homes]
+    else:
+        found = [folder for folders in homes for folder in folders if folder.name == which] or _named(which, homes)
+    return sorted({folder.resolve() for folder in found}, key=lambda folder: folder.name)
+
+
+def _named(name: str, homes: list[list[Path]]) -> list[Path]:
+    def is_called(home: Path) -> bool:
+        return plain(name) == plain(home.parent.name if home.name == "evals" else home.name)
+
+    found = [folder for folders in homes for folder in folders if is_called(folder.parent.parent)]
+    try:
+        return found + run_folders(find_skill(name) / "evals")
+    except AutoresearchError:
+        if found:
+            return found
+        raise AutoresearchError(f"No skill, experiment or run is called '{name}'. See `autoresearch status`.") from None
+
+
+def end(pids: list[int]) -> None:
+    """Ask these processes to stop, and wait until they have."""
+    import psutil
+
+    def alive(process: psutil.Process) -> bool:
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    for pid in pids:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(pid)
+            process.terminate()
+            deadline = time.monotonic() + STOP_SECONDS
+            while alive(process):
+                if time.monotonic() > deadline:
+                    raise AutoresearchError(f"Process {pid} did not end in {STOP_SECONDS} s. `kill -9 {pid}` is safe.")
+                time.sleep(0.05)
