@@ -5,11 +5,14 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from autoresearch import changelog, reporter
+from autoresearch import reporter
+from autoresearch.changelog import Changelog
 from autoresearch.errors import AutoresearchError
 from autoresearch.journal import find_run
 from autoresearch.options.base import Language
 from autoresearch.skill_loader import load_skill
+from autoresearch.templating import say
+from autoresearch.unattended import runs
 
 
 def report(
@@ -35,10 +38,10 @@ def report(
         tag: The metric experiment. By default the newest.
         skills_dir: Where skills are.
     """
-    find = partial(find_run, _home(skill, tag, skills_dir), run)
-    log = changelog.load(find())
+    load = partial(_load, _home(skill, tag, skills_dir), run, lang)
+    log = load()
     if not html and not serve:
-        print(reporter.markdown(log | {"lang": lang or log["lang"]}), end="")
+        print(reporter.markdown(log), end="")
         return
     # Matplotlib takes a while to import, and Markdown does not need it.
     from autoresearch import page
@@ -48,14 +51,21 @@ def report(
         html = html.expanduser()
         try:
             html.parent.mkdir(parents=True, exist_ok=True)
-            html.write_bytes(page.html(log, lang))
+            html.write_bytes(page.html(log))
         except OSError as error:
             raise AutoresearchError(f"Cannot write {html}: {error.strerror}. Give --html another file.") from None
         print(f"Wrote {html}. It holds the run's inputs and outputs.", file=sys.stderr)
     if serve:
-        with PageServer(find, port, lang) as server, suppress(KeyboardInterrupt):
+        with PageServer(load, port) as server, suppress(KeyboardInterrupt):
             print(f"Serving {server.url} until you press Ctrl-C.")
             server.serve_forever()
+
+
+def _load(home: Path, run_id: str | None, lang: Language | None) -> Changelog:
+    run = runs.view(find_run(home, run_id))
+    log = run.log | {"lang": lang or run.log["lang"]}
+    # By its journal alone, a run that was killed is still going.
+    return log | {"status": "stopped", "error": say(log["lang"], "page_killed")} if run.state == "dead" else log
 
 
 def _home(skill: str | None, tag: str | None, skills_dir: Path | None) -> Path:

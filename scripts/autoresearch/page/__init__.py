@@ -12,9 +12,8 @@ from autoresearch.templating import printable, render
 VIEWS = {"skill": skill_view.view, "metric": metric_view.view}
 
 
-def html(log: Changelog, lang: str | None = None, version: str | None = None) -> bytes:
+def html(log: Changelog, version: str | None = None) -> bytes:
     """With a `version`, the page keeps asking its server for a later one. Without, it has no script at all."""
-    log = log | {"lang": lang or log["lang"]}
     policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     script = render("page/live.js") if version else ""
     if script:

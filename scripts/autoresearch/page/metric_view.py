@@ -38,7 +38,7 @@ def view(log: Changelog) -> dict[str, Any]:
     tests = [test for test in (log.get("fresh"), log.get("holdout")) if test]
     shown = all((test["gain"] if test["low"] is None else test["low"]) > 0 for test in tests)
     return {
-        "tone": "" if not tests else "good" if shown else "warn",
+        "tone": "" if not tests else "good" if shown and not log.get("holdout_error") else "warn",
         "chart": chart(partial(_draw, log), hints) if log["initial_score"] is not None else None,
         "best": log["final_score"] if log["status"] == "finished" else [log["initial_score"], *kept][-1],
         "counts": {status: counts[status] for status in reversed(MARKS) if counts[status]},
@@ -61,7 +61,7 @@ def _draw(log: Changelog, axes: Axes) -> None:
     kept = [(start, log["initial_score"])] + [(e["round_num"], e["metric"]) for e in rounds if e["status"] == "keep"]
     x, y = zip(*kept, (end, kept[-1][1]), strict=True)
     axes.step(x, y, where="post", color=COLORS["good"], linewidth=2, marker="o", markevery=[0], markersize=5)
-    size = 42 if len(rounds) < 100 else 18
+    size = 64 if len(rounds) < 50 else 26
     for status, (marker, edge, fill) in MARKS.items():
         look: dict[str, Any] = {"marker": marker, "edgecolors": COLORS[edge], "facecolors": COLORS[fill], "zorder": 3}
         for measured in (True, False):

@@ -1,42 +1,41 @@
 """Serve a run's page, live, to this machine only."""
 
+import hashlib
+import json
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from typing import Any, cast
 
-from autoresearch import changelog, page
+from autoresearch import page
+from autoresearch.changelog import Changelog
 from autoresearch.errors import AutoresearchError
-from autoresearch.journal import journal_path
 
 LOOPBACK = "127.0.0.1"
 
 
 class PageServer(ThreadingHTTPServer):
-    """`find_run` is asked at each request, so the page can follow the newest run."""
+    """`load` is called at each request, so the page can follow the newest run."""
 
-    def __init__(self, find_run: Callable[[], Path], port: int = 0, lang: str | None = None) -> None:
+    def __init__(self, load: Callable[[], Changelog], port: int = 0) -> None:
         try:
             super().__init__((LOOPBACK, port), _Handler)
         except (OSError, OverflowError) as error:
             raise AutoresearchError(f"Cannot listen on port {port} ({error}). Give another --port, or none.") from None
         self.url = f"http://{LOOPBACK}:{self.server_port}/"
-        self._find_run = find_run
-        self._lang = lang
+        self._load = load
         self._drawing = threading.Lock()  # Matplotlib draws one chart at a time
         self._latest = ("", b"")
 
     def latest(self) -> tuple[str, bytes]:
-        """The page's version and its text. It is drawn anew only when the journal has changed."""
+        """The page's version and its text. It is drawn anew only when the run has changed."""
         with self._drawing:
-            folder = self._find_run()
-            journal = journal_path(folder).stat()
-            version = f'"{journal.st_ino}-{journal.st_size}-{journal.st_mtime_ns}"'
+            log = self._load()
+            version = f'"{hashlib.sha256(json.dumps(log).encode()).hexdigest()[:16]}"'
             if version != self._latest[0]:
-                self._latest = version, page.html(changelog.load(folder), self._lang, version)
+                self._latest = version, page.html(log, version)
             return self._latest
 
 

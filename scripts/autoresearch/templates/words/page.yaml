@@ -1,6 +1,7 @@
 page_run: {en: "run {run}", ko: "실행 {run}"}
 page_live: {en: live, ko: 실시간 갱신 중}
 page_offline: {en: "the server has stopped, so this may be out of date", ko: "서버 연결이 끊겨 최신 내용이 아닐 수 있습니다"}
+page_killed: {en: "Its process ended without a word.", ko: "프로세스가 기록을 남기지 못하고 종료되었습니다."}
 page_cap: {en: "of a cap of ${cap:.2f}", ko: "한도 ${cap:.2f}"}
 page_next: {en: Next, ko: 다음 단계}
 page_score: {en: Score, ko: 점수}
@@ -16,7 +17,7 @@ page_more_inputs: {en: "Inputs not shown: {count:,}. The changelog has them.", k
 page_by_spend: {en: Score against spend, ko: 비용에 따른 점수}
 page_by_step: {en: Score by step, ko: 단계별 점수}
 page_spend_axis: {en: US dollars spent, ko: 누적 비용(미국 달러)}
-page_step_axis: {en: "Step of the search (these models cost nothing)", ko: "탐색 단계(비용이 들지 않는 모델)"}
+page_step_axis: {en: Step of the search, ko: 탐색 단계}
 page_best_so_far: {en: "Best version so far, on the search's inputs", ko: "현재 최선 버전(탐색용 입력 기준)"}
 page_band: {en: 95% interval, ko: 95% 구간}
 page_target: {en: Target, ko: 목표}
@@ -49,18 +50,9 @@ page_cut_off: {en: cut off, ko: 잘림}
 page_model_written: {en: model-written, ko: 모델이 작성}
 page_held_back: {en: "held back to check for harm, and not part of the score", ko: "부작용 확인용이며 점수에는 넣지 않음"}
 
-page_lower: {en: lower is better, ko: 낮을수록 좋음}
-page_higher: {en: higher is better, ko: 높을수록 좋음}
 page_no_noise: {en: no noise was measured, ko: 측정값에 변동 없음}
-page_holdout: {en: "Holdout: {before} → {after}", ko: "홀드아웃: {before} → {after}"}
 page_by_iteration: {en: "{name} by iteration", ko: "반복별 {name}"}
 page_iteration_axis:
   en: "Iteration. Marks along the bottom had no value. Choose a mark to open its edit."
   ko: "반복 횟수. 맨 아래 표시는 측정값이 없는 경우이며, 표시를 누르면 해당 수정이 열립니다."
 page_accepted: {en: Accepted code, ko: 채택된 코드}
-page_status_keep: {en: Kept, ko: 유지}
-page_status_discard: {en: Discarded, ko: 폐기}
-page_status_crash: {en: Crashed, ko: 실행 오류}
-page_status_checks_failed: {en: Checks failed, ko: 검사 실패}
-page_status_no-op: {en: No change, ko: 변경 없음}
-page_status_blocked: {en: Blocked, ko: 차단}
