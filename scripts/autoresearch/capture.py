@@ -4,12 +4,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from autoresearch import settings
+from autoresearch import rules, settings
 from autoresearch.errors import AutoresearchError
 from autoresearch.files import inside, read_text, write_text
 from autoresearch.processes import TRIAL
 from autoresearch.skill_loader import check_writable, find_named, plain, skills_dirs
-from autoresearch.usage import enrolment, inputs_file, records, rules, trigger
+from autoresearch.usage import enrolment, inputs_file, records, trigger
 from autoresearch.usage.redaction import redact
 
 MAX_CHARACTERS = 20_000

@@ -10,10 +10,10 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from autoresearch import processes
+from autoresearch import processes, rules
 from autoresearch.errors import AutoresearchError
 from autoresearch.unattended import runs
-from autoresearch.usage import daily, records, rules
+from autoresearch.usage import daily, records
 
 STYLES = {"running": "cyan", "dead": "red", "stopped": "yellow", "kept": "green", "on_trial": "cyan", "reverted": "dim"}
 REFRESH_SECONDS = 0.5

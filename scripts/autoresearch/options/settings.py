@@ -5,8 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, field_validator
 
 from autoresearch.options.base import Options
-from autoresearch.usage.enrolment import Mode
-from autoresearch.usage.rules import Rules, allowed_hours
+from autoresearch.rules import Mode, Rules, allowed_hours
 
 RULES = Rules()
 

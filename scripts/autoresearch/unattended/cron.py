@@ -39,7 +39,7 @@ def times(at: str) -> str:
 
 
 def entries() -> list[Entry]:
-    return [Entry(*found.groups()) for line in _read() if (found := OURS.fullmatch(line))]
+    return [entry for line in _read() if (entry := _entry(line))]
 
 
 def add(name: str, when: str, arguments: list[str]) -> None:
@@ -87,9 +87,13 @@ def _variables() -> list[str]:
     return [f"{name}={value}" for name, value in values.items()]
 
 
+def _entry(line: str) -> Entry | None:
+    found = OURS.fullmatch(line)
+    return Entry(found[1], found[2], found[3].replace(r"\%", "%")) if found else None
+
+
 def _without(name: str | None, lines: list[str]) -> list[str]:
-    named = name and name.replace("%", r"\%")
-    return [line for line in lines if not ((found := OURS.fullmatch(line)) and named in (None, found[3]))]
+    return [line for line in lines if not ((entry := _entry(line)) and name in (None, entry.name))]
 
 
 def _crontab(argument: str, text: str = "") -> subprocess.CompletedProcess[bytes]:

@@ -7,7 +7,7 @@ from typing import Any
 from autoresearch import settings
 from autoresearch.files import write_text
 from autoresearch.journal import new_run_id
-from autoresearch.templating import say
+from autoresearch.templating import fenced, markdown, say
 from autoresearch.unattended import notify
 from autoresearch.unattended.batch import Outcome
 
@@ -42,12 +42,13 @@ def text(outcomes: list[Outcome], lang: str) -> str:
 
 def file(outcomes: list[Outcome], lang: str) -> Path | None:
     """The one report, or the digest in full followed by every report."""
-    reports = [outcome.result.report_path for outcome in outcomes if outcome.result]
+    reports = [(outcome.name, outcome.result.report_path) for outcome in outcomes if outcome.result]
     if not reports or len(outcomes) == 1:
-        return next(iter(reports), None)
+        return reports[0][1] if reports else None
     path = settings.state_dir() / "digests" / f"digest-{new_run_id()}.md"
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_text(path, "\n\n---\n\n".join([text(outcomes, lang), *(each.read_text("utf-8") for each in reports)]))
+    parts = [f"# {markdown(name)}\n\n{report.read_text('utf-8')}" for name, report in reports]
+    write_text(path, "\n\n".join([fenced(text(outcomes, lang)), *parts]))
     return path
 
 

@@ -9,7 +9,8 @@ import tomlkit
 
 from autoresearch import settings
 from autoresearch.files import read_text, write_text
-from autoresearch.usage import enrolment, records
+from autoresearch.rules import Mode
+from autoresearch.usage import records
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def save(values: dict[str, Any]) -> None:
                 document[key] = str(value) if isinstance(value, Path) else value
 
 
-def enrol(keys: list[Path], mode: enrolment.Mode) -> None:
+def enrol(keys: list[Path], mode: Mode) -> None:
     """A key that covers a folder of skills leaves the keys of single skills as they are."""
     with _editing() as document:
         table = document.setdefault("enrolled", tomlkit.table())

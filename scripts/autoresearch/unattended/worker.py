@@ -7,10 +7,10 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from autoresearch import processes
+from autoresearch import processes, rules
 from autoresearch.capture import read_inputs
 from autoresearch.errors import AutoresearchError
-from autoresearch.usage import enrolment, records, rules, trigger
+from autoresearch.usage import enrolment, records, trigger
 
 POLL_SECONDS = 60
 INTERRUPTED = 130

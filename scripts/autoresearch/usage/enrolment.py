@@ -4,11 +4,10 @@ A key is a skill's folder, or a skills folder followed by `/*`. A skill's own ke
 """
 
 from pathlib import Path
-from typing import Literal
 
 from autoresearch import settings
+from autoresearch.rules import Mode
 
-Mode = Literal["off", "capture", "propose", "apply"]
 EVERY = "*"
 OUR_SKILL = "autoresearch"
 

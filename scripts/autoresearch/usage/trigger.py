@@ -6,10 +6,9 @@ from pathlib import Path
 
 from autoresearch import processes, settings
 from autoresearch.journal import run_folders
+from autoresearch.rules import Mode, Rules
 from autoresearch.usage import records
-from autoresearch.usage.enrolment import Mode
 from autoresearch.usage.inputs_file import Entry
-from autoresearch.usage.rules import Rules
 
 PAUSE_HOURS = 1
 """How soon a run that met a limit is tried again, if the cooldown is no shorter."""

@@ -2,10 +2,13 @@
 
 import re
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from autoresearch import settings
 from autoresearch.errors import AutoresearchError
+
+Mode = Literal["off", "capture", "propose", "apply"]
+"""What may happen to a skill by itself. Each includes the one before."""
 
 
 class Rules(NamedTuple):
