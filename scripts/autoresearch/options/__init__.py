@@ -2,7 +2,8 @@
 
 from autoresearch.options.base import LoopOptions, Options
 from autoresearch.options.scoring import EvalOptions, InitOptions
+from autoresearch.options.metric import MetricOptions
 from autoresearch.options.settings import Settings
 from autoresearch.options.skill import RunOptions
 
-__all__ = ["EvalOptions", "InitOptions", "LoopOptions", "Options", "RunOptions", "Settings"]
+__all__ = ["EvalOptions", "InitOptions", "LoopOptions", "MetricOptions", "Options", "RunOptions", "Settings"]

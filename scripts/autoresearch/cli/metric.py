@@ -1,0 +1,78 @@
+"""`autoresearch metric`, with `finalize` and `clear`."""
+
+import asyncio
+import json as json_module
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from autoresearch.cli import metric_dialog
+from autoresearch.cli.launch import Launch, launch
+from autoresearch.errors import AutoresearchError
+from autoresearch.locks import lock_home
+from autoresearch.metric import clear as clearing
+from autoresearch.metric import experiment as experiments
+from autoresearch.metric import finalize as finalizing
+from autoresearch.metric.job import MetricJob
+from autoresearch.metric.plan import here, make_plan, working_place
+from autoresearch.options import MetricOptions
+from autoresearch.templating import printable, render
+
+app = App(name="metric", help="Optimize a git repository against a number.")
+
+
+def _say(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+@app.default
+def metric(options: Annotated[MetricOptions | None, Parameter(name="*")] = None, *, how: Launch | None = None) -> int:
+    """Optimize a git repository against a number."""
+    options, how = options or MetricOptions(), how or Launch()
+    at_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not how.json
+    asked = metric_dialog.complete(options) if at_terminal else None
+    job = MetricJob(asked or options, attended=at_terminal and not how.background)
+    _say(render("metric_plan.j2", plan=job.plan))
+    if asked and not metric_dialog.confirm():
+        return 1
+    return launch(job, how, job.command("--resume"))
+
+
+@app.command
+def finalize(*, tag: str | None = None, json: bool = False) -> None:
+    """Make independent review branches of the kept changes, and measure each alone.
+
+    Parameters
+    ----------
+    tag
+        The experiment. By default the one in this folder, or else the latest.
+    json
+        Print the result as JSON.
+    """
+    git, folder = working_place(Path.cwd())
+    present = here(git, folder)
+    experiment = present if present and tag in (None, present.tag) else experiments.find(git, tag)
+    if not (experiment.start or experiment.adopted):
+        raise AutoresearchError(f"{experiment.tag} has no baseline yet. Go on with `autoresearch metric --resume`.")
+    scope = {} if experiment.start else {"scope": ["**"]}  # nothing is proposed, so a pi session needs none
+    plan = make_plan(MetricOptions(tag=experiment.tag, max_iterations=0, **scope), Path.cwd())
+    with lock_home(plan.experiment.home):
+        result = asyncio.run(finalizing.finalize(plan, _say))
+    print(json_module.dumps(result) if json else printable(render("metric_finalize.j2", plan=plan, **result)))
+
+
+@app.command
+def clear(*, tag: str | None = None) -> None:
+    """Remove an experiment's worktree, logs and reports. Its branch stays.
+
+    Parameters
+    ----------
+    tag
+        The experiment. By default the latest.
+    """
+    git, _ = working_place(Path.cwd())
+    experiment = experiments.find(git, tag)
+    clearing.clear(experiment, git, _say)
+    print(f"Cleared {experiment.tag}. The branch {experiment.branch} stays.")

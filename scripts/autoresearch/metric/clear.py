@@ -1,0 +1,35 @@
+"""Remove an experiment's state. Its branch stays."""
+
+import shutil
+from contextlib import suppress
+
+from autoresearch.locks import lock_home
+from autoresearch.metric.experiment import Experiment
+from autoresearch.metric.git import Git
+from autoresearch.metric.scope import Scope
+from autoresearch.metric.setup import Note, remove_worktree
+from autoresearch.metric.workspace import Workspace
+
+
+def clear(experiment: Experiment, git: Git, note: Note) -> None:
+    """In place, only the session files that we made are removed. Files that were rescued for the user stay too."""
+    with lock_home(experiment.home):
+        if experiment.start and experiment.root.is_dir():
+            kept = experiment.history().kept
+            Workspace(experiment, Scope(experiment.prefix, [], []), note).recover(kept[-1].commit if kept else "")
+        if experiment.in_place:
+            for path in experiment.created:
+                path.unlink(missing_ok=True)
+            with suppress(OSError):
+                (experiment.session.folder / ".auto").rmdir()
+        else:
+            remove_worktree(experiment, git)
+        for path in experiment.home.iterdir():
+            if path.name == "rescued":
+                note(f"Files that were set aside for you remain in {path}.")
+            elif path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink()
+    with suppress(OSError):
+        experiment.home.rmdir()

@@ -1,0 +1,201 @@
+"""An experiment's history: pi's log, which either tool can go on with, and results.tsv beside it."""
+
+import json
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import median
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from autoresearch.errors import AutoresearchError
+from autoresearch.files import read_text, write_text
+from autoresearch.models.base import Json
+from autoresearch.options.metric import Direction
+from autoresearch.templating import one_line
+
+COLUMNS = ("iteration", "timestamp", "commit", "metric", "delta", "guard", "status", "move", "description")
+HEADER = "\t".join(COLUMNS)
+STATUSES = ("keep", "discard", "crash", "checks_failed", "no-op", "blocked")
+PI_STATUS = {"no-op": "discard", "blocked": "crash"}  # pi reads a status that it does not know as a keep
+OPENINGS = {"checks_failed": "guard-fail: ", "metric_error": "metric-error: "}
+
+
+class Header(BaseModel):
+    """The line that starts a segment, within which metrics can be compared."""
+
+    type: Literal["config"] = "config"
+    name: str = ""
+    metricName: str = "metric"
+    metricUnit: str = ""
+    bestDirection: Direction = "lower"
+
+    def is_like(self, other: "Header | None") -> bool:
+        return bool(other and (other.metricName, other.bestDirection) == (self.metricName, self.bestDirection))
+
+
+class Entry(BaseModel):
+    """One run of pi's, which is one iteration. The fields after `asi` are ours."""
+
+    model_config = ConfigDict(extra="allow")
+
+    run: int
+    commit: str = ""
+    metric: float | None = 0
+    metrics: Json | None = {}
+    status: str = "keep"
+    description: str = ""
+    timestamp: int | float | str = 0
+    segment: int = 0
+    confidence: float | None = None
+    asi: Json | None = None
+    iteration: int | None = None
+    outcome: str | None = None
+    reason: str = ""
+    detail: str = ""
+    measured: bool | None = None
+    gain: float | None = None
+    guard: str = "na"
+    move: str = ""
+    move_reason: str = ""
+    files: list[str] = []
+    tree: str = ""
+    wall_seconds: float | None = None
+    log: str = ""
+
+    @property
+    def result(self) -> str:
+        """One of `STATUSES`."""
+        return self.outcome or (self.status if self.status in STATUSES else "keep")
+
+    @property
+    def value(self) -> float | None:
+        return self.metric if (self.status != "crash" if self.measured is None else self.measured) else None
+
+
+def is_results_file(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.readline(200).decode("utf-8-sig", "replace").strip() == HEADER
+
+
+class History:
+    def __init__(self, log: Path, results: Path | None = None) -> None:
+        self.log = log
+        self.results = results
+        self.header: Header | None = None
+        self.entries: list[Entry] = []
+        """Those of the last segment. The first is the baseline, so that an entry's index is its iteration."""
+        self.run_count = 0
+        self._segment = 0
+        for number, line in enumerate(read_text(log).split("\n") if log.exists() else [], 1):
+            try:
+                self._take(_record(line))
+            except ValidationError as error:
+                problem = error.errors()[0]
+                raise AutoresearchError(
+                    f"{log}, line {number}: {problem['loc'][0]}: {problem['msg']}. Mend or remove that line."
+                ) from None
+
+    @property
+    def baseline(self) -> float | None:
+        return self.entries[0].value if self.entries else None
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.header and self.header.bestDirection == "higher" else -1
+
+    @property
+    def kept(self) -> list[Entry]:
+        return [entry for entry in self.entries[1:] if entry.result == "keep"]
+
+    def best(self, *more: Entry) -> float | None:
+        values = [entry.value for entry in [*self.entries, *more] if entry.result == "keep"]
+        return max((value for value in values if value is not None), key=lambda v: v * self.sign, default=None)
+
+    def confidence(self, *more: Entry) -> float | None:
+        """pi's figure: the best kept gain over the median absolute deviation of the segment's metrics."""
+        values = [entry.value for entry in [*self.entries, *more] if entry.value is not None]
+        best = self.best(*more)
+        if len(values) < 3 or best is None or self.baseline in (None, best):
+            return None
+        middle = median(values)
+        spread = median(abs(value - middle) for value in values)
+        return abs(best - self.baseline) / spread if spread else None
+
+    def start_segment(self, header: Header) -> None:
+        self._add(header.model_dump())
+
+    def add(self, result: str, value: float | None, **fields: Any) -> None:
+        entry = Entry(
+            run=self.run_count + 1,
+            metric=value or 0,
+            status=PI_STATUS.get(result, result),
+            timestamp=int(time.time() * 1000),
+            segment=self._segment,
+            iteration=len(self.entries),
+            outcome=result,
+            measured=value is not None,
+            **fields,
+        )
+        entry.confidence = self.confidence(entry)
+        self._add(entry.model_dump())
+        self.mend_results()
+
+    def mend_results(self) -> None:
+        """Give results.tsv the last entry's row, unless it has it. A new file gets every row."""
+        if not self.results or not self.entries:
+            return
+        last = len(self.entries) - 1
+        if not self.results.exists():
+            write_text(self.results, "".join(f"{line}\n" for line in [HEADER, *map(self._row, range(last + 1))]))
+        elif self.entries[last].outcome:
+            text, row = read_text(self.results, encoding="utf-8"), self._row(last)
+            end = "\r\n" if "\r\n" in text else "\n"
+            if row not in text:
+                write_text(self.results, text + end * (not text.endswith("\n")) + row + end)
+
+    def _row(self, iteration: int) -> str:
+        entry = self.entries[iteration]
+        value, when, failed = entry.value, entry.timestamp, entry.result == "checks_failed"
+        cells = (
+            iteration,
+            when if isinstance(when, str) else f"{datetime.fromtimestamp(when / 1000, UTC):%Y-%m-%dT%H:%M:%SZ}",
+            entry.commit,
+            "" if value is None else f"{value:.10g}",
+            "" if value is None or self.baseline is None else f"{value - self.baseline:.10g}",
+            "fail" if failed else entry.guard,
+            "discard" if failed else entry.result,
+            entry.move if iteration else "baseline",
+            # A quotation mark at the start of a cell would make a reader swallow the rows after it.
+            (OPENINGS.get(entry.result if failed else entry.reason, "") + entry.description).replace('"', "'"),
+        )
+        return "\t".join(map(one_line, cells))
+
+    def _add(self, record: Json) -> None:
+        """The log is pi's too, so an unended last line is ended rather than dropped."""
+        self.log.parent.mkdir(exist_ok=True)
+        with self.log.open("a+b") as file:
+            file.seek(max(file.tell() - 1, 0))
+            start = b"" if file.read(1) in (b"", b"\n") else b"\n"
+            file.write(start + json.dumps(record, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n")
+        self._take(record)
+
+    def _take(self, record: Json) -> None:
+        if record.get("type") == "config":
+            earlier = self.header.model_dump(exclude={"bestDirection"}) if self.header else {}
+            self.header = Header.model_validate(earlier | {k: v for k, v in record.items() if v is not None})
+            self._segment += bool(self.run_count)
+            self.entries = []
+        elif "run" in record:
+            self.entries.append(Entry.model_validate(record))
+            self.run_count += 1
+
+
+def _record(line: str) -> Json:
+    """Like pi, pass over a line that is no JSON object, such as one that a crash cut short."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(record := json.loads(line), dict):
+            return record
+    return {}

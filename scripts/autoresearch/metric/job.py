@@ -1,0 +1,80 @@
+"""A metric run, as the runner sees it."""
+
+import shlex
+from pathlib import Path
+
+from autoresearch import changelog
+from autoresearch.metric.history import STATUSES
+from autoresearch.metric.plan import make_plan
+from autoresearch.metric.search import MetricSearch
+from autoresearch.metric.snapshot import altered_work
+from autoresearch.models.base import Json
+from autoresearch.models.caller import Caller
+from autoresearch.options import MetricOptions
+from autoresearch.protocol import Run
+from autoresearch.templating import language_of
+
+HANDED_BACK = 3
+
+
+class MetricJob:
+    kind = "metric"
+    temporary = False
+    replays = False
+
+    def __init__(self, options: MetricOptions, folder: Path | None = None, attended: bool = False) -> None:
+        """`attended` says that someone is at the terminal, to whom a stalled run should report at once."""
+        self.plan = make_plan(options, folder or Path.cwd())
+        self.options = self.plan.options
+        self.name = self.plan.experiment.tag
+        self.home = self.plan.experiment.home
+        self.lang: str = self.options.lang or language_of(self.options.goal or "")
+        self.models = [] if self.options.agent else [self.options.model_mutate]
+        self.resumes = self.plan.resumes
+        self._attended = attended
+
+    def command(self, *words: str) -> str:
+        return shlex.join(["autoresearch", "metric", *words, "--tag", self.name])
+
+    def check(self, caller: Caller) -> None:
+        for model in self.models:
+            caller.price(model)
+
+    def begin(self, folder: Path) -> Json:
+        self.plan.experiment.save()
+        header, experiment = self.plan.header, self.plan.experiment
+        return {
+            "goal": header.name,
+            "metric_name": header.metricName,
+            "unit": header.metricUnit,
+            "direction": header.bestDirection,
+            "command": self.options.command,
+            "branch": experiment.branch,
+            "workspace": str(experiment.session.folder),
+            "results_tsv": str(experiment.results),
+            "max_iterations": self.plan.limit,
+        }
+
+    def search(self, run: Run) -> MetricSearch:
+        self._search = MetricSearch(self.plan, run, self._attended)
+        return self._search
+
+    def conclude(self, run: Run) -> Json:
+        log, history, experiment = changelog.build(run.journal.events), self._search.history, self.plan.experiment
+        statuses = [entry["status"] for entry in log["rounds"]]
+        git, on_purpose = self._search.bench.workspace.git, [path for entry in history.kept for path in entry.files]
+        altered = altered_work(git, experiment.start or "", [*on_purpose, *experiment.outputs])
+        facts = {
+            "branch": experiment.branch,
+            "results_tsv": str(experiment.results),
+            "counts": {status: statuses.count(status) for status in STATUSES},
+            "confidence": history.confidence(),
+            "altered_work": altered if experiment.in_place else [],
+        }
+        scores = {"baseline": log["initial_score"], "best": log["final_score"]}
+        shown = {name: log[name] for name in ("metric_name", "best_commit", "fresh", "holdout", "workspace")}
+        return facts | {
+            "summary": facts | scores | shown,
+            "next_command": self.command("finalize") if history.kept else None,
+            "exit_status": HANDED_BACK if log["stop_reason"] == "handed_back" else 0,
+        }

@@ -1,0 +1,40 @@
+"""The numbers in a benchmark's output."""
+
+import re
+import unicodedata
+
+NUMBER = r"[-+]?+(?:(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:e[-+]?+[0-9]++)?+|nan|inf(?:inity)?+)"
+VALUE = re.compile(rf"({NUMBER})(?:[ \t]*+(?:%|[^\W\d_]++(?:/\w++)?+))?+(?:[ \t]++[(±].*)?", re.IGNORECASE)
+LINE = re.compile(
+    r"^(?:[ \t]*+METRIC[ \t]++([^\s=]++)[ \t]*+=|([^\s=]{1,200}?)[ \t]*+:(?![0-9]++:))[ \t]*+(\S[^\n]*+)", re.MULTILINE
+)
+ESCAPE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]|\ufeff")
+MOST_METRICS = 50
+LARGEST = 1e150  # its square is still a float
+
+
+def same_name(name: str) -> str:
+    """Hangul may come decomposed, and `µ` as either of two characters."""
+    return unicodedata.normalize("NFKC", name)
+
+
+def read_metrics(output: str, primary: str | None = None) -> dict[str, float | None]:
+    """The last value of each name, from `METRIC name=1.5` and `name: 1.5` lines. None where it is no finite number.
+
+    A `METRIC` line outranks the other form, which ordinary log lines can resemble. Only the primary metric's name is
+    sure of a place among many.
+    """
+    wanted = primary and same_name(primary)
+    forms: tuple[dict[str, str], dict[str, str]] = ({}, {})
+    for match in LINE.finditer(ESCAPE.sub("", output).replace("\r", "\n")):
+        name, text, form = match[1] or match[2], match[3].rstrip(), forms[bool(match[1])]
+        if primary and same_name(name) == wanted:
+            form[primary] = text
+        elif (name in form or len(form) < MOST_METRICS) and (match[1] or VALUE.fullmatch(text)):
+            form[name] = text
+    return {name: _number(text) for name, text in (forms[0] | forms[1]).items()}
+
+
+def _number(text: str) -> float | None:
+    match = VALUE.fullmatch(text)
+    return float(match[1]) if match and abs(float(match[1])) < LARGEST else None

@@ -1,0 +1,225 @@
+"""From options to a plan: which experiment, with what settings, up to which iteration. Writes nothing."""
+
+import os
+import re
+import shlex
+from dataclasses import dataclass
+from datetime import date
+from itertools import count
+from pathlib import Path
+
+from autoresearch import changelog
+from autoresearch.errors import AutoresearchError
+from autoresearch.journal import unfinished_run
+from autoresearch.metric import brief
+from autoresearch.metric.benchmark import WALL_TIME
+from autoresearch.metric.experiment import Experiment, experiments, find, homes_folder, slug, worktree_for
+from autoresearch.metric.git import Git
+from autoresearch.metric.history import Header, History
+from autoresearch.metric.scope import Scope
+from autoresearch.metric.session import Session
+from autoresearch.models.base import Json
+from autoresearch.options import MetricOptions
+from autoresearch.options.base import flag
+
+MORE_ITERATIONS = 20
+DEFINING = ("command", "metric", "direction")
+"""Numbers measured under other values of these cannot be compared."""
+FOR_ONE_RUN = {"resume", "max_iterations", "tag", "in_place"}
+UNDER_WAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: MetricOptions
+    experiment: Experiment
+    scope: Scope
+    protected: list[str]
+    """Files that the scope matches, and that may not change all the same."""
+    header: Header
+    logged: int
+    """Iterations that the history already has, the baseline aside."""
+    new_segment: bool
+    limit: int
+    resumes: Path | None
+
+    @property
+    def commands(self) -> str:
+        return _commands(self.options, _session(self.experiment))
+
+    @property
+    def has_checks_script(self) -> bool:
+        return _session(self.experiment).path("checks").is_file()
+
+
+def working_place(folder: Path) -> tuple[Git, Path]:
+    """The checkout, and the folder in it in which commands run."""
+    if moved := Session(folder).config().working_dir:
+        if not (folder / moved).is_dir():
+            raise AutoresearchError(f"{Session(folder).path('config')}: workingDir {moved} is no folder. Mend it.")
+        folder /= moved
+    return Git.around(folder), folder.resolve()
+
+
+def here(git: Git, folder: Path) -> Experiment | None:
+    """The experiment whose files are in this folder: one of ours, or a pi session."""
+    for experiment in reversed(experiments(git)):
+        if experiment.session.folder == folder:
+            return experiment
+    if History(Session(folder).path("log")).header is None:
+        return None
+    branch = git.branch()
+    tag = _free_tag(git, slug((branch or "").removeprefix("autoresearch/")) or "pi", need_branch=not branch)
+    return _new(git, folder, tag, in_place=True).model_copy(
+        update={"branch": branch or f"autoresearch/{tag}", "adopted": True}
+    )
+
+
+def make_plan(given: MetricOptions, folder: Path) -> Plan:
+    called_in = Session(folder)
+    git, folder = working_place(folder)
+    experiment = _choose(given, git, folder)
+    if experiment.start is None:
+        _check_checkout(Git.around(experiment.checkout))
+    elif not experiment.root.is_dir():
+        raise AutoresearchError(
+            f"The worktree {experiment.root} is gone. Run `autoresearch metric clear --tag {experiment.tag}`, "
+            f"and start anew from the branch {experiment.branch}."
+        )
+    session = _session(experiment)
+    known = experiment.start is not None or experiment.adopted
+    history = History(session.path("log"))
+    chosen = {name: getattr(given, name) for name in given.given}
+    saved = experiment.options or (_from_pi(history.header) if known and history.header else {})
+    redefined = [name for name in DEFINING if name in saved and chosen.get(name, saved[name]) != saved[name]]
+    if redefined and given.resume:
+        raise AutoresearchError(f"{flag(redefined[0])} cannot change within a run. Leave it out, or drop --resume.")
+    outdated = {"unit", "direction"} if "metric" in redefined else set()
+    outdated |= {"model_mutate", "agent"} if chosen.keys() & {"model", "model_mutate"} else set()
+    values = _completed({name: saved[name] for name in saved.keys() - outdated} | chosen, session)
+    options = MetricOptions(**values)
+    experiment.options = {name: value for name, value in values.items() if name not in FOR_ONE_RUN}
+
+    header = Header(
+        name=options.goal or f"Make {options.metric or WALL_TIME} {options.direction}",
+        metricName=options.metric or WALL_TIME,
+        metricUnit=options.unit or ("" if options.metric else "s"),
+        bestDirection=options.direction or "lower",
+    )
+    new_segment = not known or bool(redefined) or not header.is_like(history.header)
+    logged = 0 if new_segment else max(len(history.entries) - 1, 0)
+    resumes = unfinished_run(experiment.home) if given.resume else None
+    limit = _limit(options, [called_in, session], logged, resumes)
+    source = Git.around(experiment.root if experiment.start else experiment.checkout)
+    files = source.names("ls-files", "--cached", "--others", "--exclude-standard")
+    checked = bool(options.guard or session.path("checks").is_file())
+    commands = _commands(options, session)
+    scope = Scope.guarding(experiment.prefix, options.scope, options.protect, commands, checked, files)
+    inside = list(filter(scope.matches, files))
+    protected = list(filter(scope.protects, inside))
+    _check_scope(scope, inside, protected)
+    return Plan(options, experiment, scope, protected, header, logged, new_segment, limit, resumes)
+
+
+def _session(experiment: Experiment) -> Session:
+    """Until there is a worktree, the session's files are those in the checkout."""
+    return experiment.session if experiment.start else Session(experiment.checkout / experiment.prefix)
+
+
+def _choose(options: MetricOptions, git: Git, folder: Path) -> Experiment:
+    known = experiments(git)
+    if options.resume:
+        wanted = [find(git, options.tag)] if options.tag else known
+        if unfinished := [each for each in wanted if unfinished_run(each.home)]:
+            return unfinished[-1]
+        remedy = f"`autoresearch metric --tag {wanted[-1].tag}` adds iterations" if wanted else "Start without --resume"
+        raise AutoresearchError(f"There is no unfinished run to resume. {remedy}.")
+    present = here(git, folder)
+    for experiment in [*known, *filter(None, [present])]:
+        if experiment.tag == options.tag:
+            return experiment
+    if present and not options.tag:
+        return present
+    if present and options.in_place:
+        raise AutoresearchError(
+            f"{folder} holds the files of another experiment, {present.tag}. Drop --in-place, or clear that one."
+        )
+    name = slug(options.metric or options.goal or "") or "time"
+    tag = options.tag or _free_tag(git, f"{name}-{date.today():%Y%m%d}")
+    if "/" in tag or git.ask("check-ref-format", f"refs/heads/autoresearch/{tag}") is None:
+        raise AutoresearchError(f"--tag: '{tag}' cannot name a branch. Try '{slug(tag) or 'faster'}'.")
+    if git.resolve(f"refs/heads/autoresearch/{tag}"):
+        raise AutoresearchError(f"The branch autoresearch/{tag} exists already. Choose another --tag.")
+    return _new(git, folder, tag, options.in_place)
+
+
+def _new(git: Git, folder: Path, tag: str, in_place: bool) -> Experiment:
+    home = homes_folder(git) / tag
+    root = git.root if in_place else worktree_for(home, git.root)
+    prefix = os.path.relpath(folder, git.root)
+    return Experiment(home=home, branch=f"autoresearch/{tag}", checkout=git.root, root=root, prefix=prefix)
+
+
+def _free_tag(git: Git, stem: str, need_branch: bool = True) -> str:
+    taken = {experiment.tag for experiment in experiments(git)}
+    tags = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(t for t in tags if t not in taken and not (need_branch and git.resolve(f"refs/heads/autoresearch/{t}")))
+
+
+def _check_checkout(git: Git) -> None:
+    if not git.resolve("HEAD"):
+        raise AutoresearchError(f"{git.root} has no commit yet. Make one first.")
+    own = git.own_path("--git-dir")
+    if any((own / name).exists() for name in UNDER_WAY) or git("ls-files", "--unmerged"):
+        raise AutoresearchError(f"A merge or a rebase is under way in {git.root}. Finish or abort it first.")
+
+
+def _from_pi(header: Header) -> Json:
+    metric = None if header.metricName == WALL_TIME else header.metricName
+    return {"goal": header.name, "metric": metric, "unit": header.metricUnit, "direction": header.bestDirection}
+
+
+def _completed(values: Json, session: Session) -> Json:
+    script = session.path("measure")
+    if not values.get("command"):
+        if not script.is_file():
+            raise AutoresearchError(
+                "There is no benchmark. Give --command, or go on with an experiment by --tag or --resume."
+            )
+        values["command"] = shlex.join(["bash", os.path.relpath(script, session.folder)])
+    if not values.get("direction"):
+        if values.get("metric"):
+            raise AutoresearchError(f"Is a lower or a higher {values['metric']} better? Give --direction.")
+        values["direction"] = "lower"
+    values["scope"] = values.get("scope") or brief.scope_in(session)
+    if not values["scope"]:
+        raise AutoresearchError("Say which files may change, such as --scope 'src/**'.")
+    return values
+
+
+def _commands(options: MetricOptions, session: Session) -> str:
+    scripts = (re.sub(r"(?m)^\s*#.*", "", session.script_text(kind)) for kind in ("measure", "checks"))
+    return "\n".join(filter(None, [options.command, options.guard, options.holdout, *scripts]))
+
+
+def _limit(options: MetricOptions, sessions: list[Session], logged: int, resumes: Path | None) -> int:
+    limit, source = options.max_iterations, "--max-iterations"
+    if limit is None and resumes:
+        return changelog.load(resumes)["max_iterations"]
+    for session in sessions:
+        if limit is None and (runs := session.config().max_runs):
+            limit, source = max(runs - 1, 1), f"maxIterations in {session.path('config')}"
+    if limit and limit <= logged and not resumes:
+        raise AutoresearchError(f"{logged} iterations are logged, which is all that {source} allows. Raise it.")
+    return logged + MORE_ITERATIONS if limit is None else limit
+
+
+def _check_scope(scope: Scope, inside: list[str], protected: list[str]) -> None:
+    if inside != protected:
+        return
+    if inside:
+        raise AutoresearchError(
+            f"All that --scope matches belongs to the benchmark or the checks, such as {inside[0]}. "
+            "To let such a file change, name it in --scope without a wildcard."
+        )
+    raise AutoresearchError(f"--scope {shlex.join(scope.patterns)} matches no file that git does not ignore. Mend it.")

@@ -1,0 +1,53 @@
+"""What a proposer is asked, and what it gives back."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from autoresearch.metric.history import History
+from autoresearch.metric.moves import Move
+from autoresearch.metric.plan import Plan
+from autoresearch.metric.workspace import Change
+from autoresearch.templating import one_line, render
+
+SUBJECT_LENGTH = 150
+
+
+@dataclass(frozen=True)
+class Task:
+    plan: Plan
+    history: History
+    move: Move
+    brief: str
+    steer: str
+    """What the hooks printed."""
+    last_diff: str
+    fix: int = 0
+    """Which repair this is, if it is one."""
+    failure: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"run-{len(self.history.entries)}" + (f"-fix{self.fix}" if self.fix else "")
+
+    def text(self) -> str:
+        return render("metric_task.j2", **vars(self))
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """The change is committed, and in the working tree."""
+
+    description: str
+    hypothesis: str = ""
+    change: Change = Change()
+    problem: str = ""
+    """Why there is nothing to measure: a reason, as the changelog has them."""
+    detail: str = ""
+
+
+class Proposer(Protocol):
+    async def propose(self, task: Task) -> Proposal: ...
+
+
+def subject(text: str) -> str:
+    return one_line(text)[:SUBJECT_LENGTH] or "an undescribed change"

@@ -1,0 +1,118 @@
+"""Telling a benchmark's gain from its noise. Every value here is signed so that more is better."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+Runs = Sequence[float]
+Verdict = Literal["better", "simpler", "worse", "no_gain"]
+
+AGREEING_RUNS = 3
+BASELINE_RUNS = 5
+FEWEST_PAIRS = 3
+MOST_PAIRS = 8
+FINAL_PAIRS = 6
+SURE = 0.99  # of one look; a change gets up to six
+REMEMBERED_GROUPS = 8
+
+
+@dataclass(frozen=True)
+class Noise:
+    """What repeats have shown. A group holds runs of one version; the last group is of the accepted code."""
+
+    groups: tuple[tuple[float, ...], ...]
+
+    @property
+    def level(self) -> float:
+        return mean(self.groups[-1])
+
+    @property
+    def freedom(self) -> int:
+        return sum(len(group) - 1 for group in self.groups)
+
+    @property
+    def deviation(self) -> float:
+        squares = sum((value - mean(group)) ** 2 for group in self.groups for value in group)
+        return math.sqrt(squares / self.freedom) if squares else 0.0
+
+    def plus(self, *groups: Runs) -> "Noise":
+        return Noise((*self.groups, *map(tuple, groups))[-REMEMBERED_GROUPS:])
+
+
+@dataclass(frozen=True)
+class Difference:
+    gain: float
+    error: float
+    freedom: int
+
+    def margin(self, sureness: float) -> float:
+        """How far the true gain may lie to one side."""
+        if not self.error:
+            return 0.0
+        from scipy.special import stdtrit  # slow to import, and a benchmark without noise never needs it
+
+        return float(stdtrit(self.freedom, sureness)) * self.error
+
+
+def mean(runs: Runs) -> float:
+    """Exact for runs that agree, so that rounding never passes for noise."""
+    return runs[0] if _agree(runs) else fmean(runs)
+
+
+def _agree(runs: Runs) -> bool:
+    return len(set(runs)) == 1
+
+
+def difference(old: Runs, new: Runs, known: Noise | None = None) -> Difference:
+    noise = (known or Noise(())).plus(new, old)
+    return Difference(mean(new) - mean(old), noise.deviation * math.sqrt(1 / len(old) + 1 / len(new)), noise.freedom)
+
+
+def enough_for_baseline(runs: Runs) -> bool:
+    return len(runs) >= (AGREEING_RUNS if _agree(runs) else BASELINE_RUNS)
+
+
+def enough_for_report(old: Runs, new: Runs) -> bool:
+    return len(new) >= (2 if _agree(old) and _agree(new) else FINAL_PAIRS)
+
+
+def screen(noise: Noise, value: float, min_delta: float, less_code: bool) -> Verdict | None:
+    """The verdict after a change's first run, or None if it takes interleaved runs to tell."""
+    gain, deviation = value - noise.level, noise.deviation
+    if not deviation:
+        if gain > min_delta:
+            return "better"
+        return "simpler" if less_code and gain >= 0 else _loss(gain, 0)
+    promising = gain > (-2 * deviation if less_code else max(deviation / 2, min_delta - deviation))
+    return None if promising else _loss(gain, 2 * deviation)
+
+
+def confirm(noise: Noise, old: Runs, new: Runs, min_delta: float, less_code: bool) -> Verdict | None:
+    """The verdict after some interleaved pairs, or None if it takes another.
+
+    The first run has no part in this: it was picked for looking good.
+    """
+    if len(new) < 2:
+        return None
+    found = difference(old, new, noise)
+    tie = noise.plus(new, old).deviation
+    if len(new) >= FEWEST_PAIRS:
+        if found.gain > max(min_delta, found.margin(SURE)):
+            return "better"
+        if less_code and found.gain - found.margin(0.9) >= -tie:
+            return "simpler"
+    hopeful = found.gain > (-tie if less_code else max(found.error / 2, min_delta - found.error))
+    return None if hopeful and len(new) < MOST_PAIRS else _loss(found.gain, 2 * found.error)
+
+
+def _loss(gain: float, slack: float) -> Verdict:
+    return "worse" if gain < -slack else "no_gain"
+
+
+def after(noise: Noise, old: Runs, new: Runs, kept: bool) -> Noise:
+    """What is known once a change is decided. Noise often shrinks with the metric, so a keep starts afresh."""
+    if kept:
+        return Noise((tuple(new),))
+    return noise.plus(new, old) if old else noise
