@@ -104,6 +104,7 @@ class SkillSearch:
         for criterion in left_out:
             self.journal.note(f"Not measurable without tools, so left out: {criterion}")
         self.inputs, self.held_back = self.suite.split() if self.holds_back else (self.suite.inputs, [])
+        self._noise = plan.noise(self.suite)
         self.evaluator = Evaluator(task.skill, self.suite, options, self.caller)
         self.guards = Guards(task.skill, task.size_limit, [entry.text for entry in self.inputs])
         groups = {item.group: item for item in self.suite.all_items}
@@ -135,7 +136,8 @@ class SkillSearch:
         """What the search must leave for the confirmation."""
         if self.options.dry_run:
             return 0.0
-        return plan.confirmation_cost(self.evaluator.sample_cost, self.gain, self.options.max_cost) + self.headroom
+        cost = plan.confirmation_cost(self.evaluator.sample_cost, self.gain, self._noise, self.options.max_cost)
+        return cost + self.headroom
 
     @property
     def headroom(self) -> float:

@@ -14,8 +14,6 @@ from autoresearch.search.plan import PAIR
 from autoresearch.stats import confirmation as stats
 
 Pair = tuple[Sample, Sample]
-HARM_CHECKS = 8
-HARM_CHANCE = 0.07
 
 
 @dataclass
@@ -30,34 +28,31 @@ class Confirmation:
         """Returns the changelog's facts."""
         self._versions = (before, after)
         self.evaluator.executor.forget_cache()
-        # A held-back case with criteria of its own asks for things that no edit aimed at: it can only show harm.
-        cases = [] if self.evaluator.suite.items else held_back[:HARM_CHECKS]
-        unseen = held_back if self.evaluator.suite.items else []
+        # A case with only criteria of its own asks for things that no edit aimed at. Such held-back cases are there to
+        # show harm, and variants of the search's cases make up most of the pairs.
+        own_criteria = not self.evaluator.suite.items
         pairs: list[Pair] = []
-        harm: list[Pair] = []
         share, look, outcome = stats.allowance(attempts), None, None
         with suppress(BudgetExhausted):
             for size in stats.LOOKS:
-                wanted = min(size - len(pairs), self._affordable() - len(cases))
-                inputs = unseen[len(pairs) :][: max(0, wanted)]
-                inputs += await self.writer.write(f"confirm/{size}", seen, max(0, wanted - len(inputs)))
+                wanted = min(size - len(pairs), self._affordable())
+                taken = wanted // 3 if own_criteria else wanted
+                inputs, held_back = held_back[:taken], held_back[taken:]
+                inputs += await self.writer.write(f"confirm/{size}", seen, wanted - len(inputs))
                 pairs += await self._pairs(f"confirm/{size}", inputs)
                 if not pairs:
                     break
-                last = len(pairs) < size or size == max(stats.LOOKS) or self._affordable() - len(cases) < 4
+                last = len(pairs) < size or size == max(stats.LOOKS) or self._affordable() < 3
                 look = stats.look(_differences(pairs), last, share)
                 outcome = stats.with_required(look.outcome, _required_differences(pairs), last)
+                real = _differences([pair for pair in pairs if not pair[0].input.model_written])
+                outcome = stats.with_held_back(outcome, real, last)
                 self.journal.note(f"Confirmation: {look.gain:+.2f} over {len(pairs)} unseen inputs.")
                 if outcome:
                     break
-            if outcome == "confirmed" and cases:
-                outcome = None  # until the check is paid for
-                harm = await self._pairs("confirm/held-back", cases)
-                worse = stats.chance_of_losses(_differences(harm)) <= HARM_CHANCE
-                outcome = "held_back_worse" if worse else "confirmed"
         if look is None:
             return {"confirmation": {"outcome": "too_few_inputs" if self._affordable() else "no_budget", "pairs": 0}}
-        return _facts(pairs, harm, look, outcome or "no_budget", attempts)
+        return _facts(pairs, look, outcome or "no_budget", attempts)
 
     def _affordable(self) -> int:
         cost = PAIR * self.evaluator.sample_cost
@@ -89,7 +84,7 @@ def _shown(pairs: list[Pair]) -> list[Json]:
     ]
 
 
-def _facts(pairs: list[Pair], harm: list[Pair], look: stats.Look, outcome: str, attempts: int) -> Json:
+def _facts(pairs: list[Pair], look: stats.Look, outcome: str, attempts: int) -> Json:
     before, after = zip(*pairs, strict=True)
     items = zip(by_item(before), by_item(after), strict=True)
     return {
@@ -105,6 +100,5 @@ def _facts(pairs: list[Pair], harm: list[Pair], look: stats.Look, outcome: str, 
             "earlier_attempts": attempts,
             "items": [{"id": old["id"], "before": old["score"], "after": new["score"]} for old, new in items],
             "inputs": _shown(pairs),
-            "harm_checks": _shown(harm),
         },
     }

@@ -1,6 +1,7 @@
 """What a run will use, and what that will cost."""
 
 from collections.abc import Iterator
+from statistics import fmean
 
 from autoresearch import mutator
 from autoresearch.errors import AutoresearchError
@@ -13,11 +14,12 @@ from autoresearch.references import References
 from autoresearch.skill_executor import Executor
 from autoresearch.skill_loader import Skill
 
-LEAST_PAIRS, USUAL_PAIRS, MOST_PAIRS = 8, 16, 96
+LEAST_PAIRS, MOST_PAIRS = 8, 96
+PAIRS_A_NOISE = 128  # 16 pairs for 8 items of equal weight
 CONFIRMATION_SHARE = 0.45
 PLAIN_GAIN = 0.17
-"""A gain that the usual number of pairs will show. One half as large needs four times as many."""
-PAIR = 2.3
+"""A gain that that many pairs will show. One half as large needs four times as many."""
+PAIR = 2.2
 """A pair costs two samples, and a little for writing its input."""
 SHORT_OUTPUT_TOKENS = 150
 
@@ -47,10 +49,16 @@ def describe_setup(skill: Skill, suite: Suite, roles: dict[str, str], caller: Ca
         yield f"Linked from SKILL.md but missing, so the skill runs without: {', '.join(missing)}"
 
 
-def confirmation_cost(sample_cost: float, gain: float, cap: float) -> float:
+def noise(suite: Suite) -> float:
+    """The variance of an output's score, in units of one verdict's. Few items make a noisy score."""
+    weights = [[item.weight for item in suite.items_of(entry)] for entry in suite.inputs]
+    return fmean(sum(weight**2 for weight in each) / sum(each) ** 2 for each in weights)
+
+
+def confirmation_cost(sample_cost: float, gain: float, noise: float, cap: float) -> float:
     """What to set aside in order to confirm a gain of about this size."""
     pair = PAIR * sample_cost
-    pairs = min(MOST_PAIRS, USUAL_PAIRS * max(1, PLAIN_GAIN / max(gain, 0.01)) ** 2)
+    pairs = min(MOST_PAIRS, PAIRS_A_NOISE * noise * max(1, PLAIN_GAIN / max(gain, 0.01)) ** 2)
     return max(LEAST_PAIRS * pair, min(pairs * pair, CONFIRMATION_SHARE * cap))
 
 

@@ -53,3 +53,10 @@ def with_required(outcome: str | None, required: Sequence[Sequence[float]], last
     if chances and min(chances) <= (0.25 if last else 0.035):
         return "required_item_worse"
     return None if chances and outcome == "confirmed" and not last else outcome
+
+
+def with_held_back(outcome: str | None, differences: Sequence[float], last: bool) -> str | None:
+    """A gain on model-written inputs does not count if the user's own held-back inputs got worse."""
+    if outcome != "confirmed" or sum(differences) >= 0:
+        return outcome
+    return "held_back_worse" if chance_of_losses(differences) <= 0.07 else outcome if last else None

@@ -26,7 +26,7 @@ finding_not_confirmed:
   en: "no gain was confirmed on {pairs} unseen inputs ({before:.2f} to {after:.2f})"
   ko: "새 입력 {pairs}개에서는 점수 향상이 입증되지 않았습니다({before:.2f} → {after:.2f})"
 finding_required_item_worse: {en: "a required item got worse on unseen inputs", ko: "새 입력에서 필수 항목이 나빠졌습니다"}
-finding_held_back_worse: {en: "the held-back cases got worse", ko: "따로 남겨 둔 사례에서 점수가 떨어졌습니다"}
+finding_held_back_worse: {en: "your own held-back inputs got worse", ko: "따로 남겨 둔 입력에서 점수가 떨어졌습니다"}
 finding_too_few_inputs: {en: "there were too few unseen inputs to confirm a gain", ko: "검증에 쓸 새 입력이 부족했습니다"}
 finding_no_budget: {en: "the cap ran out before a gain could be confirmed", ko: "검증을 마치기 전에 비용 한도에 도달했습니다"}
 
