@@ -86,8 +86,9 @@ def skill_run(folder: Path, rounds: int) -> None:
     pairs = [
         {"id": f"input-{n}", "input": prose(rng, 60), "before": output(0.6), "after": output(0.9)} for n in range(PAIRS)
     ]
+    rates = {"before": 0.6, "after": 0.9}
     test = {"outcome": "confirmed", "pairs": PAIRS, "gain": 0.3, "low": 0.25, "high": 0.35, "inputs": pairs}
-    test |= {"model_written": 0, "earlier_attempts": 0, "harm_checks": [], "items": []}
+    test |= {"model_written": 0, "earlier_attempts": 0, "items": [each | rates for each in items]}
     scores = {"initial_score": 0.6, "final_score": 0.9, "outcome": "applied", "applied": True}
     journal.emit("finished", facts={"confirmation": test, "stop_reason": "rounds"} | scores)
 

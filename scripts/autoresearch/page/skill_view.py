@@ -70,7 +70,7 @@ def _gain(entry: Json) -> float:
 def _inputs(log: Changelog, test: Json | None) -> list[Json]:
     """The confirmation's pairs of outputs, or else the baseline's single ones."""
     if test:
-        return test["inputs"] + [pair | {"held_back": True} for pair in test["harm_checks"]]
+        return test["inputs"]
     outputs = log["baseline"]["inputs"] if log.get("baseline") else []
     return [{"id": each["id"], "input": each["input"], "before": each, "after": None} for each in outputs]
 

@@ -48,7 +48,6 @@ page_before: {en: Before, ko: 수정 전}
 page_after: {en: After, ko: 수정 후}
 page_cut_off: {en: cut off, ko: 잘림}
 page_model_written: {en: model-written, ko: 모델이 작성}
-page_held_back: {en: "held back to check for harm, and not part of the score", ko: "부작용 확인용이며 점수에는 넣지 않음"}
 
 page_no_noise: {en: no noise was measured, ko: 측정값에 변동 없음}
 page_by_iteration: {en: "{name} by iteration", ko: "반복별 {name}"}
