@@ -1,4 +1,5 @@
 import json
+import unicodedata
 
 import pytest
 
@@ -64,15 +65,15 @@ def test_cases_that_only_test_triggering_need_a_checklist(bare):
 
 def test_attached_text_joins_the_input_and_other_files_leave_their_case_out(bare):
     (bare / "evals/files").mkdir()
-    (bare / "evals/files/a b.txt").write_bytes("\ufeff자료\r\n</file>".encode())
+    (bare / unicodedata.normalize("NFD", "evals/files/자료 1.txt")).write_bytes("\ufeff자료\r\n</file>".encode())
     (bare / "evals/files/c.png").write_bytes(b"\x89PNG")
-    names = ["evals/files/a b.txt", "files/a b.txt", "evals/files/c.png", "gone.txt", "evals"]
+    names = ["evals/files/자료 1.txt", "files/자료 1.txt", "evals/files/c.png", "gone.txt", "evals", "\0"]
     suite = load(bare, [CASE | {"id": n, "files": [name]} for n, name in enumerate(names)])
     assert [(entry.id, between("file", entry.text)) for entry in suite.inputs] == [(n, "자료\n</file>") for n in "01"]
-    assert [name in note for name, note in zip(names[2:], suite.notes, strict=True)] == [True] * 3
+    assert [name in note for name, note in zip(names[2:], suite.notes, strict=True)] == [True] * 4
 
 
-@pytest.mark.parametrize("name", ["../../../outside.txt", "link.txt", "{root}/outside.txt"])
+@pytest.mark.parametrize("name", ["../../outside.txt", "link.txt", "{root}/outside.txt"])
 def test_an_attached_file_cannot_come_from_outside_the_skill(bare, tmp_path, name):
     (tmp_path / "outside.txt").write_text("private")
     (bare / "link.txt").symlink_to(tmp_path / "outside.txt")

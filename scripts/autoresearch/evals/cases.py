@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -79,13 +80,15 @@ def _from_prose(case: dict[str, Any]) -> list[str]:
 
 
 def _attached(name: Any, folder: Path) -> str:
-    if not isinstance(name, str) or "\0" in name:
+    if not isinstance(name, str):
         raise Invalid("'files' must list paths in the skill's folder. Give each as a string")
-    places = [start / name.strip() for start in (folder, folder / "evals")]
-    path = Path(os.path.realpath(next(filter(os.path.lexists, places), places[0])))
-    if not path.is_relative_to(folder.resolve()):
+    spellings = [name.strip(), *(unicodedata.normalize(form, name.strip()) for form in ("NFC", "NFD"))]
+    places = [start / spelling for start in (folder, folder / "evals") for spelling in spellings]
+    found = next(filter(os.path.lexists, places), None)
+    path = found and Path(os.path.realpath(found))
+    if path and not path.is_relative_to(folder.resolve()):
         raise Invalid(f"the file {name} leads outside {folder}. Put the file itself there, not a link to it")
-    if not path.is_file():
+    if not path or not path.is_file():
         raise LeftOut(f"{name} is not a file in the skill's folder")
     try:
         text = read_text(path, 4 * MAX_INPUT_CHARACTERS)
