@@ -3,7 +3,7 @@
 from sklearn.neural_network import MLPClassifier
 
 
-def build():
+def build() -> MLPClassifier:
     return MLPClassifier(
         hidden_layer_sizes=8,
         learning_rate_init=0.001,

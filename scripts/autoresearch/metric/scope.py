@@ -32,7 +32,7 @@ def _spec(patterns: Iterable[str]) -> GitIgnoreSpec:
 
 
 def _literal(path: str) -> str:
-    return "/" + re.sub(r"[*?\[\]\\]", r"\\\g<0>", path)
+    return "/" + re.sub(r"[*?\[\]\\]", r"\\\g<0>", posixpath.normpath(path))
 
 
 def words(command: str) -> set[str]:

@@ -1,0 +1,76 @@
+"""Going on with a session that pi-autoresearch began."""
+
+import json
+
+import pytest
+
+from autoresearch.errors import AutoresearchError
+from autoresearch.metric.history import History
+from autoresearch.metric.session import NAMES
+from metric.toy import BENCH, LIB, cost, records, rows, verdicts
+
+BRIEF = (
+    f"\ufeff# Faster {{{{ x }}}}\r\n\r\n## Files in Scope\r\n- `{LIB}`: uses `COST`\r\n\r\n## Off Limits\r\n- README"
+)
+
+
+def begin_in_pi(toy, layout, config="{}"):
+    names = {kind: pair[layout] for kind, pair in NAMES.items()}
+    toy.git("switch", "-qc", "autoresearch/faster")
+    toy.commit({names["measure"]: f'bash -n "{LIB}"\n{BENCH}', names["brief"]: BRIEF, names["config"]: config})
+    log = [{"type": "config", "name": "Old", "metricName": "s"}, {"run": 1, "metric": 3, "status": "keep"}]
+    log.append({"type": "config", "name": "Faster", "metricName": "ms", "metricUnit": "ms", "bestDirection": "lower"})
+    log.append({"run": 2, "commit": toy.git("rev-parse", "--short", "HEAD"), "metric": 100, "status": "keep"})
+    toy.commit({LIB: "COST=95\n"})
+    log.append({"run": 3, "commit": toy.git("rev-parse", "--short", "HEAD"), "metric": 95, "description": "Trim"})
+    log += [{"type": "hook", "stage": "after"}, {"run": 4, "metric": 0, "status": "crash", "confidence": None}]
+    toy.write({names["log"]: "\r\n".join(map(json.dumps, log)), names["checks"]: f'! grep -q 13 "{LIB}"'})
+    return names
+
+
+@pytest.mark.parametrize("layout", [0, 1], ids=["auto", "root"])
+def test_a_session_goes_on_in_place(toy, layout):
+    names = begin_in_pi(toy, layout, '{"maxIterations": 5}')
+    for stage in ("before", "after"):
+        toy.write({f"{names['hooks']}/{stage}.sh": f"cat > {toy.outside}/{stage}.json; echo steer {stage}; exit 0"})
+        (toy.root / names["hooks"] / f"{stage}.sh").chmod(0o755)
+    written_by_pi = (toy.root / names["log"]).read_bytes()
+
+    log = toy.execute(agent=toy.agent({3: cost(13), 4: cost(90)}))
+    assert verdicts(log) == [("checks_failed", "checks_failed"), ("keep", "better")]
+    assert (toy.git("branch", "--show-current"), (toy.root / LIB).read_text()) == ("autoresearch/faster", "COST=90\n")
+    assert (toy.root / ".auto").exists() == (layout == 0)
+    assert (toy.root / names["log"]).read_bytes().startswith(written_by_pi)
+    assert [(run["run"], run["segment"]) for run in records(toy.root / names["log"])[-2:]] == [(5, 1), (6, 1)]
+    assert (toy.root / names["brief"]).read_bytes().startswith(BRIEF.encode() + b"\r\n")
+    assert [row["delta"] for row in rows(toy.root / "results.tsv")] == ["0", "-5", "", "-87", "-10"]
+    assert "steer after\nsteer before" in (toy.outside / "task.txt").read_text("utf-8")
+    before, after = (json.loads((toy.outside / f"{stage}.json").read_text()) for stage in ("before", "after"))
+    assert (before["next_run"], before["last_run"]["status"], after["run_entry"]["metric"]) == (6, "checks_failed", 90)
+    assert after["session"] == {
+        **{"metric_name": "ms", "metric_unit": "ms", "direction": "lower", "goal": "Faster"},
+        **{"baseline_metric": 100, "best_metric": 90, "run_count": 5},
+    }
+    with pytest.raises(AutoresearchError, match="all that maxIterations in .* allows"):
+        toy.execute()
+
+
+def test_twenty_more_than_are_logged_and_a_new_metric_starts_a_segment(toy):
+    names = begin_in_pi(toy, 0)
+    assert toy.execute(agent="true", attended=True)["max_iterations"] == 22
+    toy.execute(metric="rss_mb", direction="lower", max_iterations=1)
+    history = History(toy.root / names["log"])
+    assert (history.header.metricName, history.baseline, len(history.entries)) == ("rss_mb", 41, 2)
+
+
+def test_working_dir_and_program_md(toy):
+    toy.commit({"sub/a.sh": "echo 'ms: 5'\n", ".auto/config.json": '{"workingDir": "sub"}'})
+    toy.write({"sub/program.md": "Mind the cache.\n## Files in scope\n* a.sh - the code\n"})
+    log = toy.run(["echo \"echo 'ms: 4'\" > a.sh"], command="bash a.sh", scope=None)
+    assert log["kept"] == 1 and "Mind the cache." in (toy.outside / "task.txt").read_text("utf-8")
+
+
+def test_a_bad_config_is_named(toy):
+    begin_in_pi(toy, 0, '{"maxIterations": "many"}')
+    with pytest.raises(AutoresearchError, match="config.json: maxIterations: "):
+        toy.execute()

@@ -1,0 +1,135 @@
+"""A small real repository with unfinished work in it, and a scripted agent to optimize it."""
+
+import asyncio
+import csv
+import json
+import shlex
+import subprocess
+from pathlib import Path
+
+from autoresearch import runner
+from autoresearch.metric.job import MetricJob
+from autoresearch.options import MetricOptions
+
+LIB = "src/빠른 lib.sh"
+BENCH = f'. "./{LIB}" || exit 1\necho "METRIC ms=$COST"\necho "rss_mb: 41"\n'
+
+
+def cost(value):
+    """A step that sets the metric."""
+    return f'sed -i.bak "s/^COST=.*/COST={value}/" "{LIB}" && rm "{LIB}.bak"; echo "DESCRIPTION: cost {value}"'
+
+
+def append(line):
+    return f'echo {shlex.quote(line)} >> "{LIB}"'
+
+
+class Toy:
+    def __init__(self, folder):
+        self.outside = Path(folder).resolve()
+        self.root = self.outside / "내 프로젝트"
+        self.root.mkdir(parents=True)
+        self.git("init", "-q", "-b", "main")
+        self.write({LIB: "COST=100\n", "src/other.sh": "A=1\nB=2\n", "bench.sh": BENCH, "README": "one\n"})
+        self.commit()
+
+    def git(self, *arguments, cwd=None):
+        command = ["git", "-c", "user.name=Kim", "-c", "user.email=kim@example.com", "-c", "core.quotePath=false"]
+        done = subprocess.run([*command, *arguments], cwd=cwd or self.root, capture_output=True, check=True)
+        return done.stdout.decode().strip()
+
+    def write(self, files):
+        for name, text in files.items():
+            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / name).write_bytes(text.encode())
+
+    def commit(self, files=None):
+        self.write(files or {})
+        self.git("add", "-A")
+        self.git("commit", "-qm", "work")
+
+    def leave_work_unfinished(self):
+        self.write({"README": "stashed\n"})
+        self.git("stash", "-q")
+        self.write({"README": "staged\n"})
+        self.git("add", "README")
+        self.work = {"README": "unstaged\n", "src/새 파일.sh": "NEW=1\n", "notes.txt": "mine\n"}
+        self.write(self.work | {LIB: "COST=100\n# unfinished\n"})
+        self.before = self.state()
+
+    def state(self):
+        files = {
+            path: path.read_bytes() for path in self.root.rglob("*") if path.is_file() and ".git" not in path.parts
+        }
+        return files, [(self.root / ".git" / name).read_bytes() for name in ("index", "HEAD", "refs/heads/main")]
+
+    def check_work_survived(self, in_place):
+        assert self.git("show", "stash@{0}:README") == "stashed"
+        assert "notes.txt" not in self.git("log", "--branches", "--name-only", "--format=")
+        if not in_place:
+            assert self.state() == self.before
+            return
+        assert {name: (self.root / name).read_text("utf-8") for name in self.work} == self.work
+        assert "# unfinished" in (self.root / LIB).read_text()
+        commits = self.git("log", "--format=%H", "--grep=chore: staged work").split()
+        assert self.git("show", f"{commits[-1]}:README") == "staged"
+        assert self.git("status", "--porcelain", "--untracked-files=no") == ""
+
+    def agent(self, steps):
+        """A command that does step N in iteration N. A step is a shell command, or a list: the change, then repairs."""
+        cases = []
+        for number, step in steps.items() if isinstance(steps, dict) else enumerate(steps, 1):
+            for fix, command in enumerate([step] if isinstance(step, str) else step):
+                cases.append(f"{number}/{fix or ''}) {command}\n;;")
+        script = self.outside / "agent.sh"
+        script.write_text(
+            f"task=$(tee {shlex.quote(str(self.outside / 'task.txt'))})\n"
+            "[[ $task =~ Iteration\\ ([0-9]+) ]] && n=${BASH_REMATCH[1]}\n"
+            "[[ $task =~ Repair\\ ([0-9]+) ]] && fix=${BASH_REMATCH[1]}\n"
+            'case "$n/$fix" in\n' + "\n".join(cases) + "\nesac\n",
+            "utf-8",
+        )
+        return shlex.join(["bash", str(script)])
+
+    def options(self, steps, **options):
+        usual = {"command": "bash bench.sh", "metric": "ms", "direction": "lower", "scope": ["src/**"], "tag": "t"}
+        proposer = {"agent": self.agent(steps), "max_iterations": len(steps)} if steps else {}
+        return {name: value for name, value in (usual | proposer | options).items() if value is not None}
+
+    def run(self, steps, **options):
+        return self.execute(**self.options(steps, **options))
+
+    def execute(self, observer=None, backend=None, attended=False, folder="", **options):
+        job = MetricJob(MetricOptions(**options), self.root / folder, attended)
+        self.experiment = job.plan.experiment
+        self.result = asyncio.run(runner.execute(job, observer, backend))
+        return self.result.changelog
+
+    def flags(self, steps, **options):
+        flags = ["metric"]
+        for name, value in self.options(steps, **options).items():
+            flag = "--" + name.replace("_", "-")
+            if isinstance(value, bool):
+                flags += [flag] * value
+            else:
+                flags += [f"{flag}={each}" for each in (value if isinstance(value, list) else [value])]
+        return flags
+
+    def subjects(self, branch="autoresearch/t"):
+        return self.git("log", "--reverse", "--format=%s", f"main..{branch}").splitlines()
+
+    def logs(self):
+        return {path.name for path in (self.experiment.home / "logs").glob("*.log")}
+
+
+def rows(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def records(path):
+    return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
+
+
+def verdicts(log):
+    return [(entry["status"], entry["reason"]) for entry in log["rounds"]]
