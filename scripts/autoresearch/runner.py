@@ -83,29 +83,15 @@ async def loop(search: Search[Any, Any], journal: Journal) -> None:
     await search.confirm()
 
 
-async def preflight(job: Job) -> None:
-    """Every check that `execute` makes before it spends, for a run that another process will carry out."""
-    async with open_caller(job.options) as caller:
-        await _check(job, caller)
-    with lock_home(job.home):
-        pass
-
-
-async def execute(
-    job: Job, observer: Observer | None = None, backend: Backend | None = None, run_id: str | None = None
-) -> Result:
+async def execute(job: Job, observer: Observer | None = None, backend: Backend | None = None) -> Result:
     async with open_caller(job.options, backend) as caller:
-        await _check(job, caller)
+        job.check(caller)
+        await caller.check(job.models)
         with lock_home(job.home):
-            run = _open(job, caller, observer, job.resumes or job.home / "runs" / (run_id or new_run_id()))
+            run = _open(job, caller, observer, job.resumes or job.home / "runs" / new_run_id())
             with _recording_stops(run):
                 await loop(job.search(run), run.journal)
                 return _finish(job, run)
-
-
-async def _check(job: Job, caller: Caller) -> None:
-    job.check(caller)
-    await caller.check(job.models)
 
 
 def _open(job: Job, caller: Caller, observer: Observer | None, folder: Path) -> Run:

@@ -39,7 +39,7 @@ def build_app():  # noqa: ANN201  (naming the type would import it)
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
-    """Exit with what the command returns: 0 done, 1 stopped or below a bar, 2 bad input, 130 interrupted."""
+    """Exit with what the command returns. docs/commands.md lists the statuses."""
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version"):
         arguments = ["run", *arguments]

@@ -46,7 +46,9 @@ class Progress:
             case "round" if event["decision"] not in ("on_trial", self._decisions.get(event["round_num"])):
                 self._decisions[event["round_num"]] = event["decision"]
                 verdict = f"{event['decision']} ({event['reason'].replace('_', ' ')})"
-                line = f"Round {event['round_num']} {verdict}: {one_line(event['mutation_description'])}"
+                measured = "" if event.get("metric") is None else f" [{event['metric']:.6g}]"
+                about = " - ".join(filter(None, (event["mutation_description"], event.get("detail"))))
+                line = f"Round {event['round_num']} {verdict}{measured}: {one_line(about)}"
                 self.say(line, STYLES.get(event["decision"], "yellow"))
 
     def say(self, line: str, style: str = "") -> None:
@@ -67,7 +69,7 @@ class Progress:
             self.say(f"Next: {log['next_command']}")
 
     def _progress(self, event: Event) -> None:
-        best = "" if event["best"] is None else f" | best {event['best']:.3g}"
+        best = "" if event["best"] is None else f" | best {event['best']:.4g}"
         line = f"{event['phase']} | round {event['round_num']}{best} | ${event['spent']:.2f}"
         on_trial = [one_line(text) for text in event["on_trial"]]
         if self.console.is_terminal:

@@ -141,7 +141,9 @@ def _identify(place: str, request: Request) -> tuple[str, Usage]:
     """The call's key, and the most tokens that it can use: a token is never shorter than a byte."""
     content = json.dumps(vars(request), ensure_ascii=False).encode("utf-8", "backslashreplace")
     prompt = len(content) + HIDDEN_PROMPT_TOKENS * bool(request.tools or request.schema)
-    most = Usage(0, request.max_tokens, prompt) if request.cached else Usage(prompt, request.max_tokens)
+    wrapped = request.model.startswith("claude-code:")  # it adds a prompt of its own, and caches everything
+    prompt += HIDDEN_PROMPT_TOKENS * wrapped
+    most = Usage(0, request.max_tokens, prompt) if request.cached or wrapped else Usage(prompt, request.max_tokens)
     return f"{place}/{request.role}#{hashlib.sha256(content).hexdigest()[:12]}", most
 
 

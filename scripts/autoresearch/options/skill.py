@@ -12,7 +12,7 @@ class NamedSkill(Options):
 
     never_saved = Options.never_saved | {"skill"}
 
-    skill: str = Field(min_length=1)
+    skill: str
     """The skill's name, or the path of its folder."""
 
 
