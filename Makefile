@@ -16,6 +16,7 @@ docs: $(VENV)/.local
 	$(BIN)/python docs/generate_reference.py
 
 bench: $(VENV)/.local
+	rm -rf build/bench
 	$(BIN)/python -m benchmarks.compare
 
 # This version of PyTorch is the one that the tests and figures were made with.

@@ -133,8 +133,8 @@ def keep_everything(work: Work) -> list[Point]:
 @dataclass(frozen=True)
 class GepaSettings:
     patches: int = 4
-    minibatch: int = 4
-    validation: int = 10
+    minibatch: int = 6
+    validation: int = 20
     selection: Any = "current_best"
     acceptance: Any = "strict_improvement"
 
@@ -170,7 +170,7 @@ def run_gepa(work: Work, settings: GepaSettings | None = None) -> list[Point]:
             scores = state.program_full_scores_val_set
             best = max(range(len(scores)), key=lambda index: (scores[index], index))
             lab.mark(state.program_candidates[best]["skill"], scores[best])
-            return lab.caller.ledger.left < lab.evaluator.sample_cost * settings.minibatch or state.i > 500
+            return lab.caller.ledger.left < lab.evaluator.sample_cost * settings.minibatch or state.i > 10 * work.options.rounds
 
         inputs = lab.suite.inputs
         gepa.optimize(

@@ -5,7 +5,7 @@ import json
 import random
 import re
 from collections import Counter
-from functools import cache
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -28,16 +28,21 @@ def prose(rng: random.Random, tokens: int) -> str:
     return " ".join(rng.choices(WORDS, k=tokens))[: tokens * BYTES_A_TOKEN].strip()
 
 
-@cache
+@lru_cache(maxsize=64)
 def edits_in(text: str) -> frozenset[EditId]:
     return frozenset((int(item), int(number)) for item, number in RULE.findall(text))
+
+
+def paragraphs(truth: Truth) -> list[str]:
+    rng = truth.rng("body")
+    return [prose(rng, 50) for _ in range(truth.world.skill_tokens // 50)]
 
 
 def write_skill(truth: Truth, folder: Path) -> tuple[Checklist | None, list[Input]]:
     """Write the world's SKILL.md. Returns what it is scored on."""
     world, rng = truth.world, truth.rng("skill")
     folder.mkdir(parents=True)
-    body = "\n\n".join(prose(rng, 50) for _ in range(world.skill_tokens // 50))
+    body = "\n\n".join(paragraphs(truth))
     (folder / "SKILL.md").write_text(f"---\nname: simulated\ndescription: {prose(rng, 40)}\n---\n{body}\n")
 
     def item(name: str, kind: int, case: str = "") -> Item:
@@ -60,6 +65,7 @@ class SimulatedModel:
         self.truth = truth
         self._rng = truth.rng("text")
         self._filler = prose(self._rng, truth.world.output_tokens - 5)
+        self._paragraphs = paragraphs(truth)
         self._proposed: Counter[int] = Counter()
         self._seen_by_mutator: set[str] = set()
         self._cache: dict[tuple[str, str], tuple[float, float]] = {}
@@ -118,12 +124,14 @@ class SimulatedModel:
         edits = []
         for target in request.prompt.partition("Give one edit for each")[2].split("\n- ")[1:]:
             name = target.partition(" fails ")[0]
-            # For a theme it answers the failures that it is shown, which may have been sorted there wrongly.
+            # For a theme it answers one of the failures that it is shown, which may have been sorted there wrongly.
             kind = int(rng.choice(KIND.findall(target) or [name.rpartition("-")[2]]))
             text = f"{prose(self._rng, 30)} (rule {kind}-{self._proposed[kind]})"
+            place = self.truth.rng("place", kind, self._proposed[kind])
+            passage = place.choice(self._paragraphs)[:60] if place.random() < self.truth.world.in_place else ""
             self._proposed[kind] += 1
             about = {"target_item": name, "mutation_type": "add_constraint", "description": prose(self._rng, 15)}
-            edits.append(about | {"old_text": "", "new_text": text})
+            edits.append(about | {"old_text": passage, "new_text": f"{passage} {text}".strip()})
         return {"edits": edits}
 
     def _write(self, request: Request, rng: random.Random) -> Json:

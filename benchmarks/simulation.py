@@ -51,6 +51,6 @@ def _scored(point: Point, truth: Truth) -> Json:
     }
     if (test := point.log.get("confirmation")) and test["pairs"]:
         proposal = edits_in("".join(each["new_text"] for each in point.log["rounds"] if each["decision"] == "kept"))
-        row["test"] = {key: test[key] for key in ("gain", "low", "high", "pairs")}
+        row["test"] = {key: test[key] for key in ("gain", "low", "high", "pairs", "outcome")}
         row["test"]["true"] = truth.score(proposal) - row["start"]
     return row

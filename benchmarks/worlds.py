@@ -30,6 +30,8 @@ class World:
     repeats: float = 0.0
     per_case: bool = False
     missorted: float = 0.2
+    in_place: float = 0.3
+    """The share of edits that go into the text and not at its end, and so spoil the cache from there on."""
     skill_tokens: int = 2500
     output_tokens: int = 500
     inputs: int = 20

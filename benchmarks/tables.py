@@ -1,0 +1,123 @@
+"""The comparison's tables and plot."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from statistics import fmean, stdev
+
+import numpy as np
+
+from autoresearch.models.base import Json
+from benchmarks.worlds import WORLDS
+
+RIVAL_DOLLARS = 6
+RIVALS = ("GEPA", "specification", "keep everything")
+
+
+def mean(points: Iterable[Json], field: str) -> float:
+    return fmean(point[field] for point in points)
+
+
+def at(rows: list[Json], rival: str, limit: float = RIVAL_DOLLARS, field: str = "dollars") -> list[Json]:
+    """What the rival had, for each seed, by this many dollars or minutes."""
+    return [[point for point in row[rival] if point[field] <= limit][-1] for row in rows]
+
+
+def by_cap(rows: list[Json]) -> list[list[Json]]:
+    return [list(runs) for runs in zip(*(row["autoresearch"] for row in rows), strict=True)]
+
+
+def to_reach(rows: list[Json], score: float, field: str, whole: float) -> str:
+    """The product's mean dollars or minutes at a mean score, between its caps, as a share of `whole`."""
+    curve = [(mean(runs, "true"), mean(runs, field)) for runs in by_cap(rows)]
+    first = next((index for index, (true, _) in enumerate(curve) if true >= score), None)
+    if first is None:
+        return "not reached"
+    if first == 0:
+        return f"≤ {curve[0][1] / whole:.2f}"
+    return f"{np.interp(score, *zip(*curve[first - 1 : first + 1], strict=True)) / whole:.2f}"
+
+
+def _scores(name: str, rows: list[Json]) -> list[str]:
+    ours, theirs = by_cap(rows), at(rows, "GEPA")
+    goal = mean(theirs, "true")
+    error = stdev(a["true"] - b["true"] for a, b in zip(ours[1], theirs, strict=True)) / len(rows) ** 0.5
+    return [
+        f"{name} | {len(rows)} | {mean(theirs, 'start'):.3f}",
+        *(f"{mean(runs, 'true'):.3f} (${mean(runs, 'dollars'):.2f})" for runs in ours[1:]),
+        f"{mean(at(rows, 'GEPA', 2), 'true'):.3f} | {goal:.3f} ± {error:.3f}",
+        *(f"{mean(at(rows, rival), 'true'):.3f}" for rival in RIVALS[1:]),
+        to_reach(rows, goal, "dollars", RIVAL_DOLLARS),
+        to_reach(rows, goal, "minutes", mean(theirs, "minutes")),
+    ]
+
+
+def _claims(name: str, rows: list[Json]) -> list[str]:
+    runs = by_cap(rows)[-1]
+    tested, applied = [run["test"] for run in runs if "test" in run], [run for run in runs if run["edits"]]
+
+    def useless(points: list[Json]) -> str:
+        return f"{1 - mean(points, 'helpful') / mean(points, 'edits'):.0%}" if any(p["edits"] for p in points) else "–"
+
+    return [
+        name,
+        f"{len(applied) / len(runs):.0%}",
+        f"{fmean(test['low'] <= test['true'] <= test['high'] for test in tested):.0%}" if tested else "–",
+        f"{fmean(run['test']['gain'] - run['test']['true'] for run in applied):+.3f}" if applied else "–",
+        *(f"{fmean((p['claimed'] or p['true']) - p['true'] for p in at(rows, rival)):+.3f}" for rival in RIVALS[:2]),
+        useless(runs),
+        useless(at(rows, "GEPA")),
+    ]
+
+
+def _changes(name: str, rows: list[Json]) -> list[str]:
+    finals = [by_cap(rows)[-1], *(at(rows, rival) for rival in RIVALS)]
+    return [name, *(f"{sum(point['edits'] > 0 for point in points)} of {len(rows)}" for points in finals)]
+
+
+def _table(header: str, rows: Iterable[list[str]]) -> str:
+    rule = "|---" + "|--:" * header.count("|") + "|"
+    return "\n".join([f"| {header} |", rule, *(f"| {' | '.join(row)} |" for row in rows)])
+
+
+def markdown(worlds: dict[str, list[Json]]) -> str:
+    helped = {name: rows for name, rows in worlds.items() if WORLDS[name].helps}
+    defaults = [row["autoresearch"][-1] for rows in helped.values() for row in rows]
+    near = [run["edits"] > 0 for run in defaults if "test" in run and 0.08 <= run["test"]["true"] <= 0.12]
+    return "\n\n".join(
+        [
+            _table(
+                "World | Seeds | Start | autoresearch, small cap | autoresearch, defaults | GEPA, $2 | GEPA, $6"
+                " | Specification, $6 | Keep everything | Dollars to match | Time to match",
+                (_scores(*world) for world in helped.items()),
+            ),
+            _table(
+                "World | Applied | Interval holds the true gain | Claimed less true gain, applied runs"
+                " | GEPA: claimed less true | Specification: the same | Useless edits | GEPA: useless edits",
+                (_claims(*world) for world in helped.items()),
+            ),
+            _table(
+                "Runs that change the skill | autoresearch | GEPA | Specification | Keep everything",
+                (_changes(name, rows) for name, rows in worlds.items() if name not in helped),
+            ),
+            f"Results with a true gain of 0.08 to 0.12 that were confirmed: {sum(near)} of {len(near)}.",
+        ]
+    )
+
+
+def plot(rows: list[Json], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(9, 3.6), layout="constrained")
+    figure.suptitle(f"Simulated: the {rows[0]['world']} world, mean of {len(rows)} seeds")
+    for axes, field in zip(figure.subplots(1, 2, sharey=True), ("dollars", "minutes"), strict=True):
+        ours = by_cap(rows)
+        axes.plot(
+            [mean(runs, field) for runs in ours], [mean(runs, "true") for runs in ours], "o-", label="autoresearch"
+        )
+        for rival in RIVALS:
+            limits = np.linspace(0, mean(at(rows, rival), field), 40)
+            axes.plot(limits, [mean(at(rows, rival, limit, field), "true") for limit in limits], label=rival)
+        axes.set(xlabel=field, ylabel="true score" if field == "dollars" else "")
+        axes.grid(alpha=0.3)
+    figure.axes[0].legend(loc="lower right")
+    figure.savefig(path, dpi=110)
