@@ -14,7 +14,7 @@ LAYERS = [
     {"search", "metric"},
     None,  # the parts: every other module
     {"models", "evals", "stats"},
-    {"errors", "files", "settings", "options", "templating"},
+    {"errors", "files", "settings", "options", "templating", "processes", "rules"},
 ]
 
 
