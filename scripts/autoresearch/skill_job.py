@@ -105,7 +105,7 @@ def _new(skill: Skill, suite: Suite, options: RunOptions) -> Task:
         raise AutoresearchError(f"{skill.path} has no instructions to improve. Write a first draft in it.")
     if options.seed is None:
         options = options.model_copy(update={"seed": secrets.randbits(32)})
-    return Task(skill, suite, options, options.lang or suite.lang, _size_limit(skill), sum(_attempts(skill)))
+    return Task(skill, suite, options, options.lang or suite.lang, _size_limit(skill), sum(_attempts(skill, suite)))
 
 
 def _size_limit(skill: Skill) -> int:
@@ -116,11 +116,16 @@ def _size_limit(skill: Skill) -> int:
     return max(limits) if len(plain(skill.text)) <= max(limits) else size_limit(skill.text)
 
 
-def _attempts(skill: Skill) -> Iterator[bool]:
-    """For each earlier run on this very text, whether it put a result to the test. They share one error allowance."""
+def _attempts(skill: Skill, suite: Suite) -> Iterator[bool]:
+    """For each earlier run on this text and checklist, whether it tested a result. They share one error allowance."""
+    items = suite.model_dump(mode="json", exclude_defaults=True)["items"]
     for folder in run_folders(skill.evals):
-        if versions.saved(skill, folder / versions.BEFORE) == skill.text:
+        if versions.saved(skill, folder / versions.BEFORE) == skill.text and _snapshot(folder)["items"] == items:
             yield bool((changelog.load(folder)["confirmation"] or {}).get("pairs"))
+
+
+def _snapshot(folder: Path) -> Json:
+    return json.loads(read_text(folder / SUITE))
 
 
 def _resumed(
@@ -135,7 +140,7 @@ def _resumed(
                 "Leave that option out to resume it, or leave out --resume to start anew."
             )
     options = RunOptions(**start["options"] | asked)
-    snapshot = json.loads(read_text(folder / SUITE))
+    snapshot = _snapshot(folder)
     own = [item for entry in snapshot["inputs"] for item in entry.get("items", [])]
     if any(item.get("check") == "function" for item in snapshot["items"] + own):
         suite = load_suite(live.folder, options, checklist, inputs) if checklist or inputs else None

@@ -105,6 +105,8 @@ def test_attempts_on_the_same_text_share_an_error_allowance(skill):
     tests = [run(skill, apply="never")[0]["confirmation"] for _ in range(3)]
     assert [test["earlier_attempts"] for test in tests] == [0, 1, 2]
     assert tests[0]["low"] > tests[1]["low"] > tests[2]["low"]
+    (skill / "evals/checklist.yaml").write_text(CHECKLIST.replace("weight: 2", "weight: 3"))
+    assert run(skill)[0]["confirmation"]["earlier_attempts"] == 0
 
 
 # 2. The user's files are safe.

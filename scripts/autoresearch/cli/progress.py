@@ -66,7 +66,8 @@ class Progress:
         self.say(f"{log['total_rounds']} rounds, {log['kept']} kept, ${log['spent']:.2f} spent.")
         self.say(f"Report: {result.report_path}")
         if log.get("next_command"):
-            self.say(f"Next: {log['next_command']}")
+            lead = "Next" if log["summary"].get("confirmed", True) else "To apply it all the same"
+            self.say(f"{lead}: {log['next_command']}")
 
     def _progress(self, event: Event) -> None:
         best = "" if event["best"] is None else f" | best {event['best']:.4g}"

@@ -9,11 +9,14 @@ propagation finds, for each effect, the single normal that acts as the mixture d
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Array = NDArray[np.float64]
+_thread_pools = cache(ThreadpoolController)
 DRAWS = 200
 STEPS = 10
 DAMPING = 0.6
@@ -86,6 +89,12 @@ class Posterior:
 
 
 def fit(seen: Observations, priors: Priors, rng: np.random.Generator) -> Posterior:
+    # On matrices this small, further threads only spin.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        return _fit(seen, priors, rng)
+
+
+def _fit(seen: Observations, priors: Priors, rng: np.random.Generator) -> Posterior:
     items, edits = seen.aims.shape
     inputs = int(seen.inputs.max()) + 1
     design = np.hstack([np.ones((len(seen.inputs), 1)), seen.present, np.eye(inputs)[seen.inputs]])

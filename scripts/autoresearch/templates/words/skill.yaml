@@ -2,7 +2,7 @@ verdict_running: {en: "The run is still going.", ko: "아직 실행 중입니다
 verdict_stopped: {en: "The run stopped before its end, and can be resumed.", ko: "실행이 도중에 멈췄으며, 이어서 실행할 수 있습니다."}
 verdict_unconfirmed_log:
   en: "The score went from {before:.2f} to {after:.2f}, which was not confirmed on unseen inputs."
-  ko: "점수가 {before:.2f} → {after:.2f}(으)로 바뀌었으나, 새 입력으로 검증한 결과는 아닙니다."
+  ko: "점수 변화는 {before:.2f} → {after:.2f}이며, 새 입력으로 검증한 결과는 아닙니다."
 verdict_dry_run:
   en: "This was a dry run, and nothing in the skill's folder changed."
   ko: "시험 실행이므로 스킬 폴더는 전혀 바뀌지 않았습니다."
@@ -41,6 +41,7 @@ scores_from_baseline:
   en: "The score is the baseline's. Inputs measured: {count}."
   ko: "입력 {count}개로 측정한 기준 점수입니다."
 to_apply: {en: "To apply the proposal:", ko: "제안을 적용하려면 다음 명령을 실행하세요."}
+to_apply_anyway: {en: "To apply the proposal all the same:", ko: "그래도 제안을 적용하려면 다음 명령을 실행하세요."}
 run: {en: Run, ko: 실행 정보}
 skill: {en: Skill, ko: 스킬}
 started: {en: Started, ko: 시작}
