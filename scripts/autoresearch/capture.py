@@ -75,7 +75,7 @@ def _save(path: Path, text: str, keep: int) -> list[inputs_file.Entry]:
     with records.locked(path.parent):
         before = _read(path)
         try:
-            after = inputs_file.add(before, text, keep)
+            after, entries = inputs_file.add(before, text, keep)
         except AutoresearchError as error:
             raise AutoresearchError(f"{path} was left as it is: {error}") from None
         if after != before:
@@ -84,4 +84,4 @@ def _save(path: Path, text: str, keep: int) -> list[inputs_file.Entry]:
             for draft in path.parent.glob(f".{path.name}.*.tmp"):  # left by a capture that was killed
                 draft.unlink()
             write_text(path, after)
-    return inputs_file.entries(after)
+    return entries

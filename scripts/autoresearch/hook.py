@@ -4,6 +4,8 @@
 `python hook.py SKILL [SKILLS_DIR]` reads the input itself, for a loader in another environment or language.
 """
 
+import gc
+import os
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -24,4 +26,6 @@ def main(arguments: list[str]) -> None:
 
 if __name__ == "__main__":
     sys.path[0] = str(Path(__file__).resolve().parent.parent)
+    gc.disable()  # the user is waiting: neither collect garbage nor take the interpreter down in good order
     main(sys.argv[1:])
+    os._exit(0)

@@ -38,6 +38,10 @@ def status(which: str | None = None, *, watch: bool = False, json: bool = False)
     shown = {f"{view.log['skill_name']}: {view.log.get('error')}" for view in views}
     problems = unreadable + [problem for problem in records.problems() if problem not in shown]
     waiting, today = _waiting(views), daily.spent(date.today())
+    try:
+        limits = rules.load()
+    except AutoresearchError as error:  # the hook fails on the same, and cannot say so
+        limits, problems = rules.Rules(), [*problems, f"the settings: {error}"]
     if json:
         listed = {"runs": [view.summary() for view in views], "waiting": waiting, "problems": problems}
         print(json_module.dumps(listed | {"unattended_today": today._asdict()}))
@@ -47,7 +51,6 @@ def status(which: str | None = None, *, watch: bool = False, json: bool = False)
     console.print(_runs_table(views) if views else "No runs yet.")
     notes = [*_advice(views), *(f"Process {pid}: {work}." for pid, work in waiting.items())]
     if any(today):
-        limits = rules.load()
         calls = f", {today.calls} of {limits.daily_calls} claude-code: calls" if today.calls else ""
         notes.append(f"Unattended today: ${today.dollars:.2f} of ${limits.daily_cost:g}{calls}.")
     for line in [*map(_cell, notes), *(_cell(f"Problem with {problem}", "red") for problem in problems)]:

@@ -110,7 +110,9 @@ class Batch:
         skill, mode = load_skill(str(folder)), enrolment.mode_of(folder)
         outcome.lang = language_of(skill.description)
         # Captured text can carry instructions, so no saved default applies a result: only the user's word does.
-        given = {"apply": "confirmed" if mode == "apply" else "never"} | self._given | {"skill": str(folder)}
+        given: dict[str, Any] = (
+            {"apply": "confirmed" if mode == "apply" else "never"} | self._given | {"skill": str(folder)}
+        )
         last = runs.newest(skill.evals)
         if last and last.pid:
             raise Skip("busy")
@@ -162,7 +164,7 @@ def _fitted(job: UnattendedJob, given: dict[str, Any], allowance: Allowance) -> 
     """The job under a cap that today can pay for, so that its search leaves enough for the confirmation."""
 
     def capped(dollars: float, calls: int) -> UnattendedJob:
-        caps = {"max_cost": min(job.options.max_cost, dollars)}
+        caps: dict[str, Any] = {"max_cost": min(job.options.max_cost, dollars)}
         if any(model.startswith(SUBSCRIPTION) for model in job.models):
             caps["max_calls"] = min(job.options.max_calls or calls, calls)
         fitted = UnattendedJob(RunOptions(**given | caps), allowance)

@@ -31,9 +31,9 @@ def complete(given: dict[str, Any]) -> dict[str, Any]:
     if not values.keys() & {"model", *ROLES} and has_only_subscription():
         values |= SUBSCRIPTION_MODELS
     options = RunOptions(skill="any", **{name: values[name] for name in values if name in RunOptions.model_fields})
-    if "skills_dir" in values:
+    if "skills_dir" in values and options.skills_dir:
         values["skills_dir"] = options.skills_dir
-        if not values["skills_dir"].is_dir():
+        if not options.skills_dir.is_dir():
             raise AutoresearchError(f"--skills-dir: {options.skills_dir} is not a folder. Check the path.")
     models = [getattr(options, role) for role in ROLES]
     shell = {name: value for name, value in settings.from_environment().items() if name.startswith("telegram_")}

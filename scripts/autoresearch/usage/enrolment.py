@@ -27,12 +27,23 @@ def skills_in(places: list[Path]) -> list[Path]:
 
 def enrolled() -> dict[Path, Mode]:
     """The enrolled skills that exist, by their real folders."""
-    modes: dict[Path, Mode] = {}
-    for key, mode in sorted(table().items(), key=lambda pair: pair[0].name != EVERY):
-        for folder in skills_in([key.parent]) if key.name == EVERY else [key]:
-            modes[folder.resolve()] = mode
-    return {folder: mode for folder, mode in modes.items() if mode != "off" and (folder / "SKILL.md").is_file()}
+    modes = table()
+    named = [key for key in modes if (key / "SKILL.md").is_file()]
+    folders = named + skills_in([key.parent for key in modes if key.name == EVERY])
+    return {folder.resolve(): mode for folder in folders if (mode := _mode(folder, modes)) != "off"}
 
 
 def mode_of(folder: Path) -> Mode:
-    return enrolled().get(folder.resolve(), "off")
+    return _mode(folder, table())
+
+
+def _mode(folder: Path, modes: dict[Path, Mode]) -> Mode:
+    real = folder.resolve()
+    if real in modes or folder.name == OUR_SKILL:
+        return modes.get(real, "off")
+    places = [key.parent for key in modes if key.name == EVERY]
+    # Nearly always a skill has its own name there, which saves following every link.
+    by_name = (place for place in places if (place / real.name).resolve() == real)
+    by_link = (place for place in places if real in map(Path.resolve, skills_in([place])))
+    place = next(by_name, None) or next(by_link, None)
+    return modes[place / EVERY] if place else "off"

@@ -53,14 +53,14 @@ def entries(source: str) -> list[Entry]:
     return _entries(_list(_parse(lines)), lines)
 
 
-def add(source: str, text: str, keep: int) -> str:
-    """The file with `text` as its last input, and no more than `keep` captured ones."""
+def add(source: str, text: str, keep: int) -> tuple[str, list[Entry]]:
+    """The file with `text` as its last input and no more than `keep` captured ones, and its entries."""
     lines = LINE.findall(source.removeprefix("\ufeff"))
     root = _parse(lines)
     listed = _list(root)
     old = _entries(listed, lines)
-    if any(_same(entry.text, text) for entry in old):
-        return source
+    if plain(text).strip() in (plain(entry.text).strip() for entry in old):
+        return source, old
     newline = "\r\n" if "\r\n" in source else "\n"
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += newline
@@ -73,13 +73,10 @@ def add(source: str, text: str, keep: int) -> str:
         del lines[entry.line : entry.line + 2]
     result = "\ufeff" * source.startswith("\ufeff") + "".join(lines)
     expected = [entry.text.strip() for entry in old if entry not in dropped] + [text.strip()]
-    if [entry.text.strip() for entry in entries(result)] != expected:
+    new = entries(result)
+    if [entry.text.strip() for entry in new] != expected:
         raise AutoresearchError("its layout is not one that can be added to. Start each input with `- ` on a new line.")
-    return result
-
-
-def _same(one: str, other: str) -> bool:
-    return plain(one).strip() == plain(other).strip()
+    return result, new
 
 
 def _lines(moment: str, text: str) -> list[str]:
@@ -131,9 +128,8 @@ def _parse(lines: list[str]) -> Node | None:
         roots = [_node(next(events), events, 0) for event in events if isinstance(event, yaml.DocumentStartEvent)]
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        raise AutoresearchError(
-            f"it is not valid YAML{f' at line {mark.line + 1}' if mark else ''}. Mend it."
-        ) from None
+        where = f" at line {mark.line + 1}" if mark else ""
+        raise AutoresearchError(f"it is not valid YAML{where}. Mend it.") from None
     if len(roots) > 1:
         raise AutoresearchError("it holds several YAML documents. Remove the `---` between them.")
     return roots[0] if roots else None
@@ -148,4 +144,5 @@ def _node(event: Any, events: Iterator[Any], depth: int) -> Node:
             children.append(_node(closing, events, depth + 1))
         if not event.flow_style:  # its closing event lies past any comments that follow it
             return Node(event, children, children[-1].end)
-    return Node(event, children, closing.end_mark.line + bool(closing.end_mark.column))
+    end: Any = closing.end_mark
+    return Node(event, children, end.line + bool(end.column))

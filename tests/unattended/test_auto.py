@@ -1,0 +1,172 @@
+import json
+import subprocess
+from datetime import date, datetime
+from pathlib import Path
+
+import pytest
+
+from autoresearch import processes, settings
+from autoresearch.capture import capture_input
+from autoresearch.errors import AutoresearchError
+from autoresearch.rules import Rules, allowed_hours
+from autoresearch.unattended import runs, saving
+from autoresearch.usage import daily, enrolment, trigger
+from support.model import SKILL, make_skill
+from support.server import COMMAND
+from unattended.helpers import command, fire, hold, until
+from unattended.telegram_server import TOKEN
+
+
+def run_all(capsys, *arguments):
+    """The names of the skills that ran, and why the others did not."""
+    capsys.readouterr()
+    command("run", "--all", "--json", *arguments)
+    summary = json.loads(capsys.readouterr().out)
+    assert summary["stopped"] == []
+    return [each["skill_name"] for each in summary["finished"]], {
+        each["skill_name"]: each["reason"] for each in summary["skipped"]
+    }
+
+
+def test_from_use_to_a_confirmed_edit_and_a_report_on_telegram(claude_skills, server, telegram, monkeypatch):
+    folder = make_skill(claude_skills, inputs=0)
+    (folder / "evals/test-inputs.yaml").unlink()
+    (folder / "evals/checklist.yaml").unlink()
+    command("setup", "--lang", "ko")
+    command("auto", "enable", "--all", "--apply")
+    for name in server.env | telegram.env:
+        monkeypatch.delenv(name)
+    telegram.gap = 1
+
+    for n in range(4):
+        fire("UserPromptExpansion", command_name="demo", command_args=f"메모 {n}번, 연락처 010-1234-5678")
+    assert not processes.unattended_log().exists()
+    fire("PreToolUse", tool_input={"skill": "demo", "args": "다섯 번째 메모"})
+    until(lambda: telegram.documents and not processes.announced())
+
+    log = runs.newest(folder / "evals").log
+    assert (log["confirmation"]["outcome"], log["outcome"]) == ("confirmed", "applied")
+    assert "Say beta." in (folder / "SKILL.md").read_text()
+    assert "SKILL.md에 적용했습니다" in telegram.messages[-1] and "초안" in telegram.messages[-1]
+    assert telegram.documents == [(folder / f"evals/report-{log['run_id']}.md").read_text("utf-8")]
+    assert "SKILL.md에 적용했습니다" in (folder / "evals/autoresearch-stdout.log").read_text("utf-8")
+    assert "1234-5678" not in json.dumps(server.requests)
+    with_token = [path for path in Path.home().rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
+    assert with_token == [settings.config_path()]
+
+
+@pytest.mark.parametrize(
+    ("mode", "record", "new", "due"),
+    [
+        ("propose", {}, 5, True),
+        ("apply", {}, 4, False),
+        ("capture", {"paused": True}, 20, False),
+        ("off", {}, 20, False),
+        ("propose", {"attempted": 77 * 3600}, 20, False),
+        ("propose", {"attempted": 76 * 3600}, 5, True),
+        ("propose", {"attempted": 99 * 3600, "paused": True}, 0, True),
+        ("propose", {"attempted": 99.5 * 3600, "paused": True}, 9, False),
+    ],
+)
+def test_when_a_run_is_due(mode, record, new, due):
+    assert trigger.is_due(mode, record, new, Rules(), now=100 * 3600) is due
+
+
+def test_hours():
+    assert allowed_hours("22-2") == [22, 23, 0, 1]
+    assert allowed_hours("0-24") == list(range(24))
+    with pytest.raises(AutoresearchError, match="^--hours: '1-25' is not a span"):
+        command("auto", "enable", "--all", "--hours", "1-25")
+
+
+def test_outside_the_hours_one_worker_waits_and_can_be_stopped(skill, server):
+    hour = datetime.now().hour
+    command("auto", "enable", "demo", "--after", "1", "--hours", f"{(hour + 3) % 24}-{(hour + 5) % 24}")
+    capture_input("demo", "one")
+    waiting = until(processes.announced)
+    capture_input("demo", "two")
+    assert processes.announced() == waiting
+    command("stop")
+    assert not processes.announced() and not server.requests
+
+
+def test_enrolment_is_refused_while_no_model_can_be_reached(skill):
+    with pytest.raises(AutoresearchError, match="needs an API key"):
+        command("auto", "enable", "demo")
+    assert not settings.config_path().exists()
+
+
+def test_all_takes_the_most_used_first_proposes_and_skips_what_is_not_new(tmp_path, server, telegram, capsys):
+    saving.save({"apply": "always"})
+    good = SKILL + "Say alpha.\nSay beta.\nSay gamma.\n"
+    folders = {name: make_skill(tmp_path / "skills", name) for name in ("a", "b", "bare", "unused")}
+    make_skill(tmp_path / "skills", "good", text=good)
+    (folders["bare"] / "evals/checklist.yaml").unlink()
+    (folders["unused"] / "evals/test-inputs.yaml").unlink()
+    capture_input("b", "used once")
+    never = {"bare": "no_checklist", "unused": "no_inputs"}
+
+    assert run_all(capsys) == (["b", "a", "good"], never)
+    assert (folders["a"] / "SKILL.md").read_text() == SKILL
+    assert runs.newest(tmp_path / "skills/good/evals").log["total_rounds"] == 0
+    (digest,), (reports,) = telegram.messages, telegram.documents
+    assert "autoresearch apply" in digest and "no inputs yet: unused" in digest and "meets its target" in digest
+    assert reports.count("\n# ") == 3
+
+    command("apply", "b")
+    calls = len(server.requests)
+    assert run_all(capsys) == ([], never | dict.fromkeys(["a", "b", "good"], "nothing_new"))
+    assert len(server.requests) == calls
+    capture_input("a", "new")
+    assert run_all(capsys)[0] == ["a"]
+
+
+def test_processes_at_once_stay_within_one_daily_limit(tmp_path, server):
+    saving.save({"daily_cost": 0.25})
+    folders = [make_skill(tmp_path / "skills", name) for name in "abcdefgh"]
+    starts = [subprocess.Popen([*COMMAND, "run", "--all", "--json"], stdout=subprocess.PIPE) for _ in range(2)]
+    summaries = [json.loads(start.communicate()[0]) for start in starts]
+    views = [view for folder in folders if (view := runs.newest(folder / "evals"))]
+    assert 0 < len(views) < len(folders)
+    assert daily.spent(date.today()).dollars == pytest.approx(sum(view.log["spent"] for view in views), abs=1e-4)
+    assert daily.spent(date.today()).dollars <= 0.25
+    assert all("daily_limit" in [each["reason"] for each in summary["skipped"]] for summary in summaries)
+
+
+def test_a_killed_run_stays_charged_and_the_next_start_resumes_it(skill, server, capsys):
+    gate = hold(server)
+    start = subprocess.Popen([*COMMAND, "run", "--all"], stdout=subprocess.DEVNULL)
+    until(lambda: server.requests)
+    start.kill()
+    start.wait()
+    assert daily.spent(date.today()).dollars > 0
+    gate.set()
+    killed = runs.newest(skill / "evals").folder
+    assert run_all(capsys) == (["demo"], {})
+    assert runs.newest(skill / "evals").folder == killed
+
+
+def test_one_broken_skill_does_not_stop_the_others(tmp_path, server, capsys):
+    make_skill(tmp_path / "skills", "broken", checklist="items: [")
+    make_skill(tmp_path / "skills", "sound")
+    assert command("run", "--all", "--json") == 1
+    summary = json.loads(capsys.readouterr().out)
+    assert [each["skill_name"] for each in summary["stopped"] + summary["finished"]] == ["broken", "sound"]
+    command("status")
+    assert "Problem with broken" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("arguments", [["demo", "--all"], ["--all", "--resume"], ["demo", "--background", "--dry-run"]])
+def test_options_that_do_not_go_together(skill, server, arguments):
+    with pytest.raises(AutoresearchError, match="--all|--dry-run"):
+        command("run", *arguments)
+
+
+def test_enrolment_follows_links_and_a_skills_own_choice_wins(tmp_path, claude_skills):
+    linked, apart = make_skill(tmp_path / "work", "real"), make_skill(tmp_path / "work", "apart")
+    own = make_skill(claude_skills, "own")
+    (claude_skills / "alias").symlink_to(linked)
+    saving.enrol([own], "capture")
+    saving.enrol([claude_skills / "*"], "apply")
+    assert enrolment.enrolled() == {own: "capture", linked: "apply"}
+    assert [enrolment.mode_of(each) for each in (linked, claude_skills / "alias", apart)] == ["apply", "apply", "off"]
