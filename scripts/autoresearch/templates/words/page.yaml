@@ -52,6 +52,7 @@ page_model_written: {en: model-written, ko: 모델이 작성}
 page_no_noise: {en: no noise was measured, ko: 측정값에 변동 없음}
 page_by_iteration: {en: "{name} by iteration", ko: "반복별 {name}"}
 page_iteration_axis:
-  en: "Iteration. Marks along the bottom had no value. Choose a mark to open its edit."
-  ko: "반복 횟수. 맨 아래 표시는 측정값이 없는 경우이며, 표시를 누르면 해당 수정이 열립니다."
+  en: "Iteration. Choose a mark to open its edit."
+  ko: "반복 횟수. 표시를 누르면 해당 수정이 열립니다."
+page_no_value: {en: Marks along the bottom had no value., ko: 맨 아래 표시는 측정값이 없는 경우입니다.}
 page_accepted: {en: Accepted code, ko: 채택된 코드}
