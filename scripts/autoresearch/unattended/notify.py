@@ -37,5 +37,5 @@ def deliver(channel: Channel, text: str, file: Path | None = None) -> None:
     except (AutoresearchError, OSError) as error:
         problem = f"The notification was not delivered. {error}"
         print(problem, file=sys.stderr)
-    with suppress(OSError), records.changing(SUBJECT) as record:
+    with suppress(OSError, ImportError), records.changing(SUBJECT) as record:
         records.set_problem(record, "delivery", problem)

@@ -1,6 +1,5 @@
 """What is remembered between processes: a skill's uses, its last unattended start, and problems that nobody saw."""
 
-import fcntl
 import json
 import os
 import time
@@ -22,6 +21,8 @@ def locked(folder: Path, wait: bool = True) -> Iterator[None]:
 
     Importing filelock would use up 40 of the hook's 100 ms.
     """
+    import fcntl  # Windows has none, and attended runs import this module there too
+
     folder.mkdir(parents=True, exist_ok=True)
     handle = os.open(folder, os.O_RDONLY)
     try:
