@@ -1,0 +1,2 @@
+items:
+  - {id: alpha, question: 'Does it have alpha?'}
