@@ -7,11 +7,13 @@ from benchmarks.simulation import simulate
 from benchmarks.worlds import NULL
 
 
-def main(*, skills: int = 100, nights: int = 30, rounds: int = 50) -> None:
-    changed = 0
+def main(*, skills: int = 100, nights: int = 30, rounds: int = 12) -> None:
+    changed = tested = 0
     for seed in range(skills):
-        changed += simulate(product, NULL, seed, nights, rounds=rounds)[-1]["edits"] > 0
-        print(f"{changed} of {seed + 1} skills changed in {nights} nights", flush=True)
+        runs = simulate(product, NULL, seed, nights, rounds=rounds)
+        changed += runs[-1]["edits"] > 0
+        tested += sum("test" in run for run in runs)
+        print(f"{changed} of {seed + 1} skills changed in {nights} nights, after {tested} confirmations", flush=True)
 
 
 if __name__ == "__main__":
