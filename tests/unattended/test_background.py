@@ -32,6 +32,8 @@ def test_a_background_run_is_seen_stopped_killed_and_resumed(skill, server, caps
 
     command("stop", "demo")
     assert states(capsys) == ["stopped"]
+    command("run", "--all")
+    assert "Skipped, its last run was stopped" in capsys.readouterr().out
 
     resumed = json.loads(cli("run", "demo", "--resume", "--background", "--json").stdout)
     assert resumed["run_id"] == started["run_id"]

@@ -129,7 +129,7 @@ class Batch:
             raise Skip("no_checklist")
         job = UnattendedJob(RunOptions(**given), allowance)
         if last and not _has_news(job, last.folder):
-            raise Skip("nothing_new")
+            raise Skip("nothing_new" if last.state == "finished" else "stopped")
         self._refuse_past_limit()
         return _fitted(job, given, allowance)
 

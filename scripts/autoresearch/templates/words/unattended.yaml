@@ -16,6 +16,9 @@ digest_head:
   ko: "autoresearch 실행 결과: 완료 {finished}개, 중단 {stopped}개, 건너뜀 {skipped}개"
 digest_skipped: {en: "Skipped, {reason}: {names}", ko: "건너뜀({reason}): {names}"}
 skip_nothing_new: {en: "nothing new since the last run", ko: "지난 실행 이후 달라진 내용 없음"}
+skip_stopped:
+  en: "its last run was stopped and nothing is new (go on with --resume)"
+  ko: "지난 실행이 중단된 뒤 달라진 내용 없음, --resume으로 이어서 실행할 수 있음"
 skip_no_inputs: {en: "no inputs yet", ko: "아직 입력이 없음"}
 skip_no_checklist:
   en: "no checklist (draft one with `autoresearch init`)"
