@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import venv
+from pathlib import Path
 
 import pytest
 
@@ -197,10 +198,11 @@ def test_a_small_model_gives_one_setting_a_value(toy):
     assert [(entry["metric"], entry["status"]) for entry in log["rounds"]] == [(90, "keep"), (95, "discard")]
 
 
-def test_the_cap_ends_the_search(toy):
-    backend = ScriptedBackend(Model(idea((LIB, "100", "90"))))
-    log = toy.execute(backend=backend, **toy.options(None, max_calls=1))
-    assert (log["stop_reason"], log["final_score"]) == ("cost", 90)
+def test_over_the_messages_api_a_crash_is_repaired_and_the_cap_ends_the_search(toy, server):
+    server.model = Model(idea((LIB, "100", "$(oops")), idea((LIB, "$(oops", "90")))
+    log = toy.execute(**toy.options(None, max_calls=2))
+    assert (log["stop_reason"], log["final_score"], toy.subjects()) == ("cost", 90, ["experiment: an edit"])
+    assert "unexpected EOF" in server.requests[1]["messages"][0]["content"]
 
 
 def test_missing_files_are_brought_and_an_install_of_the_checkout_is_overridden(toy):
@@ -256,8 +258,10 @@ def test_finalize_and_clear_from_the_command_line(toy):
     assert [(each["alone"]["before"], each["alone"]["after"]) for each in (first, second)] == [(101, 81), (101, 100)]
     assert toy.git("diff", "--name-status", "main", second["branch"]) == "D\tsrc/old.sh\nM\tsrc/other.sh"
 
+    Path(summary["workspace"], "README").write_text("edited in the worktree")
     assert cli("metric", "clear", cwd=toy.root).returncode == 0
-    assert not list(toy.root.glob(".git/autoresearch/*")) and len(toy.git("worktree", "list").splitlines()) == 1
+    left = [path.read_text() for path in toy.root.glob(".git/autoresearch/**/*") if path.is_file()]
+    assert left == ["edited in the worktree"] and len(toy.git("worktree", "list").splitlines()) == 1
     toy.git("merge", "-q", first["branch"], second["branch"])
     assert toy.git("diff", "main", "autoresearch/t") == ""
 

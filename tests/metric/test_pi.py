@@ -8,6 +8,7 @@ from autoresearch.errors import AutoresearchError
 from autoresearch.metric.history import History
 from autoresearch.metric.session import NAMES
 from metric.toy import BENCH, LIB, cost, records, rows, verdicts
+from support.server import cli
 
 BRIEF = (
     f"\ufeff# Faster {{{{ x }}}}\r\n\r\n## Files in Scope\r\n- `{LIB}`: uses `COST`\r\n\r\n## Off Limits\r\n- README"
@@ -61,6 +62,16 @@ def test_twenty_more_than_are_logged_and_a_new_metric_starts_a_segment(toy):
     toy.execute(metric="rss_mb", direction="lower", max_iterations=1)
     history = History(toy.root / names["log"])
     assert (history.header.metricName, history.baseline, len(history.entries)) == ("rss_mb", 41, 2)
+
+
+def test_a_session_of_pi_alone_can_be_finalized(toy):
+    begin_in_pi(toy, 1)
+    (review,) = json.loads(cli("metric", "finalize", "--json", cwd=toy.root).stdout)["branches"]
+    assert (review["branch"], review["alone"]["gain"], review["guard"]) == (
+        "autoresearch/faster-review/01-trim",
+        5,
+        "pass",
+    )
 
 
 def test_working_dir_and_program_md(toy):

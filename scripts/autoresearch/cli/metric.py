@@ -4,7 +4,7 @@ import asyncio
 import json as json_module
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import App, Parameter
 
@@ -56,7 +56,9 @@ def finalize(*, tag: str | None = None, json: bool = False) -> None:
     experiment = present if present and tag in (None, present.tag) else experiments.find(git, tag)
     if not (experiment.start or experiment.adopted):
         raise AutoresearchError(f"{experiment.tag} has no baseline yet. Go on with `autoresearch metric --resume`.")
-    scope = {} if experiment.start else {"scope": ["**"]}  # nothing is proposed, so a pi session needs none
+    scope: dict[str, Any] = (
+        {} if experiment.start else {"scope": ["**"]}
+    )  # nothing is proposed, so a pi session needs none
     plan = make_plan(MetricOptions(tag=experiment.tag, max_iterations=0, **scope), Path.cwd())
     with lock_home(plan.experiment.home):
         result = asyncio.run(finalizing.finalize(plan, _say))

@@ -16,7 +16,10 @@ def clear(experiment: Experiment, git: Git, note: Note) -> None:
     with lock_home(experiment.home):
         if experiment.start and experiment.root.is_dir():
             kept = experiment.history().kept
-            Workspace(experiment, Scope(experiment.prefix, [], []), note).recover(kept[-1].commit if kept else "")
+            workspace = Workspace(experiment, Scope(experiment.prefix, [], []), note)
+            workspace.recover(kept[-1].commit if kept else "")
+            if not experiment.in_place:
+                workspace.tidy()
         if experiment.in_place:
             for path in experiment.created:
                 path.unlink(missing_ok=True)

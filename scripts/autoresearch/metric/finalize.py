@@ -35,6 +35,7 @@ async def finalize(plan: Plan, note: Note) -> Json:
     experiment, bench = plan.experiment, Bench.of(plan, note)
     workspace, git = bench.workspace, bench.workspace.git
     bench.recover()
+    final = git("rev-parse", "HEAD")
     workspace.tidy()
     changes = []
     for entry in experiment.history().kept:
@@ -48,13 +49,13 @@ async def finalize(plan: Plan, note: Note) -> Json:
     first = git("rev-parse", f"{changes[0].entries[0].commit}^")
     logged = git.resolve(experiment.history().entries[0].commit or first)
     base = logged if logged and git.tree(logged) == git.tree(first) else first
-    differing = {path for path in git.paths_between(base, workspace.accepted) if not plan.scope.ignores(path)}
+    differing = {path for path in git.paths_between(base, final) if not plan.scope.ignores(path)}
     groups = [Group(group.entries, group.paths & differing) for group in grouped(changes) if group.paths & differing]
     everything = sorted(path for group in groups for path in group.paths)
     branches = []
     for number, group in enumerate(groups, 1):
         name = f"autoresearch/{experiment.tag}-review/{number:02}-{slug(group.entries[0].description) or 'change'}"
-        commit = _branch(git, name, base, workspace.accepted, group, experiment.home)
+        commit = _branch(git, name, base, final, group, experiment.home)
         note(f"Measuring {name}")
         with workspace.showing(commit, everything):
             alone = await bench.referee.compare(base, everything, f"finalize-{number}-")

@@ -49,9 +49,8 @@ class Git:
         try:
             top = cls(folder)("rev-parse", "--show-toplevel")
         except GitFailed as error:
-            raise AutoresearchError(
-                f"{folder} is not in a git checkout ({error}) Go to one, or run `git init` and commit."
-            ) from None
+            plain = f"{folder} is not in a git repository. Go to one, or run `git init` and commit."
+            raise AutoresearchError(plain if "not a git repository" in str(error) else str(error)) from None
         except FileNotFoundError:
             raise AutoresearchError("The metric loop needs git, which is not on the PATH. Install it.") from None
         return cls(Path(top), GIT_OPTIONAL_LOCKS="0")

@@ -1,6 +1,7 @@
 """An experiment's history: pi's log, which either tool can go on with, and results.tsv beside it."""
 
 import json
+import math
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -72,7 +73,8 @@ class Entry(BaseModel):
 
     @property
     def value(self) -> float | None:
-        return self.metric if (self.status != "crash" if self.measured is None else self.measured) else None
+        measured = self.status != "crash" if self.measured is None else self.measured
+        return self.metric if measured and math.isfinite(self.metric or 0) else None
 
 
 def is_results_file(path: Path) -> bool:

@@ -86,6 +86,11 @@ def make_plan(given: MetricOptions, folder: Path) -> Plan:
             f"The worktree {experiment.root} is gone. Run `autoresearch metric clear --tag {experiment.tag}`, "
             f"and start anew from the branch {experiment.branch}."
         )
+    elif Git(experiment.root).branch() != experiment.branch:
+        raise AutoresearchError(
+            f"{experiment.root} holds experiment {experiment.tag}, but has left its branch. "
+            f"Go on with `git switch {experiment.branch}`, or give a new --tag."
+        )
     session = _session(experiment)
     known = experiment.start is not None or experiment.adopted
     history = History(session.path("log"))

@@ -44,7 +44,7 @@ async def needed_python_path(workspace: Workspace, benchmark: Benchmark, noise: 
     raise AutoresearchError(
         "The benchmark gives the same result with every file in the scope broken, so it does not run the worktree's "
         "code. Have the command build or install the code first and use relative paths, or use --in-place. "
-        "If it does read those files, add --skip-probe."
+        "If the plan shows the code as protected, name it in --scope. If all is well, add --skip-probe."
     )
 
 

@@ -110,8 +110,9 @@ async def _baseline(plan: Plan, bench: Bench, supplies: Supplies | None, note: N
         if not (supplies and supplies.bring_named(failed.ran.tail())):
             raise AutoresearchError(_advice("checks" if check else "benchmark", failed, supplies))
     written = {path for path, now in signatures(bench.workspace.git).items() if before.get(path, 0) != now}
-    tracked = set(bench.workspace.files()) | set(before)
-    experiment.outputs = sorted(path for path in written if not (path in tracked and plan.scope.allows(path)))
+    tracked, scope = written.intersection(bench.workspace.files()), plan.scope
+    sources = {*filter(scope.matches, tracked | (written & set(before))), *filter(scope.protects, tracked)}
+    experiment.outputs = sorted(written - sources)
     noise = await bench.referee.learn("run-0-confirm", first)
     if supplies and not plan.options.skip_probe:
         experiment.python_path = await probe.needed_python_path(bench.workspace, benchmark, noise)
@@ -127,7 +128,8 @@ async def _measured_again(bench: Bench) -> tuple[Measurement, Noise]:
 
 
 def _advice(what: str, failed: Measurement, supplies: Supplies | None) -> str:
-    remedy = "Mend the command" + (", or raise its time limit." if failed.ran.cut_short == "timeout" else ".")
+    slow = " or raise its time limit," if failed.ran.cut_short == "timeout" else ""
+    remedy = f"Mend the command,{slow} and start again."
     if supplies and supplies.missing:
         remedy += (
             f" The worktree lacks {', '.join(supplies.missing[:8])}; add what it needs with --link, or use --in-place."

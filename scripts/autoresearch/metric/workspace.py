@@ -60,7 +60,7 @@ class Workspace:
         return self.git.names("ls-files")
 
     def tidy(self) -> None:
-        """Between experiments: in place, what has changed is the user's work, and is taken in; else it is litter."""
+        """Between experiments: what has changed is committed as the user's work, or in a worktree set aside."""
         status = self._status(untracked=False)
         self.accepted = status.head
         work = unfinished_work(status, self.scope) - set(self.experiment.outputs)
@@ -68,6 +68,7 @@ class Workspace:
             self.move_to(snapshot(self.git, self.experiment, status.head, work))
             self._note(f"Your edits to {', '.join(sorted(work))} are now in commit {self.accepted[:7]}.")
         elif work:
+            self._rescue(work, in_worktree_too=True)
             self._put(status.head, work)
 
     def move_to(self, commit: str) -> None:
@@ -232,10 +233,12 @@ class Workspace:
             (self.root / path).unlink(missing_ok=True)
         self._forget_bytecode(paths)
 
-    def _rescue(self, paths: Iterable[str]) -> None:
+    def _rescue(self, paths: Iterable[str], in_worktree_too: bool = False) -> None:
         paths = sorted(paths)
-        if self.experiment.in_place and (folder := self._backups.rescue(paths)):
-            self._note(f"{', '.join(paths)} changed during an experiment. That version is saved in {folder}.")
+        if (self.experiment.in_place or in_worktree_too) and (folder := self._backups.rescue(paths)):
+            self._note(
+                f"{', '.join(paths)} was edited, and is being restored. The edited version is saved in {folder}."
+            )
 
     def _unheld(self, status: Status) -> set[str]:
         paths = (status.changed | status.untracked) - set(self.experiment.outputs)
