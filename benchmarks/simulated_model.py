@@ -19,6 +19,7 @@ from benchmarks.worlds import EditId, Truth
 BYTES_A_TOKEN = 4
 SCHEMA_TOKENS = 200  # for what the service adds to the prompt to describe a schema
 CACHE_SECONDS = 300
+MOST_CRITERIA = 7
 SONNET, HAIKU = (1024, 1.0, 60), (4096, 0.5, 120)  # least cached tokens, seconds to begin, tokens a second
 WORDS = re.findall(r"\w+", "keep each line plain name the reader's need give one clear step cut filler add real detail")
 RULE, SUBJECT, KIND = re.compile(r"\(rule (\d+)-(\d+)\)"), re.compile(r"Request (\w+):"), re.compile(r"kind-(\d+)")
@@ -50,7 +51,7 @@ def write_skill(truth: Truth, folder: Path) -> tuple[Checklist | None, list[Inpu
 
     inputs = []
     for case in range(world.inputs):
-        kinds = rng.choices(range(world.items), k=rng.randint(4, 7)) if world.per_case else []
+        kinds = rng.choices(range(world.items), k=rng.randint(4, MOST_CRITERIA)) if world.per_case else []
         items = [item(f"c{n}", kind, f" in case {case}") for n, kind in enumerate(kinds)]
         inputs.append(Input(id=f"case-{case}", text=f"Request {truth.seed}x{case}: {prose(rng, 36)}", items=items))
     shared = [item(f"item-{kind}", kind) for kind in range(world.items)]
@@ -109,13 +110,17 @@ class SimulatedModel:
         subject = SUBJECT.findall(request.prompt)[0]
         logits = self.truth.logits(edits_in("".join(request.system)), subject in self._seen_by_mutator)
         rates = 1 / (1 + np.exp(-logits - self.truth.shift(subject)))
-        return f"[{''.join(str(int(rng.random() < rate)) for rate in rates)}] {self._filler}"
+        # Two criteria of one kind share their chance of passing, not their luck.
+        turns = MOST_CRITERIA if self.truth.world.per_case else 1
+        passes = "".join(str(int(rng.random() < rate)) for _ in range(turns) for rate in rates)
+        return f"[{passes}] {self._filler[len(passes) - len(rates) :]}"
 
     def _judge(self, request: Request, rng: random.Random) -> Json:
         passes = request.prompt.partition("<output>\n[")[2]
-        verdicts = []
+        verdicts, world = [], self.truth.world
         for name, kind in re.findall(r"^- (\S+): Is it kind-(\d+)", request.prompt, re.MULTILINE):
-            passed = (passes[int(kind)] == "1") != (rng.random() < self.truth.world.wrong_verdicts)
+            place = int(kind) + world.per_case * world.items * len(verdicts)
+            passed = (passes[place] == "1") != (rng.random() < world.wrong_verdicts)
             verdicts.append({"id": name, "feedback": self._filler[: 30 if passed else 90], "passed": passed})
         return {"items": verdicts}
 
