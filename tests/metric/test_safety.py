@@ -157,6 +157,17 @@ def test_an_agent_that_unignores_a_file_does_not_get_it_deleted(toy):
     assert "private.env" not in toy.git("log", "--branches", "--name-only")
 
 
+def test_deletions_modes_links_and_new_folders_are_reverted(toy, in_place):
+    toy.commit({"src/deep/a": "a\n", "src/b": "b\n"})
+    reshape = "rm -r src/deep src/b; echo x > src/deep; mkdir -p src/b/c src/new; echo x | tee src/b/c/d > src/new/e"
+    log = toy.run([f"{cost(120)}; {reshape}; chmod +x src/other.sh; ln -s ../README src/link"], in_place=in_place)
+    assert verdicts(log) == [("discard", "worse")]
+    assert (
+        toy.git("status", "--porcelain", "src", cwd=log["workspace"]) == toy.git("diff", "main", "autoresearch/t") == ""
+    )
+    assert not (toy.experiment.root / "src/new").exists()
+
+
 def test_a_detached_head_and_no_identity(toy, in_place):
     toy.git("checkout", "-q", "--detach")
     toy.git("config", "user.useConfigOnly", "true")

@@ -63,10 +63,9 @@ class Backups:
             return False
         return True
 
-    def rescue(self, paths: Iterable[str]) -> Path | None:
+    def rescue(self, paths: Iterable[str]) -> Path:
         """Set aside the present state of files that are about to be overwritten, since it may be the user's."""
         folder = self._rescued / new_run_id()
-        present = [path for path in paths if (self._root / path).is_file()]
-        for path in present:
+        for path in paths:
             copy(self._root / path, folder / path)
-        return folder if present else None
+        return folder

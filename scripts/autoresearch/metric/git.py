@@ -126,6 +126,18 @@ class Git:
         self("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_joined(paths), **variables)
         return self("write-tree", **variables)
 
+    def entries_to_match(self, commit: str) -> dict[str, str | None]:
+        """Where the index differs from a commit: the commit's mode and object, or None if it lacks the file."""
+        listing = self.names("diff-index", "--cached", "--raw", commit)
+        changes = ((path, line[1:].split()) for line, path in zip(listing[::2], listing[1::2], strict=True))
+        return {path: f"{old[0]} {old[2]}" if int(old[0]) else None for path, old in changes}
+
+    def set_entries(self, entries: dict[str, str | None]) -> None:
+        if gone := [path for path, entry in entries.items() if entry is None]:
+            self("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(gone))
+        if lines := [f"{entry}\t{path}" for path, entry in entries.items() if entry]:
+            self("update-index", "-z", "--index-info", stdin=nul_joined(lines))
+
     def commit(self, tree: str, parent: str, message: str) -> str:
         """Makes the commit, and moves no branch."""
         text = os.fsdecode(message.replace("\0", "").encode(errors="replace"))

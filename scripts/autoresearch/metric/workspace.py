@@ -125,7 +125,7 @@ class Workspace:
         tree, head = self.git("write-tree"), self.git("rev-parse", "HEAD")
         if left := set(self.git.paths_between(self.accepted, tree)) & set(pending.paths):
             raise RunStopped(f"{', '.join(sorted(left))} could not be restored to commit {self.accepted[:7]}.")
-        if pending.commit and set(self.git.paths_between(head, tree)) & set(pending.paths):
+        if pending.commit and (head == pending.commit or set(self.git.paths_between(head, tree)) & set(pending.paths)):
             message = f'Revert "experiment: {pending.subject}"\n\nThis reverts commit {pending.commit}.'
             self._advance(head := self.git.commit(tree, head, message))
         self.accepted = head
@@ -177,11 +177,20 @@ class Workspace:
     def _overwrite(self, texts: Mapping[str, str | None]) -> None:
         for path, text in texts.items():
             if text is None:
-                (self.root / path).unlink()
+                with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
+                    (self.root / path).unlink()
+                self._prune((self.root / path).parent)
             else:
                 (self.root / path).parent.mkdir(parents=True, exist_ok=True)
                 (self.root / path).write_bytes(text.encode(errors="replace"))
         self._forget_bytecode(texts)
+
+    def _prune(self, folder: Path) -> None:
+        """Remove the folders that a deletion has emptied, as git does."""
+        with suppress(OSError):
+            while folder not in (self.root, self.experiment.session.folder):
+                folder.rmdir()
+                folder = folder.parent
 
     def _forget_bytecode(self, paths: Iterable[str]) -> None:
         """Python trusts a .pyc whose source has the same size and was written in the same second."""
@@ -219,23 +228,22 @@ class Workspace:
         paths = set(paths)
         if not paths:
             return
+        # `git restore` would do, but its time grows with the square of the number of paths.
+        held = paths.intersection(self.files())
         if self.experiment.in_place:
             self._check_branch(self.git.branch())
-        listing = self.git.names("diff-index", "--cached", "--name-status", commit)
-        differing = dict(zip(listing[1::2], listing[::2], strict=True))
-        edited = paths.intersection(self.git.names("diff", "--name-only", "--no-renames"))
-        self._rescue(edited | {path for path in paths if differing.get(path) == "D"})
-        if todo := edited | (paths & set(differing)):
-            flags = ("--staged", "--worktree", "--pathspec-from-file=-", "--pathspec-file-nul")
-            self.git("restore", f"--source={commit}", *flags, stdin=nul_joined(todo))
-        for path in paths - todo - set(self.git.names("ls-files", "--", *(paths - todo)) if paths - todo else ()):
-            self._rescue([path])  # written, and never staged
-            (self.root / path).unlink(missing_ok=True)
+            self._rescue((paths - held) | (held & set(self.git.names("diff", "--name-only", "--no-renames"))))
+        entries = {path: entry for path, entry in self.git.entries_to_match(commit).items() if path in paths}
+        gone = {path for path in paths if (entries[path] is None if path in entries else path not in held)}
+        self.git.set_entries(entries)
+        self._overwrite(dict.fromkeys(gone))
+        self.git("checkout-index", "--force", "--index", "-z", "--stdin", stdin=nul_joined(paths - gone))
         self._forget_bytecode(paths)
 
     def _rescue(self, paths: Iterable[str], in_worktree_too: bool = False) -> None:
-        paths = sorted(paths)
-        if (self.experiment.in_place or in_worktree_too) and (folder := self._backups.rescue(paths)):
+        paths = sorted(path for path in paths if (self.root / path).is_file())
+        if paths and (self.experiment.in_place or in_worktree_too):
+            folder = self._backups.rescue(paths)
             self._note(
                 f"{', '.join(paths)} was edited, and is being restored. The edited version is saved in {folder}."
             )
