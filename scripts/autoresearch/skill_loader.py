@@ -36,7 +36,8 @@ class Skill(NamedTuple):
 
     @property
     def name(self) -> str:
-        return plain(self.folder.name)
+        # Under an ASCII locale, the bytes of a Korean name arrive undecoded.
+        return plain(self.folder.name.encode(errors="surrogateescape").decode(errors="replace"))
 
     @property
     def path(self) -> Path:
@@ -96,7 +97,10 @@ def find_skill(name: str, skills_dir: str | Path | None = None) -> Path:
 
 
 def read_skill_file(path: Path) -> str:
-    return read_text(path, MAX_SKILL_BYTES, encoding="utf-8")
+    text = read_text(path, MAX_SKILL_BYTES, encoding="utf-8")
+    if "\r" in text and "\n" not in text:
+        raise AutoresearchError(f"{path} ends its lines with CR alone. Save it with LF or CRLF line ends.")
+    return text
 
 
 def load_skill(name: str, skills_dir: str | Path | None = None) -> Skill:

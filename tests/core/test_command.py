@@ -66,6 +66,13 @@ def test_the_sample_command(server, tmp_path, strategy, many):
     assert next(folder.glob("evals/report-*.md")).read_text().startswith("**SKILL.md에 적용했습니다")
 
 
+def test_a_korean_name_under_an_ascii_locale(server, skill):
+    folder = skill.rename(skill.with_name("광고 문구"))
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    summary = json.loads(cli("run", folder, "--json", env=ascii_only).stdout)
+    assert (summary["skill_name"], summary["applied"]) == ("광고 문구", True)
+
+
 def test_a_dry_run_from_the_runners_own_folder_changes_nothing(server):
     before = files(ROOT / "skills/ad-creative")
     command = [sys.executable, "runner.py"]
@@ -177,6 +184,8 @@ BAD = {
     "zero total": ([], {"evals/checklist.yaml": f"items:\n{ITEM}    weight: 0\n"}, "add up to zero"),
     "empty inputs": ([], {"evals/test-inputs.yaml": ""}, "no inputs"),
     "empty skill": ([], {"SKILL.md": "---\nname: x\n---\n"}, "no instructions"),
+    "CR alone": ([], {"SKILL.md": "---\rname: x\r---\rText\r"}, "CR alone"),
+    "too large": ([], {"SKILL.md": "x" * 1_000_001}, "larger than the limit"),
     "not UTF-8": ([], {"SKILL.md": "한글".encode("cp949")}, "line 1: the file is not UTF-8"),
 }
 
