@@ -96,6 +96,12 @@ def test_enrolment_is_refused_while_no_model_can_be_reached(skill):
     assert not settings.config_path().exists()
 
 
+def test_all_spends_nothing_on_a_capture_only_skill(skill, server, capsys):
+    saving.enrol([skill], "capture")
+    assert run_all(capsys) == ([], {"demo": "capture_only"})
+    assert not server.requests
+
+
 def test_all_takes_the_most_used_first_proposes_and_skips_what_is_not_new(tmp_path, server, telegram, capsys):
     saving.save({"apply": "always"})
     good = SKILL + "Say alpha.\nSay beta.\nSay gamma.\n"

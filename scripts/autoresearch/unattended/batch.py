@@ -109,6 +109,8 @@ class Batch:
     def _job(self, folder: Path, allowance: Allowance, outcome: Outcome) -> UnattendedJob:
         skill, mode = load_skill(str(folder)), enrolment.mode_of(folder)
         outcome.lang = language_of(skill.description)
+        if mode == "capture" and "skill" not in self._given:
+            raise Skip("capture_only")
         # Captured text can carry instructions, so no saved default applies a result: only the user's word does.
         given: dict[str, Any] = (
             {"apply": "confirmed" if mode == "apply" else "never"} | self._given | {"skill": str(folder)}

@@ -23,6 +23,7 @@ skip_no_inputs: {en: "no inputs yet", ko: "아직 입력이 없음"}
 skip_no_checklist:
   en: "no checklist (draft one with `autoresearch init`)"
   ko: "체크리스트 없음, `autoresearch init`으로 만들 수 있음"
+skip_capture_only: {en: "enrolled with --capture-only", ko: "입력 수집만 하도록 등록됨"}
 skip_busy: {en: "another run is at work", ko: "이미 실행 중"}
 skip_daily_limit: {en: "too little is left of the daily limit", ko: "오늘 남은 한도 부족"}
 skip_usage_limit: {en: "the subscription's usage limit is reached", ko: "구독 사용 한도 도달"}
