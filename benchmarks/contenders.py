@@ -170,7 +170,10 @@ def run_gepa(work: Work, settings: GepaSettings | None = None) -> list[Point]:
             scores = state.program_full_scores_val_set
             best = max(range(len(scores)), key=lambda index: (scores[index], index))
             lab.mark(state.program_candidates[best]["skill"], scores[best])
-            return lab.caller.ledger.left < lab.evaluator.sample_cost * settings.minibatch or state.i > 10 * work.options.rounds
+            return (
+                lab.caller.ledger.left < lab.evaluator.sample_cost * settings.minibatch
+                or state.i > 10 * work.options.rounds
+            )
 
         inputs = lab.suite.inputs
         gepa.optimize(

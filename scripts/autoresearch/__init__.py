@@ -8,9 +8,10 @@ if TYPE_CHECKING:
     from autoresearch.errors import AutoresearchError, RunStopped
     from autoresearch.evals.checklist import Checklist, Item
     from autoresearch.evals.inputs import Input
-    from autoresearch.evaluation import Evaluation, evaluate
+    from autoresearch.evaluation import evaluate
     from autoresearch.options import EvalOptions, InitOptions, RunOptions
     from autoresearch.runner import Result, optimize
+    from autoresearch.scorecard import Evaluation
 
 __all__ = [
     "AutoresearchError",
@@ -32,7 +33,7 @@ _HOMES = {
     "AutoresearchError": "errors",
     "Checklist": "evals.checklist",
     "EvalOptions": "options",
-    "Evaluation": "evaluation",
+    "Evaluation": "scorecard",
     "InitOptions": "options",
     "Input": "evals.inputs",
     "Item": "evals.checklist",

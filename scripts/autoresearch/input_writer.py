@@ -4,7 +4,8 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from autoresearch.evals.inputs import MAX_INPUT_CHARACTERS, Input
+from autoresearch.evals.cases import MAX_INPUT_CHARACTERS
+from autoresearch.evals.inputs import Input
 from autoresearch.evals.suite import same_text
 from autoresearch.models.base import Request
 from autoresearch.models.caller import Caller, together
