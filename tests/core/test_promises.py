@@ -101,6 +101,14 @@ def test_a_miss_resets_the_count_toward_the_target(skill):
     assert checks == [1, 0, 1, 2, 3]
 
 
+def test_the_simple_search_moves_on_from_an_item_that_gets_no_edit(skill):
+    class Stumped(ScriptedModel):
+        def targets(self, prompt):
+            return [name for name in super().targets(prompt) if name != "beta"]
+
+    assert run(skill, Stumped(), strategy="simple")[0]["final_score"] == 0.5
+
+
 def test_attempts_on_the_same_text_share_an_error_allowance(skill):
     tests = [run(skill, apply="never")[0]["confirmation"] for _ in range(3)]
     assert [test["earlier_attempts"] for test in tests] == [0, 1, 2]

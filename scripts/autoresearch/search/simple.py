@@ -25,6 +25,7 @@ class SimpleSearch(SkillSearch):
 
     async def baseline(self) -> None:
         await self.prepare()
+        self._no_edit_for: set[str] = set()
         self._samples = await self.run_on("baseline", self.body, self.inputs)
         self.best = mean_score(self._samples)
         self.record_baseline(self._samples, len(self.inputs))
@@ -44,8 +45,10 @@ class SimpleSearch(SkillSearch):
         for each in (each for sample in self._samples for each in sample.verdicts):
             lost[each.item.group] += each.item.weight * (not each.passed)
         failed = Counter(entry.edit.target_item for entry in self.rounds if entry.decision == "reverted")
+        lost = {group: weight * (group not in self._no_edit_for) for group, weight in lost.items()}
         worst = max(by_item(self._samples), key=lambda item: lost[item["id"]] / (1 + failed[item["id"]]))
         rounds = await self.new_rounds(self.body, [target(worst["id"], 1 - worst["score"], self._samples)])
+        self._no_edit_for = set() if rounds else self._no_edit_for | {worst["id"]}
         return rounds[0] if rounds else None
 
     async def measure(self, entry: Round | None) -> list[Sample]:
