@@ -61,7 +61,7 @@ class SkillJob:
         if not self.temporary:
             versions.back_up(task.skill)
         write_text(folder / versions.BEFORE, task.skill.text)
-        write_text(folder / SUITE, task.suite.model_dump_json(exclude_defaults=True))
+        write_text(folder / SUITE, json.dumps(as_saved(task.suite), ensure_ascii=False))
         return {"size_limit": task.size_limit, "earlier_attempts": task.earlier_attempts, "confirmation": None}
 
     def search(self, run: Run) -> PooledSearch | SimpleSearch:
@@ -118,13 +118,18 @@ def _size_limit(skill: Skill) -> int:
 
 def _attempts(skill: Skill, suite: Suite) -> Iterator[bool]:
     """For each earlier run on this text and checklist, whether it tested a result. They share one error allowance."""
-    items = suite.model_dump(mode="json", exclude_defaults=True)["items"]
+    items = as_saved(suite)["items"]
     for folder in run_folders(skill.evals):
-        if versions.saved(skill, folder / versions.BEFORE) == skill.text and _snapshot(folder)["items"] == items:
+        if versions.saved(skill, folder / versions.BEFORE) == skill.text and saved_suite(folder)["items"] == items:
             yield bool((changelog.load(folder)["confirmation"] or {}).get("pairs"))
 
 
-def _snapshot(folder: Path) -> Json:
+def as_saved(suite: Suite) -> Json:
+    """A suite in the form that a run keeps it in, and that `saved_suite` gives back."""
+    return suite.model_dump(mode="json", exclude_defaults=True)
+
+
+def saved_suite(folder: Path) -> Json:
     return json.loads(read_text(folder / SUITE))
 
 
@@ -140,11 +145,11 @@ def _resumed(
                 "Leave that option out to resume it, or leave out --resume to start anew."
             )
     options = RunOptions(**start["options"] | asked)
-    snapshot = _snapshot(folder)
+    snapshot = saved_suite(folder)
     own = [item for entry in snapshot["inputs"] for item in entry.get("items", [])]
     if any(item.get("check") == "function" for item in snapshot["items"] + own):
         suite = load_suite(live.folder, options, checklist, inputs) if checklist or inputs else None
-        if not suite or suite.model_dump(mode="json", exclude_defaults=True) != snapshot:
+        if not suite or as_saved(suite) != snapshot:
             raise AutoresearchError("This run has Python checks. Resume it by `optimize`, with the same checklist.")
     else:
         suite = Suite.model_validate(snapshot)

@@ -12,12 +12,11 @@ from autoresearch import runner, versions
 from autoresearch.drafting import draft_with
 from autoresearch.errors import AutoresearchError, RunStopped
 from autoresearch.evals.suite import CASES, CHECKLIST, INPUTS
-from autoresearch.files import read_text
 from autoresearch.journal import Observer
 from autoresearch.models.caller import Caller, open_caller
 from autoresearch.models.claude_code import PREFIX as SUBSCRIPTION
 from autoresearch.options import InitOptions, RunOptions
-from autoresearch.skill_job import SUITE, SkillJob
+from autoresearch.skill_job import SkillJob, as_saved, saved_suite
 from autoresearch.skill_loader import Skill, load_skill, plain, skills_dirs
 from autoresearch.templating import language_of
 from autoresearch.unattended import runs
@@ -154,7 +153,7 @@ def _knows(run: Path, skill: Skill) -> bool:
 
 def _has_news(job: SkillJob, run: Path) -> bool:
     """A new input, a changed checklist, or a SKILL.md that is neither what the run began with nor what it made."""
-    then, now = json.loads(read_text(run / SUITE)), job.task.suite.model_dump(mode="json", exclude_defaults=True)
+    then, now = saved_suite(run), as_saved(job.task.suite)
 
     def inputs(suite: dict[str, Any]) -> set[str]:
         return {json.dumps([entry["text"], entry.get("items")]) for entry in suite["inputs"]}
