@@ -11,7 +11,7 @@ from typing import Any
 import gepa
 
 from autoresearch import mutator, runner
-from autoresearch.brief import Brief, Tried, target
+from autoresearch.brief import Brief, target
 from autoresearch.edits import Refused, apply, locate
 from autoresearch.errors import BudgetExhausted
 from autoresearch.evals.checklist import Checklist
@@ -66,7 +66,6 @@ class Lab:
         self.suite, _ = self.wait(sort_criteria(self.caller, self.options.model_mutate, self.task.suite))
         self.evaluator = Evaluator(self.task.skill, self.suite, self.options, self.caller)
         self.points = [Point(self.task.skill.body, 0, 0, None)]
-        self.tried: list[Tried] = []
         self._steps = 0
 
     def measure(self, body: str, inputs: Sequence[Input]) -> list[Sample]:
@@ -81,7 +80,7 @@ class Lab:
             lost[verdict.item.group] += verdict.item.weight
         rates = {item["id"]: item["score"] for item in by_item(samples)}
         targets = [target(group, 1 - rates[group], samples) for group, _ in lost.most_common(count)]
-        brief = Brief(body.strip(), self.suite.items, targets, self.tried, self.task.lang)
+        brief = Brief(body.strip(), self.suite.items, targets, [], self.task.lang)
         asked = mutator.propose(self.caller, self.options.model_mutate, str(self._steps), brief) if targets else None
         for edit in self.wait(asked) if asked else []:
             with suppress(Refused):
@@ -191,3 +190,6 @@ def run_gepa(work: Work, settings: GepaSettings | None = None) -> list[Point]:
             seed=work.options.seed or 0,
         )
     return lab.points
+
+
+RIVALS = {"GEPA": run_gepa, "specification": specification, "keep everything": keep_everything}

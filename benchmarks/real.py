@@ -16,8 +16,7 @@ import cyclopts
 from autoresearch import Checklist, EvalOptions, RunOptions, evaluate
 from autoresearch.evals.suite import load_suite
 from autoresearch.skill_loader import load_skill
-from benchmarks.compare import RIVALS
-from benchmarks.contenders import Point, Work, product
+from benchmarks.contenders import RIVALS, Point, Work, product
 
 
 def main(options: Annotated[RunOptions, cyclopts.Parameter(name="*")], *, seeds: int = 3) -> None:

@@ -104,11 +104,11 @@ def markdown(worlds: dict[str, list[Json]]) -> str:
     )
 
 
-def plot(rows: list[Json], path: Path) -> None:
+def plot(world: str, rows: list[Json], path: Path) -> None:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(9, 3.6), layout="constrained")
-    figure.suptitle(f"Simulated: the {rows[0]['world']} world, mean of {len(rows)} seeds")
+    figure.suptitle(f"Simulated: the {world} world, mean of {len(rows)} seeds")
     for axes, field in zip(figure.subplots(1, 2, sharey=True), ("dollars", "minutes"), strict=True):
         ours = by_cap(rows)
         axes.plot(

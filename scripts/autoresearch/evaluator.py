@@ -49,7 +49,7 @@ def by_item(samples: Iterable[Sample]) -> list[Json]:
     return [
         {
             "id": group,
-            "score": fmean(verdict.passed for verdict in verdicts),
+            "score": sum(verdict.passed for verdict in verdicts) / len(verdicts),
             "feedback": next((verdict.feedback for verdict in verdicts if not verdict.passed), "OK"),
         }
         for group, verdicts in groups.items()

@@ -3,13 +3,12 @@
 import asyncio
 import hashlib
 import json
+import random
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
 from typing import TypeVar, cast
-
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception_type, stop_after_attempt, wait_random_exponential
 
 from autoresearch.errors import RunStopped
 from autoresearch.models.base import Backend, BadReply, CallFailed, Reply, Request, Usage
@@ -27,16 +26,16 @@ BACKENDS = {
     "claude-code:": ("claude_code", "ClaudeCodeBackend"),
     "": ("messages_api", "MessagesBackend"),
 }
-_backoff = wait_random_exponential(multiplier=0.5, max=30)
 
 
-def _wait(state: RetryCallState) -> float:
-    error = state.outcome.exception() if state.outcome else None
+def _backoff(failures: int) -> float:
+    return random.uniform(0, min(30, 2**failures / 4))
+
+
+def _wait(error: CallFailed, failures: int) -> float:
     if isinstance(error, BadReply):
         return 0
-    if isinstance(error, CallFailed) and error.retry_after is not None:
-        return min(error.retry_after, LONGEST_WAIT)
-    return _backoff(state)
+    return _backoff(failures) if error.retry_after is None else min(error.retry_after, LONGEST_WAIT)
 
 
 async def together(calls: Iterable[Awaitable[T]]) -> list[T]:
@@ -86,18 +85,17 @@ class Caller:
         for reply in self.ledger.replay(key):
             with suppress(BadReply):
                 return parse(reply)
-
-        async def attempt() -> T:
-            return parse(await self._send(key, request, most))
-
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(CallFailed), stop=stop_after_attempt(ATTEMPTS), wait=_wait, reraise=True
-        )
-        try:
-            return await retrying(attempt)
-        except CallFailed as error:
-            self._stopped = RunStopped(f"{request.model} failed {ATTEMPTS} times at {place}. The last time: {error}")
-            raise self._stopped from None
+        failures = 0
+        while True:
+            try:
+                return parse(await self._send(key, request, most))
+            except CallFailed as error:
+                failures += 1
+                if failures == ATTEMPTS:
+                    message = f"{request.model} failed {ATTEMPTS} times at {place}. The last time: {error}"
+                    self._stopped = RunStopped(message)
+                    raise self._stopped from None
+                await asyncio.sleep(_wait(error, failures))
 
     async def warm(self, place: str, request: Request) -> None:
         """Write the request's prefix to the cache. Requests sent together would each pay for writing it."""

@@ -7,7 +7,7 @@ One that never got its second line stays charged, as unconfirmed.
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 from autoresearch.errors import BudgetExhausted
@@ -85,13 +85,13 @@ class Ledger:
         if self._max_calls and self.count >= self._max_calls:
             raise BudgetExhausted(f"The limit of {self._max_calls} calls is reached. Raise --max-calls.")
         call = Call(key, len(self._calls[key]), model, cost, most)
-        self._write({"key": key, "attempt": call.attempt, "model": model, "cost": cost, "most": asdict(most)})
+        self._write({"key": key, "attempt": call.attempt, "model": model, "cost": cost, "most": vars(most)})
         self._add(call)
         self._in_flight += 1
         return call
 
     def settle(self, call: Call, cost: float, reply: Reply | None = None, error: str | None = None) -> None:
-        outcome = {"reply": reply and asdict(reply), "error": error}
+        outcome = {"reply": reply and vars(reply) | {"usage": vars(reply.usage)}, "error": error}
         self._write({"key": call.key, "attempt": call.attempt, "cost": cost, **outcome})
         self._confirm(call, cost, reply)
 
