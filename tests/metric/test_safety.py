@@ -61,6 +61,20 @@ def test_a_kill_at_each_phase(toy, in_place, phase):
     assert {f"{phase}.log", f"{phase}-again1.log"} <= toy.logs()
 
 
+def test_the_locks_of_an_agents_git_that_died_with_us_do_not_block_the_resume(toy, in_place):
+    locks = 'for n in index HEAD refs/heads/autoresearch/t; do touch "$(git rev-parse --git-path $n.lock)"; done'
+    once = toy.outside / "killed"
+    agent = (
+        f"{toy.agent(kills.STEPS)}; [ -e {once} ] || {{ touch {once}; {locks}; sleep 0.2; kill -9 $PPID; sleep 9; }}"
+    )
+    toy.leave_work_unfinished()
+    flags = toy.flags(None, agent=agent, max_iterations=5, in_place=in_place)
+    assert cli(*flags, cwd=toy.root).returncode == -signal.SIGKILL
+    wait_for(lambda: list(toy.root.glob(".git/autoresearch/t/logs/.killed")))
+    toy.execute(resume=True)
+    kills.check(toy, toy.result.summary, in_place)
+
+
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_kill_at_a_random_moment(tmp_path, seed):
     kills.kill_at_random(tmp_path, in_place=bool(seed % 2), seed=seed)

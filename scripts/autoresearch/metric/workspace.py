@@ -135,6 +135,8 @@ class Workspace:
         """Finish what was interrupted. The open experiment is taken back, unless `kept` names its commit."""
         if not (pending := self._pending):
             return
+        if killed_at:
+            self._unlock(self._record.stat().st_mtime, killed_at)
         if pending.watched is not None:
             if killed_at:
                 self._check_branch(self.git.branch())
@@ -173,6 +175,14 @@ class Workspace:
             yield
         finally:
             self.revert()
+
+    def _unlock(self, start: float, end: float) -> None:
+        """Remove the locks of a git that was killed with the command that ran between these times."""
+        for name in ("index", "HEAD", f"refs/heads/{self.experiment.branch}"):
+            lock = self.git.own_path("--git-path", f"{name}.lock")
+            with suppress(FileNotFoundError):
+                if start <= lock.stat().st_mtime <= end:
+                    lock.unlink()
 
     def _overwrite(self, texts: Mapping[str, str | None]) -> None:
         for path, text in texts.items():
