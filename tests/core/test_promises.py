@@ -11,7 +11,7 @@ import pytest
 
 from autoresearch import AutoresearchError, Checklist, Input, Item, RunOptions, RunStopped, changelog, optimize
 from autoresearch.journal import find_run
-from autoresearch.models import caller
+from autoresearch.models import caller, messages_api
 from support.model import CHECKLIST, SKILL, ScriptedBackend, ScriptedModel, between, edit, make_skill
 from support.server import error
 
@@ -35,7 +35,7 @@ def tokens(log, suffix):
 
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
-    monkeypatch.setattr(caller, "_backoff", lambda state: 0)
+    monkeypatch.setattr(caller, "_backoff", lambda failures: 0)
 
 
 # 1. An applied change is a measured gain.
@@ -47,17 +47,36 @@ def test_an_edit_that_helps_only_on_the_searchs_inputs_is_not_applied(tmp_path, 
         def execute(self, system, prompt):
             return super().execute(system, prompt) if "subject number" in prompt else "Note:"
 
-    skill = make_skill(tmp_path, inputs=3)
+    skill = make_skill(tmp_path, inputs=6)
     log, _ = run(skill, Overfit(), strategy=strategy)
     assert log["kept"] == 3
     assert (log["outcome"], log["confirmation"]["outcome"], log["final_score"]) == ("proposed", "not_confirmed", 0)
     assert (skill / "SKILL.md").read_text() == SKILL
 
 
-def test_the_confirmation_uses_distinct_inputs_that_the_search_never_saw(tmp_path):
-    log, requests = run(make_skill(tmp_path, inputs=20))
+@pytest.mark.parametrize(("inputs", "least_tried", "most_shown"), [(2, 12, 2), (40, 20, 8)])
+def test_edits_are_tried_mostly_on_inputs_that_the_mutator_was_not_shown(tmp_path, inputs, least_tried, most_shown):
+    class Useless(ScriptedModel):
+        def mutate(self, system, prompt):
+            return {"edits": [edit(name, f"Rule {len(prompt)} for {name}.") for name in self.targets(prompt)]}
+
+    _, requests = run(make_skill(tmp_path, inputs=inputs), Useless())
+    shown = {between("input", request.prompt) for request in requests if request.role == "mutate"}
+    assert len(shown) <= most_shown and all("subject number" in text for text in shown)
+    assert len({request.prompt for request in requests if request.role == "execute"}) >= least_tried
+
+
+def test_an_edit_that_mends_one_of_very_many_items_is_kept(tmp_path):
+    items = "".join(f"  - {{id: w{n}x, question: 'Word {n}?', check: {{contains: w{n}x}}}}\n" for n in range(150))
+    log, _ = run(make_skill(tmp_path, checklist=f"items:\n{items}"), rounds=10)
+    assert log["kept"] == 10 and log["applied"]
+
+
+@pytest.mark.parametrize("inputs", [2, 20])
+def test_the_confirmation_uses_distinct_inputs_that_the_search_never_saw(tmp_path, inputs):
+    log, requests = run(make_skill(tmp_path, inputs=inputs))
     texts = [pair["input"] for pair in log["confirmation"]["inputs"]]
-    assert 0 < log["confirmation"]["model_written"] < len(texts) == len(set(texts))
+    assert 0 < log["confirmation"]["model_written"] <= len(texts) == len(set(texts))
     for text in texts:
         assert sum(request.prompt == text for request in requests) == 2
         assert not any(f"{text}\n" in request.prompt for request in requests if request.role == "mutate")
@@ -218,15 +237,25 @@ JSON_FAULTS = [
 
 
 @pytest.mark.parametrize("strategy", ["pooled", "simple"])
-def test_failing_calls_change_no_decision_and_all_are_counted(server, tmp_path, strategy):
+def test_failing_calls_change_no_decision_and_all_are_counted(server, tmp_path, monkeypatch, strategy):
     clean = over_http(make_skill(tmp_path / "clean"), seed=3, strategy=strategy)
     assert tokens(clean, "_tokens") == server.tokens
     rng, server.tokens, server.requests = random.Random(0), 0, []
-    server.fault = lambda body: (
-        rng.choice(FAULTS + JSON_FAULTS * ("output_config" in body)) if rng.random() < 0.3 else None
-    )
+    monkeypatch.setattr(messages_api, "LONGEST_START", 1.5)
+    monkeypatch.setattr(messages_api, "SLOWEST_TOKENS_A_SECOND", 1e9)
+    over, held = threading.Event(), []
+
+    def fault(body):
+        chosen = rng.choice(["hang", *FAULTS, *JSON_FAULTS * ("output_config" in body)]) if rng.random() < 0.3 else None
+        if chosen != "hang":
+            return chosen
+        held.append(body)
+        return "drop" if over.wait(60) else error(400, "invalid_request_error", "the client never gave up")
+
+    server.fault = fault
     faulty = over_http(make_skill(tmp_path / "faulty"), seed=3, strategy=strategy)
-    assert decisions(faulty) == decisions(clean)
+    over.set()
+    assert held and decisions(faulty) == decisions(clean)
     assert sum(row["calls"] for row in faulty["cost"].values()) == len(server.requests)
     unconfirmed = tokens(faulty, "unconfirmed_tokens")
     assert tokens(faulty, "_tokens") - unconfirmed <= server.tokens <= tokens(faulty, "_tokens")

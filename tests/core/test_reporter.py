@@ -37,7 +37,7 @@ def test_a_runs_report_has_its_parts_in_order_and_keeps_text_as_text(skill, tmp_
 
     result = optimize(RunOptions(skill=str(skill), rounds=2), backend=ScriptedBackend(Odd()))
     report = result.report_path.read_text()
-    parts = [f"**{result.verdict}**", "0.00 | 0.50 | +0.50", "+0.45 ~ +0.55", "Skill: demo", "Ended", "★"]
+    parts = [f"**{result.verdict}**", "0.00 | 0.50 | +0.50", "+0.46 ~ +0.54", "Skill: demo", "Ended", "★"]
     parts += ["its passage is not in the skill", "| 0% | 100% |", "+Say beta.", "claude-haiku"]
     places = [report.index(part) for part in parts]
     assert places == sorted(places) and places[0] == 0

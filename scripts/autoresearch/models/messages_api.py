@@ -15,6 +15,7 @@ from autoresearch.options import Settings
 OFFICIAL_URL = "https://api.anthropic.com"
 SPEND_LIMITS = (anthropic.EnforcedSpendLimitReachedError, anthropic.ContractSpendLimitReachedError)
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
+LONGEST_START = 120  # seconds
 SLOWEST_TOKENS_A_SECOND = 20
 
 
@@ -50,7 +51,7 @@ class MessagesBackend:
             pass  # a body that is no JSON says nothing about the model
 
     async def send(self, request: Request, seed: int) -> Reply:
-        timeout = httpx2.Timeout(120 + request.max_tokens / SLOWEST_TOKENS_A_SECOND, connect=20)
+        timeout = httpx2.Timeout(LONGEST_START + request.max_tokens / SLOWEST_TOKENS_A_SECOND, connect=20)
         try:
             message = await self._client.messages.create(**_body(request), timeout=timeout)
         except anthropic.APIStatusError as error:

@@ -1,7 +1,7 @@
 """What the pooled and the simple search share: inputs, budget, the mutator's rounds, and the confirmation."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from autoresearch import mutator
@@ -107,6 +107,7 @@ class SkillSearch:
         self._noise = plan.noise(self.suite)
         self.evaluator = Evaluator(task.skill, self.suite, options, self.caller)
         self.guards = Guards(task.skill, task.size_limit, [entry.text for entry in self.inputs])
+        self.writer = InputWriter(self.caller, options.model_mutate, task.skill, task.suite.inputs, self.rng)
         groups = {item.group: item for item in self.suite.all_items}
         items = [
             {"id": group, "question": item.theme or item.question, "weight": item.weight, "required": item.required}
@@ -152,12 +153,12 @@ class SkillSearch:
     def out_of_ideas(self) -> bool:
         return self._useless_replies >= USELESS_REPLIES
 
-    async def new_rounds(self, body: str, targets: list[Target]) -> list[Round]:
+    async def new_rounds(self, body: str, targets: list[Target], showable: Collection[str] = ()) -> list[Round]:
         """Ask for edits to `body`. Each becomes a round; one that a guard refuses is reverted at once."""
         tried = [Tried(entry.edit, entry.decision, entry.reason) for entry in self.rounds]
-        brief = Brief(plain(body).strip(), self.suite.items, targets, tried, self.task.lang)
+        brief = Brief(plain(body).strip(), self.suite.items, targets, tried, self.task.lang, showable)
         before, start = self.ledger.drawn, len(self.rounds)
-        edits = await mutator.propose(self.caller, self.options.model_mutate, f"propose/{self.step}", brief)
+        edits = await mutator.propose_apart(self.caller, self.options.model_mutate, f"propose/{self.step}", brief)
         self.mutator_cost = self.ledger.drawn - before
         for edit in edits:
             entry = Round(len(self.rounds) + 1, edit, None, self.best)
@@ -186,8 +187,7 @@ class SkillSearch:
     async def confirm(self) -> None:
         task = self.task
         if self.body != task.skill.body and not self.options.dry_run:
-            writer = InputWriter(self.caller, self.options.model_mutate, task.skill, task.suite.inputs, self.rng)
-            confirmation = Confirmation(self.evaluator, writer, self.ledger, self.journal, self.headroom)
+            confirmation = Confirmation(self.evaluator, self.writer, self.ledger, self.journal, self.headroom)
             self.journal.progress("confirmation", len(self.rounds), self.best)
             held_back = self.rng.sample(self.held_back, len(self.held_back))
             facts = await confirmation.run(task.skill.body, self.body, self.inputs, held_back, task.earlier_attempts)

@@ -13,8 +13,9 @@ from autoresearch.options.skill import SkillOptions
 from autoresearch.references import References
 from autoresearch.skill_executor import Executor
 from autoresearch.skill_loader import Skill
+from autoresearch.stats.confirmation import LOOKS
 
-LEAST_PAIRS, MOST_PAIRS = 8, 96
+LEAST_PAIRS, MOST_PAIRS = min(LOOKS), max(LOOKS)
 PAIRS_A_NOISE = 128  # 16 pairs for 8 items of equal weight
 CONFIRMATION_SHARE = 0.45
 PLAIN_GAIN = 0.17

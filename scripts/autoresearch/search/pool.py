@@ -1,7 +1,6 @@
 """The pool of edits on trial: the evidence on them, which to try together, and which to keep."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,44 +8,20 @@ from autoresearch.edits import Patch
 from autoresearch.evals.inputs import Input
 from autoresearch.evals.suite import Suite
 from autoresearch.evaluator import Sample
+from autoresearch.search import tuning
 from autoresearch.search.base import Round
 from autoresearch.stats.effects import DRAWS, Observations, Priors, fit
 
 Version = list[Round]
 
 
-@dataclass(frozen=True)
-class Tuning:
-    baseline_inputs: int = 4
-    edits_a_call: int = 4
-    versions: int = 2
-    inputs_a_wave: int = 3
-    leave_out: float = 0.1
-    keep_above: float = 0.6
-    revert_under: float = 0.48
-    least_gain: float = 0.0075
-    settling_share: float = 0.25
-    settled_doubt: float = 0.01
-    least_loss: float = 0.4
-    retry_penalty: float = 0.25
-    plateau_waves: int = 8
-    check_inputs: int = 8
-    priors: Priors = field(default_factory=Priors)
-
-
-TUNING = Tuning()
-REQUIRED_HARM = -0.05  # a fall in a required item's pass rate that counts
-
-
-def verdict(chance: float, required_harm: float, runs: int, tuning: Tuning) -> tuple[str, str]:
-    """The decision and its reason, from the chances that an edit helps the score and that it harms a required item."""
-    if not runs:
-        return "on_trial", "on_trial"
+def verdict(chance: float, hope: float, required_harm: float) -> tuple[str, str]:
+    """The decision and its reason, from an edit's chance to help, its expected upside, and its chance to harm."""
     if required_harm > 0.8:
         return "reverted", "required_item_worse"
-    if chance < tuning.revert_under:
+    if chance < tuning.REVERT_UNDER or hope < tuning.LEAST_HOPE:
         return "reverted", "no_gain"
-    if chance > tuning.keep_above and required_harm < 0.6:
+    if chance > tuning.KEEP_ABOVE and required_harm < 0.6:
         return "kept", "likely_gain"
     return "on_trial", "on_trial"
 
@@ -55,7 +30,6 @@ class Pool:
     def __init__(
         self, suite: Suite, inputs: list[Input], allow: Callable[[Sequence[Patch]], bool], seed: int | None
     ) -> None:
-        self.tuning = TUNING
         self.edits: list[Round] = []
         self.runs: list[tuple[Version, Sample]] = []
         self.doubt = 0.0
@@ -70,6 +44,7 @@ class Pool:
         required = {item.group for item in suite.all_items if item.required}
         self.groups = {group: row for row, group in enumerate(shares)}
         self.weights = np.array(list(shares.values()))
+        self._scale = min(1, tuning.USUAL_ITEMS * float(self.weights @ self.weights))
         self._required = np.array([group in required for group in shares])
         self._counts: list[np.ndarray] = []
 
@@ -104,25 +79,36 @@ class Pool:
         present = np.array([[entry in version for entry in self.edits] for version, _ in self.runs], dtype=float)
         aims = np.array([[e.edit.target_item == group for e in self.edits] for group in self.groups], dtype=bool)
         seen = Observations(passed, asked, inputs, present, aims, self.weights, self._required)
-        self.posterior = fit(seen, self.tuning.priors, self._rng)
+        self.posterior = fit(seen, Priors(), self._rng)
 
-    def draw(self, fresh: Version) -> Version:
+    def versions(self, leave_out: float) -> list[Version]:
+        """What to run next. An edit that has not run yet is in one of them for sure, and perhaps in the other."""
+        fresh, count = [entry for entry in self.live if not entry.samples], tuning.VERSIONS
+        versions = []
+        for turn in range(count):
+            given = [e for n, e in enumerate(fresh) if n % count == turn or self._rng.random() < tuning.FRESH_IN_BOTH]
+            versions.append(self._compatible(given + self._draw(leave_out)))
+        return versions
+
+    def _draw(self, leave_out: float) -> Version:
         """The edits that help in one draw from the posterior. Each is left out now and then, to tell them apart."""
         live = [entry for entry in self.live if entry.samples]
         gains = self.posterior.gains(self.columns(live), self.columns(self.kept))[:, self._rng.integers(DRAWS)]
-        chosen = [live[n] for n in np.argsort(-gains) if gains[n] > 0 and self._rng.random() > self.tuning.leave_out]
-        return self._compatible(fresh + chosen)
+        helping = [live[n] for n in np.argsort(-gains) if gains[n] > tuning.WORTH_TRYING * self._scale]
+        return [entry for entry in helping if self._rng.random() > leave_out]
 
     def judge(self) -> None:
         """Give each live edit its verdict on the evidence so far."""
         live = self.live
         changes = self.posterior.changes(self.columns(live), self.columns(self.kept))
-        harms = (changes[:, self._required] < REQUIRED_HARM).mean(axis=2).max(axis=1, initial=0)
+        harms = (changes[:, self._required] < tuning.REQUIRED_HARM).mean(axis=2).max(axis=1, initial=0)
         gains = self.weights @ changes
         self._note_effects(live, gains)
         self.doubt = float(np.minimum(gains.clip(0).mean(axis=1), (-gains).clip(0).mean(axis=1)).sum())
-        for entry, harm in zip(live, harms, strict=True):
-            entry.decision, entry.reason = verdict(_effect(entry, "chance"), harm, len(entry.samples), self.tuning)
+        for entry, draws, harm in zip(live, gains, harms, strict=True):
+            if entry.samples:
+                hope = draws.clip(0).mean() / self._scale
+                entry.decision, entry.reason = verdict(_effect(entry, "chance"), hope, harm)
         fitting = self._compatible(sorted(self.kept, key=lambda entry: -_effect(entry, "gain")))
         for entry in self.kept:
             if entry not in fitting:
@@ -135,8 +121,8 @@ class Pool:
                 entry.decision, entry.reason = "reverted", entry.reason.replace("on_trial", "unproven")
         while kept := self.kept:
             self._note_effects(kept, self.posterior.gains(self.columns(kept), self.columns(kept)))
-            small = [entry for entry in kept if _effect(entry, "gain") < self.tuning.least_gain]
-            doubtful = [entry for entry in kept if _effect(entry, "chance") < self.tuning.keep_above]
+            small = [entry for entry in kept if _effect(entry, "gain") < tuning.LEAST_GAIN * self._scale]
+            doubtful = [entry for entry in kept if _effect(entry, "chance") < tuning.KEEP_ABOVE]
             if not small and not doubtful:
                 return
             weakest = min(small + doubtful, key=lambda entry: _effect(entry, "gain"))

@@ -5,11 +5,21 @@ from dataclasses import dataclass
 from math import comb, sqrt
 from statistics import fmean
 
-from scipy.special import stdtrit
+from autoresearch.stats import t_quantile
 
-# After this many pairs: the one-sided level of the test, and the t value at or under which to give up.
-LOOKS = {8: (0.004, -0.5), 16: (0.008, 0.0), 32: (0.012, 0.6), 48: (0.015, 1.0), 96: (0.025, 0.0)}
 LAST_LEVEL = 0.025
+# After this many pairs: the one-sided level of the test, and the t value at or under which to give up.
+LOOKS = {
+    8: (0.008, -1.0),
+    12: (0.006, -0.6),
+    16: (0.006, -0.3),
+    24: (0.006, 0.0),
+    32: (0.006, 0.3),
+    48: (0.007, 0.6),
+    64: (0.007, 0.9),
+    96: (0.008, 1.3),
+    128: (LAST_LEVEL, 0.0),
+}
 LEAST_PAIRS = 5
 LEAST_SPREAD = 0.1  # a few equal differences do not show that there is no noise
 
@@ -36,7 +46,7 @@ def look(differences: Sequence[float], last: bool, share: float = 1.0) -> Look:
     level, give_up = (LAST_LEVEL, 0.0) if last else LOOKS[count]
     squares = sum((difference - gain) ** 2 for difference in differences) + LEAST_SPREAD**2
     error = sqrt(squares / (count - 1) / count)
-    margin = float(stdtrit(count - 1, 1 - level * share)) * error
+    margin = t_quantile(count - 1, 1 - level * share) * error
     outcome = "confirmed" if gain > margin else "not_confirmed" if last or gain <= give_up * error else None
     return Look(gain, max(-1.0, gain - margin), min(1.0, gain + margin), outcome)
 

@@ -30,11 +30,11 @@ class Priors:
 
     intercept: tuple[float, float] = (1.0, 2.5)
     input_sd: float = 0.9
-    kinds: tuple[tuple[float, float], ...] = ((0.0, 0.1), (2.0, 1.3), (-1.4, 1.0))
+    kinds: tuple[tuple[float, float], ...] = ((0.0, 0.1), (1.8, 1.3), (-1.4, 1.0))
     """An edit leaves an item alone, helps it, or harms it."""
     own_item: tuple[float, float] = (0.55, 0.03)
     """The chances that it helps, and harms, the item that it aims at."""
-    other_items: tuple[float, float] = (0.1, 0.25)
+    other_items: tuple[float, float] = (0.2, 0.2)
     """The same for any one of the others: these are shared out among them."""
     required_harm: float = 0.15
     """Higher, so that a few runs can show harm to a required item."""
@@ -128,6 +128,7 @@ def _fit(seen: Observations, priors: Priors, rng: np.random.Generator) -> Poster
     covariance = keep.T @ covariance @ keep
     half = rng.standard_normal((items, 1 + edits, DRAWS // 2))
     draws = (theta @ keep)[..., None] + np.linalg.cholesky(covariance) @ np.concatenate([half, -half], axis=2)
+    draws = draws.astype(np.float32)  # twice as fast to work with
     flatten = (1 + np.pi / 8 * priors.input_sd**2 * (1 - 1 / inputs)) ** -0.5
     return Posterior(draws[:, 0], np.ascontiguousarray(draws[:, 1:].swapaxes(0, 1)), seen.weights, flatten)
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from math import sqrt
 from statistics import fmean
 
-from scipy.special import stdtrit
-
+from autoresearch.stats import t_quantile
 from autoresearch.stats.confirmation import LEAST_SPREAD
 
 Z = 1.959964
@@ -20,7 +19,7 @@ def score_interval(scores: Sequence[float]) -> tuple[float, float]:
     trials = count  # no scores vary more than zeros and ones do
     if count > 1:
         variance = (sum((score - mean) ** 2 for score in scores) + LEAST_SPREAD**2) / (count - 1) / count
-        trials = max(count, mean * (1 - mean) / variance * (Z / float(stdtrit(count - 1, 0.975))) ** 2)
+        trials = max(count, mean * (1 - mean) / variance * (Z / t_quantile(count - 1, 0.975)) ** 2)
     middle = (mean * trials + Z**2 / 2) / (trials + Z**2)
     margin = Z * sqrt(mean * (1 - mean) * trials + Z**2 / 4) / (trials + Z**2)
     return max(0.0, min(mean, middle - margin)), min(1.0, max(mean, middle + margin))

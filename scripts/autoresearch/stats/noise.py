@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
+from autoresearch.stats import t_quantile
+
 Runs = Sequence[float]
 Verdict = Literal["better", "simpler", "worse", "no_gain"]
 
@@ -49,11 +51,7 @@ class Difference:
 
     def margin(self, sureness: float) -> float:
         """How far the true gain may lie to one side."""
-        if not self.error:
-            return 0.0
-        from scipy.special import stdtrit  # slow to import, and a benchmark without noise never needs it
-
-        return float(stdtrit(self.freedom, sureness)) * self.error
+        return t_quantile(self.freedom, sureness) * self.error if self.error else 0.0
 
 
 def mean(runs: Runs) -> float:
