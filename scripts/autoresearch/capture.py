@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autoresearch import rules, settings
 from autoresearch.errors import AutoresearchError
+from autoresearch.evals import INPUTS, MAX_FILE_BYTES
 from autoresearch.files import inside, read_text, write_text
 from autoresearch.processes import TRIAL
 from autoresearch.skill_loader import check_writable, find_named, plain, skills_dirs
@@ -13,7 +14,7 @@ from autoresearch.usage import enrolment, inputs_file, records, trigger
 from autoresearch.usage.redaction import redact
 
 MAX_CHARACTERS = 20_000
-MAX_FILE_BYTES = 20_000_000
+SHORTEST_SECRET = 8
 ELSEWHERE = "capture"
 """The subject of a failure that belongs to no skill."""
 
@@ -40,7 +41,7 @@ def capture_input(skill_name: str, user_input: str, skills_dir: str | Path | Non
 
 
 def inputs_path(folder: Path) -> Path:
-    return inside(folder, folder / "evals" / "test-inputs.yaml")
+    return inside(folder, folder / "evals" / INPUTS)
 
 
 def read_inputs(folder: Path) -> list[inputs_file.Entry]:
@@ -62,13 +63,9 @@ def _capture(folder: Path, user_input: str) -> None:
     if not text:
         return
     saved = rules.load()
-    entries = _save(inputs_path(folder).resolve(), redact(text, _secrets()), saved.capture_limit)
+    secrets = [secret for secret in settings.secrets() if len(secret) >= SHORTEST_SECRET]
+    entries = _save(inputs_path(folder).resolve(), redact(text, secrets), saved.capture_limit)
     trigger.start_if_due(folder, enrolment.mode_of(folder), entries, saved)
-
-
-def _secrets() -> list[str]:
-    values = (str(value) for name, value in settings.load().items() if name.endswith(("_key", "_token")))
-    return [value for value in values if len(value) >= 8]
 
 
 def _save(path: Path, text: str, keep: int) -> list[inputs_file.Entry]:

@@ -13,11 +13,11 @@ from typing import Literal, TypeVar
 from pydantic import ValidationError
 
 from autoresearch.errors import AutoresearchError
-from autoresearch.evals import yaml_file
+from autoresearch.evals import CASES, CHECKLIST, INPUTS, yaml_file
 from autoresearch.evals.checklist import Checklist, Item
 from autoresearch.evals.checks import Check
 from autoresearch.evals.inputs import Input
-from autoresearch.evals.suite import CASES, CHECKLIST, INPUTS, same_text
+from autoresearch.evals.suite import same_text
 from autoresearch.input_writer import InputWriter, WrittenInputs
 from autoresearch.models.base import Backend, BadReply, Json, Reply, Request
 from autoresearch.models.caller import Caller, together

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from autoresearch.files import line_end
 from autoresearch.models.replies import Shape
 from autoresearch.skill_loader import plain
 
@@ -32,10 +33,6 @@ class Patch:
 
     def overlaps(self, other: "Patch") -> bool:
         return self.start < other.end and other.start < self.end
-
-
-def line_end(body: str) -> str:
-    return "\r\n" if body.count("\r\n") * 2 > body.count("\n") else "\n"
 
 
 def locate(body: str, edit: Edit) -> Patch:

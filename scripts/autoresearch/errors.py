@@ -1,20 +1,23 @@
 """Errors that reach the user as one message: the cause, then the remedy."""
 
+NOT_RESUMABLE = ("checklist", "baseline")
+"""Reasons for a stop that only a new run gets past."""
+
 
 class AutoresearchError(Exception):
-    """Bad input, or a request that cannot be met."""
+    """Bad input, or a request that cannot be met. If it stops a run, `reason` goes into the journal."""
 
     exit_status = 2
-
-
-class RunStopped(AutoresearchError):
-    """A run cannot go on now. What it has recorded is safe, and it can be resumed."""
-
-    exit_status = 1
 
     def __init__(self, message: str, reason: str = "error") -> None:
         super().__init__(message)
         self.reason = reason
+
+
+class RunStopped(AutoresearchError):
+    """A run cannot go on now. What it has recorded is safe."""
+
+    exit_status = 1
 
 
 class BudgetExhausted(AutoresearchError):

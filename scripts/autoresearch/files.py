@@ -22,6 +22,11 @@ def read_text(path: Path, limit: int | None = None, encoding: str = "utf-8-sig")
         raise AutoresearchError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
+def line_end(text: str) -> str:
+    """The one that most of its lines have."""
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
 def write_text(path: Path, text: str, mode: int | None = None) -> None:
     """Replace the file in one step: a reader, or a crash, finds the old text or the new, whole.
 

@@ -7,9 +7,9 @@ import re
 
 from autoresearch.brief import Brief, Target
 from autoresearch.edits import Edit
-from autoresearch.models.base import BadReply, Json, Reply, Request
+from autoresearch.models.base import Request
 from autoresearch.models.caller import Caller, together
-from autoresearch.models.replies import Shape, parse_json
+from autoresearch.models.replies import one_text, text_of
 from autoresearch.templating import one_line, render
 
 DRAFTS = 4
@@ -19,10 +19,6 @@ ON_TOPIC = 0.35
 SAID_ALREADY = 0.7
 FILLER = {"always", "never", "does", "do", "is", "are", "the", "a", "an", "of", "to", "for", "in", "that"}
 LIST_ITEM = re.compile(r"[-*+] ")
-
-
-class Rule(Shape):
-    rule: str
 
 
 async def propose(caller: Caller, model: str, place: str, brief: Brief) -> list[Edit]:
@@ -36,33 +32,18 @@ async def propose(caller: Caller, model: str, place: str, brief: Brief) -> list[
 async def _edit_for(caller: Caller, model: str, place: str, brief: Brief, target: Target) -> Edit | None:
     item = target.failures[0][1].item
     question = one_line(item.theme or item.question)
-    request = Request(
-        "mutate", model, (render("mutator_small.j2"),), f"Check: {question}", MAX_TOKENS, _schema(question)
-    )
-    drafts = await together(caller.ask(f"{place}/{number}", request, _rule) for number in range(DRAFTS))
+    # Left to itself the model often describes a good output. An English rule can be made to start as an order.
+    schema = one_text("rule", r"(Always|Never) [^\n]+" if question.isascii() else r"[^\n]+")
+    request = Request("mutate", model, (render("mutator_small.j2"),), f"Check: {question}", MAX_TOKENS, schema)
+    drafts = await together(caller.ask(f"{place}/{number}", request, text_of) for number in range(DRAFTS))
     said = [*brief.body.splitlines(), *(tried.edit.new_text for tried in brief.tried)]
-    usable = [rule for rule in drafts if _is_usable(rule, question, said)]
+    usable = [rule for rule in map(one_line, drafts) if _is_usable(rule, question, said)]
     if not usable:
         return None
     rule = max(usable, key=lambda rule: _likeness(rule, question))
     marker = LIST_ITEM.match(brief.body.rpartition("\n")[2])
     text = marker[0] + rule if marker else rule
     return Edit(target_item=target.id, mutation_type="add_constraint", description=rule, old_text="", new_text=text)
-
-
-def _schema(question: str) -> Json:
-    """Left to itself the model often describes a good output. An English rule can be made to start as an order."""
-    pattern = r"^(Always|Never) [^\n]+$" if question.isascii() else r"^[^\n]+$"
-    properties = {"rule": {"type": "string", "pattern": pattern}}
-    return {"type": "object", "properties": properties, "required": ["rule"], "additionalProperties": False}
-
-
-def _rule(reply: Reply) -> str:
-    """A draft that rambles on is not worth asking for again: there are others."""
-    try:
-        return one_line(parse_json(reply, Rule).rule)
-    except BadReply:
-        return ""
 
 
 def _is_usable(rule: str, question: str, said: list[str]) -> bool:

@@ -2,12 +2,17 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from autoresearch import settings
 from autoresearch.files import inside
+
+if TYPE_CHECKING:
+    import psutil
 
 TRIAL = "AUTORESEARCH_TRIAL"
 """Set for programs that run a skill on trial, so that nothing they do is captured."""
@@ -55,6 +60,21 @@ def holds(pid: int, path: Path) -> bool:
         return any(Path(file.path) == path.resolve() for file in psutil.Process(pid).open_files())
     except psutil.Error:
         return False
+
+
+def survivors(ending: "Iterable[psutil.Process]", seconds: float) -> "list[psutil.Process]":
+    """Wait for these to end. psutil's own wait would take a child's exit status, and count a zombie as alive."""
+    import psutil
+
+    def alive(process: psutil.Process) -> bool:
+        with suppress(psutil.Error):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        return False
+
+    deadline = time.monotonic() + seconds
+    while (ending := list(filter(alive, ending))) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return ending
 
 
 @contextmanager

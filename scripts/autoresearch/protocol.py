@@ -1,6 +1,7 @@
 """What the one loop needs from a kind of run."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -64,7 +65,7 @@ class Job(Protocol):
     replays: bool
     """A resumed run starts again from the top, over its ledger, and writes its journal anew."""
 
-    @property
+    @cached_property
     def home(self) -> Path:
         """Holds `runs/`, the changelogs and the reports. One run at a time has it."""
         ...

@@ -19,13 +19,14 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch import changelog, reporter
-from autoresearch.errors import BudgetExhausted, RunStopped
+from autoresearch.errors import AutoresearchError, BudgetExhausted, RunStopped
 from autoresearch.evals.checklist import Checklist
 from autoresearch.evals.inputs import Input
 from autoresearch.journal import FORMAT_VERSION, Journal, Observer, new_run_id, remember_home
 from autoresearch.locks import lock_home
 from autoresearch.models.base import Backend
 from autoresearch.models.caller import Caller, open_caller
+from autoresearch.models.ledger import Ledger
 from autoresearch.options import RunOptions
 from autoresearch.protocol import Job, Run, Search
 from autoresearch.skill_job import SkillJob
@@ -83,8 +84,10 @@ async def loop(search: Search[Any, Any], journal: Journal) -> None:
     await search.confirm()
 
 
-async def execute(job: Job, observer: Observer | None = None, backend: Backend | None = None) -> Result:
-    async with open_caller(job.options, backend) as caller:
+async def execute(
+    job: Job, observer: Observer | None = None, backend: Backend | None = None, ledger: Ledger | None = None
+) -> Result:
+    async with open_caller(job.options, backend, ledger) as caller:
         job.check(caller)
         await caller.check(job.models)
         with lock_home(job.home):
@@ -125,7 +128,7 @@ def _recording_stops(run: Run) -> Iterator[None]:
         record("error", str(error))
         raise RunStopped(f"The run stopped: {error}.") from error
     except Exception as error:
-        record(error.reason if isinstance(error, RunStopped) else "error", str(error))
+        record(error.reason if isinstance(error, AutoresearchError) else "error", str(error))
         raise
 
 

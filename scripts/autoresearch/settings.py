@@ -47,3 +47,9 @@ def from_environment() -> dict[str, str]:
 
 def load() -> dict[str, Any]:
     return from_file() | from_environment()
+
+
+def secrets() -> set[str]:
+    """Every key and token of ours, also one in the file that a variable overrides."""
+    layers = [*from_file().items(), *from_environment().items()]
+    return {str(value) for name, value in layers if value and name.endswith(("_key", "_token"))}

@@ -5,7 +5,9 @@ import secrets
 import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from autoresearch import changelog, versions
 from autoresearch.errors import AutoresearchError
@@ -19,10 +21,9 @@ from autoresearch.models.base import Json
 from autoresearch.models.caller import Caller
 from autoresearch.options import RunOptions
 from autoresearch.options.base import flag
-from autoresearch.protocol import Run
+from autoresearch.protocol import Run, Search
 from autoresearch.search import plan
 from autoresearch.search.base import Task
-from autoresearch.search.pooled import PooledSearch
 from autoresearch.search.simple import SimpleSearch
 from autoresearch.skill_loader import Skill, check_writable, load_skill, plain, replace_skill
 
@@ -51,7 +52,10 @@ class SkillJob:
         self.models = list(plan.models(self.task.suite, self.options).values())
         if self.options.apply != "never" and not self.temporary:
             check_writable(live.path)
-        self.home = Path(tempfile.mkdtemp(prefix="autoresearch-")) if self.temporary else live.evals
+
+    @cached_property
+    def home(self) -> Path:
+        return Path(tempfile.mkdtemp(prefix="autoresearch-")) if self.temporary else self.skill.evals
 
     def check(self, caller: Caller) -> None:
         plan.check_cap(self.task.skill, self.task.suite, self.options, caller)
@@ -64,7 +68,9 @@ class SkillJob:
         write_text(folder / SUITE, json.dumps(as_saved(task.suite), ensure_ascii=False))
         return {"size_limit": task.size_limit, "earlier_attempts": task.earlier_attempts, "confirmation": None}
 
-    def search(self, run: Run) -> PooledSearch | SimpleSearch:
+    def search(self, run: Run) -> Search[Any, Any]:
+        from autoresearch.search.pooled import PooledSearch  # nothing before this point needs NumPy
+
         self._search = (PooledSearch if self.options.strategy == "pooled" else SimpleSearch)(self.task, run)
         return self._search
 

@@ -17,20 +17,13 @@ def error(status, kind, message, **headers):
     return status, {"type": "error", "error": {"type": kind, "message": message}}, headers
 
 
-class Server:
-    """`fault(body)` may return a (status, body, headers) to send instead, "drop", or changes to the message."""
+class Loopback:
+    """Serves on a free port while it is entered. A handler finds it as `self.server.owner`."""
 
-    def __init__(self, model=None):
-        self.model = model or ScriptedModel()
-        self.fault = lambda body: None
-        self.requests = []
-        self.tokens = 0
-        self.retired = set()
-        self._lock = threading.Lock()
-        self._http = _Http(("127.0.0.1", 0), _Handler)
+    def __init__(self, kind, handler):
+        self._http = kind(("127.0.0.1", 0), handler)
         self._http.owner = self
         self.url = f"http://127.0.0.1:{self._http.server_port}"
-        self.env = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.url}
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
@@ -39,6 +32,20 @@ class Server:
     def __exit__(self, *_):
         self._http.shutdown()
         self._http.server_close()
+
+
+class Server(Loopback):
+    """`fault(body)` may return a (status, body, headers) to send instead, "drop", or changes to the message."""
+
+    def __init__(self, model=None):
+        super().__init__(_Http, _Handler)
+        self.model = model or ScriptedModel()
+        self.fault = lambda body: None
+        self.requests = []
+        self.tokens = 0
+        self.retired = set()
+        self._lock = threading.Lock()
+        self.env = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.url}
 
     def respond(self, body):
         system = body.get("system", [])

@@ -1,12 +1,13 @@
 """A loopback Bot API server with the real one's limits: sizes, and one message a second to a chat."""
 
 import json
-import threading
 import time
 from email import policy
 from email.parser import BytesParser
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl
+
+from support.server import Loopback
 
 TOKEN = "1234567890:" + "dummy" * 7
 CHAT = "42"
@@ -20,24 +21,14 @@ def units(text):
     return len(text.encode("utf-16-le")) // 2
 
 
-class Telegram:
+class Telegram(Loopback):
     """`faults` are sent first, one a request. `gap` is the least seconds between two messages."""
 
     def __init__(self):
+        super().__init__(HTTPServer, _Handler)
         self.messages, self.documents, self.faults = [], [], []
         self.chat, self.gap, self._last = CHAT, 0, 0
-        self._http = HTTPServer(("127.0.0.1", 0), _Handler)
-        self._http.owner = self
-        url = f"http://127.0.0.1:{self._http.server_port}"
-        self.env = {"TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_CHAT_ID": CHAT, "TELEGRAM_API_URL": url}
-
-    def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._http.shutdown()
-        self._http.server_close()
+        self.env = {"TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_CHAT_ID": CHAT, "TELEGRAM_API_URL": self.url}
 
     def respond(self, path, fields):
         if self.faults:

@@ -12,6 +12,7 @@ from yaml import safe_load
 from autoresearch import processes
 from autoresearch.capture import capture_input
 from autoresearch.skill_loader import load_skill, plain, use_skill
+from autoresearch.unattended import saving
 from autoresearch.usage import inputs_file, records
 from autoresearch.usage.redaction import redact
 from support.model import make_skill
@@ -188,6 +189,13 @@ def test_secrets_become_dummies_of_the_same_shape(text, dummy):
 )
 def test_ordinary_text_stays(text):
     assert redact(text) == text
+
+
+def test_a_saved_secret_is_hidden_also_while_a_variable_overrides_it(empty, monkeypatch):
+    saving.save({"anthropic_api_key": "plainlysaved"})
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "from-the-shell")
+    capture_input(empty.name, "use plainlysaved here", empty.parent)
+    assert texts(empty) == ["use xxxxxxxxxxxx here"]
 
 
 def test_our_own_secrets_are_hidden_whatever_their_shape(empty, monkeypatch):

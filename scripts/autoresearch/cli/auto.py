@@ -6,6 +6,7 @@ from cyclopts import App
 
 from autoresearch import settings
 from autoresearch.capture import read_inputs
+from autoresearch.cli import one_or_all
 from autoresearch.errors import AutoresearchError
 from autoresearch.options import Settings
 from autoresearch.options.base import flag
@@ -111,8 +112,7 @@ def work() -> None:
 
 
 def _keys(skill: str | None, every: bool, skills_dir: Path | None) -> list[Path]:
-    if every == bool(skill):
-        raise AutoresearchError("Name one skill, or give --all.")
+    one_or_all(skill, every)
     if skill:
         return [find_skill(skill, skills_dir).resolve()]
     if skills_dir and not skills_dir.expanduser().is_dir():

@@ -12,7 +12,7 @@ from cyclopts import Parameter
 
 from autoresearch import processes, runner
 from autoresearch.cli.progress import Progress
-from autoresearch.errors import AutoresearchError, RunStopped
+from autoresearch.errors import NOT_RESUMABLE, AutoresearchError, RunStopped
 from autoresearch.journal import Event
 from autoresearch.options import Settings
 from autoresearch.protocol import Job
@@ -52,7 +52,7 @@ def launch(job: Job, how: Launch, resume_command: str) -> int:
         if isinstance(error, KeyboardInterrupt):
             progress.say(f"Stopped. {hint}".strip())
             raise
-        if hint and isinstance(error, RunStopped):
+        if hint and isinstance(error, RunStopped) and error.reason not in NOT_RESUMABLE:
             error.add_note(hint)
         if channel and progress.attached:
             notify.deliver(channel, notify.failed_text(job.name, error, job.lang))

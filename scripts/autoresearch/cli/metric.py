@@ -44,21 +44,17 @@ def metric(options: Annotated[MetricOptions | None, Parameter(name="*")] = None,
 def finalize(*, tag: str | None = None, json: bool = False) -> None:
     """Make independent review branches of the kept changes, and measure each alone.
 
-    Parameters
-    ----------
-    tag
-        The experiment. By default the one in this folder, or else the latest.
-    json
-        Print the result as JSON.
+    Args:
+        tag: The experiment. By default the one in this folder, or else the latest.
+        json: Print the result as JSON.
     """
     git, folder = working_place(Path.cwd())
     present = here(git, folder)
     experiment = present if present and tag in (None, present.tag) else experiments.find(git, tag)
     if not (experiment.start or experiment.adopted):
         raise AutoresearchError(f"{experiment.tag} has no baseline yet. Go on with `autoresearch metric --resume`.")
-    scope: dict[str, Any] = (
-        {} if experiment.start else {"scope": ["**"]}
-    )  # nothing is proposed, so a pi session needs none
+    # Nothing is proposed, so a pi session needs no scope of its own.
+    scope: dict[str, Any] = {} if experiment.start else {"scope": ["**"]}
     plan = make_plan(MetricOptions(tag=experiment.tag, max_iterations=0, **scope), Path.cwd())
     with lock_home(plan.experiment.home):
         result = asyncio.run(finalizing.finalize(plan, _say))
@@ -69,10 +65,8 @@ def finalize(*, tag: str | None = None, json: bool = False) -> None:
 def clear(*, tag: str | None = None) -> None:
     """Remove an experiment's worktree, logs and reports. Its branch stays.
 
-    Parameters
-    ----------
-    tag
-        The experiment. By default the latest.
+    Args:
+        tag: The experiment. By default the latest.
     """
     git, _ = working_place(Path.cwd())
     experiment = experiments.find(git, tag)

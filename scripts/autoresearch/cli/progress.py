@@ -63,7 +63,7 @@ class Progress:
             else:
                 self.say(diff)
         self.say(f"\n{result.verdict}", "bold")
-        self.say(f"{log['total_rounds']} rounds, {log['kept']} kept, ${log['spent']:.2f} spent.")
+        self.say(f"Rounds: {log['total_rounds']}, of which {log['kept']} kept. Spent: ${log['spent']:.2f}.")
         self.say(f"Report: {result.report_path}")
         if log.get("next_command"):
             lead = "Next" if log["summary"].get("confirmed", True) else "To apply it all the same"

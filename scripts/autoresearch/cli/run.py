@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from autoresearch import processes
+from autoresearch.cli import one_or_all
 from autoresearch.cli.launch import Launch, detach, launch
 from autoresearch.cli.progress import Progress
 from autoresearch.errors import AutoresearchError
@@ -43,8 +44,7 @@ def run(
     """
     options, how = options or RunArguments(), how or Launch()
     given = options.model_dump(include=set(options.given))
-    if all == bool(options.skill):
-        raise AutoresearchError("Name one skill, or give --all. See --help.")
+    one_or_all(options.skill, all)
     if not (all or unattended):
         job = SkillJob(RunOptions(**given))
         return launch(job, how, shlex.join(["autoresearch", "run", str(job.skill.folder), "--resume"]))

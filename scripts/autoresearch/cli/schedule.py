@@ -4,6 +4,7 @@ from pathlib import Path
 
 from cyclopts import App
 
+from autoresearch.cli import one_or_all
 from autoresearch.errors import AutoresearchError
 from autoresearch.skill_loader import find_skill, plain
 from autoresearch.unattended import cron
@@ -34,8 +35,7 @@ def add(
     from autoresearch.unattended import readiness
     from autoresearch.unattended.batch import every_skill
 
-    if all == bool(skill):
-        raise AutoresearchError("Name one skill, or give --all.")
+    one_or_all(skill, all)
     when = cron.times(at)
     if skill:
         folder = find_skill(skill, skills_dir)
@@ -79,8 +79,7 @@ def remove(skill: str | None = None, *, all: bool = False) -> None:
         skill: The skill whose entry is to go.
         all: Remove every entry of autoresearch.
     """
-    if all == bool(skill):
-        raise AutoresearchError("Name one skill, or give --all.")
+    one_or_all(skill, all)
     count = cron.remove(skill and plain(Path(skill).name))
     if skill and not count:
         raise AutoresearchError(f"'{skill}' has no timed run. `autoresearch schedule list` shows those that exist.")

@@ -117,7 +117,7 @@ def _advice(views: list[runs.RunView]) -> Iterator[str]:
         if view.state == "dead":
             yield f"{name}: its process is gone. --resume goes on with the run."
         elif view.state == "stopped":
-            yield f"{name}: {view.log['error']} --resume goes on with the run."
+            yield f"{name}: {view.log['error']}" + " --resume goes on with the run." * view.resumable
         elif view.log.get("outcome") == "proposed" and view.log.get("next_command"):
             yield f"{name}: a proposal is waiting. {view.log['next_command']}"
 

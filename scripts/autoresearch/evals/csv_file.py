@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autoresearch.errors import AutoresearchError
+from autoresearch.evals import MAX_FILE_BYTES
 from autoresearch.evals.cases import CRITERIA_KEYS, PROSE_KEYS, TEXT_KEYS
-from autoresearch.evals.validation import MAX_FILE_BYTES
 from autoresearch.files import read_text
 
 SEPARATORS = ",;\t|"

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch.errors import AutoresearchError
-from autoresearch.evals.validation import MAX_FILE_BYTES
+from autoresearch.evals import MAX_FILE_BYTES
 from autoresearch.files import read_text
 
 LIST_KEYS = ("evals", "inputs", "cases", "test_cases", "tests")

@@ -10,6 +10,7 @@ from typing import Self
 from pydantic import BaseModel, model_validator
 
 from autoresearch.errors import AutoresearchError
+from autoresearch.evals import CASES, CHECKLIST, INPUTS
 from autoresearch.evals.checklist import STRICT, Checklist, Item, load_checklist
 from autoresearch.evals.inputs import Input, InputsFile, load_inputs
 from autoresearch.evals.validation import validate
@@ -17,7 +18,6 @@ from autoresearch.files import inside
 from autoresearch.options.skill import SkillOptions
 from autoresearch.templating import language_of
 
-CHECKLIST, INPUTS, CASES = "checklist.yaml", "test-inputs.yaml", "evals.json"
 CAPTURED = "captured-"
 HOLD_BACK_FROM = 8
 LEAST_FOR_SEARCH = 4

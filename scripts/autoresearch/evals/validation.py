@@ -14,7 +14,6 @@ M = TypeVar("M", bound=BaseModel)
 Text = Annotated[str, AfterValidator(lambda text: unicodedata.normalize("NFC", text.replace("\r\n", "\n")))]
 Place = tuple[str | int, ...]
 Lines = dict[Place, int]
-MAX_FILE_BYTES = 20_000_000
 
 
 class Invalid(ValueError):

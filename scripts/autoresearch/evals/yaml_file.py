@@ -9,7 +9,8 @@ from typing import Any
 import yaml
 
 from autoresearch.errors import AutoresearchError
-from autoresearch.evals.validation import MAX_FILE_BYTES, Invalid, Lines, M, Place, validate
+from autoresearch.evals import MAX_FILE_BYTES
+from autoresearch.evals.validation import Invalid, Lines, M, Place, validate
 from autoresearch.files import read_text
 
 MAX_VALUES = 500_000

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from autoresearch.files import read_text, write_text
+from autoresearch.files import line_end, read_text, write_text
 from autoresearch.metric.session import PROGRAM, Session
 from autoresearch.templating import render
 
@@ -35,7 +35,7 @@ def update(session: Session, **facts: Any) -> None:
     """Every byte outside our section stays as it is."""
     path = session.path("brief")
     text = _text(path, "utf-8")
-    end = "\r\n" if "\r\n" in text else "\n"
+    end = line_end(text)
     section = f"{START}\n{render('metric_brief.md.j2', **facts)}\n{END}".replace("\n", end)
     new, found = OURS.subn(lambda _: section, text)
     path.parent.mkdir(exist_ok=True)

@@ -15,9 +15,8 @@ def clear(experiment: Experiment, git: Git, note: Note) -> None:
     """In place, only the session files that we made are removed. Files that were rescued for the user stay too."""
     with lock_home(experiment.home):
         if experiment.start and experiment.root.is_dir():
-            kept = experiment.history().kept
             workspace = Workspace(experiment, Scope(experiment.prefix, [], []), note)
-            workspace.recover(kept[-1].commit if kept else "")
+            workspace.recover(experiment.last_keep())
             if not experiment.in_place:
                 workspace.tidy()
         if experiment.in_place:

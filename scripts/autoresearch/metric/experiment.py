@@ -60,6 +60,10 @@ class Experiment(BaseModel):
     def history(self) -> History:
         return History(self.session.path("log"), self.results)
 
+    def last_keep(self) -> str:
+        """The commit of the last change that the history has as kept, if there is one."""
+        return next((entry.commit for entry in reversed(self.history().kept)), "")
+
     def save(self) -> None:
         save_state(self.home / RECORD, self)
 

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from autoresearch.errors import AutoresearchError
-from autoresearch.files import read_text, write_text
+from autoresearch.files import line_end, read_text, write_text
 from autoresearch.models.base import Json
 from autoresearch.options.metric import Direction
 from autoresearch.templating import one_line
@@ -154,7 +154,7 @@ class History:
             write_text(self.results, "".join(f"{line}\n" for line in [HEADER, *map(self._row, range(last + 1))]))
         elif self.entries[last].outcome:
             text, row = read_text(self.results, encoding="utf-8"), self._row(last)
-            end = "\r\n" if "\r\n" in text else "\n"
+            end = line_end(text)
             if row not in text:
                 write_text(self.results, text + end * (not text.endswith("\n")) + row + end)
 

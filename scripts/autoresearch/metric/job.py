@@ -1,6 +1,7 @@
 """A metric run, as the runner sees it."""
 
 import shlex
+from functools import cached_property
 from pathlib import Path
 
 from autoresearch import changelog
@@ -27,18 +28,20 @@ class MetricJob:
         self.plan = make_plan(options, folder or Path.cwd())
         self.options = self.plan.options
         self.name = self.plan.experiment.tag
-        self.home = self.plan.experiment.home
         self.lang: str = self.options.lang or language_of(self.options.goal or "")
         self.models = [] if self.options.agent else [self.options.model_mutate]
         self.resumes = self.plan.resumes
         self._attended = attended
 
+    @cached_property
+    def home(self) -> Path:
+        return self.plan.experiment.home
+
     def command(self, *words: str) -> str:
         return shlex.join(["autoresearch", "metric", *words, "--tag", self.name])
 
     def check(self, caller: Caller) -> None:
-        for model in self.models:
-            caller.price(model)
+        """Any cap will do: the loop ends when it is reached."""
 
     def begin(self, folder: Path) -> Json:
         self.plan.experiment.save()

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from autoresearch.metric.edits import readable
 from autoresearch.metric.task import Task
 from autoresearch.metric.workspace import Workspace
-from autoresearch.models.base import BadReply, Reply, Request
+from autoresearch.models.base import Request
 from autoresearch.models.caller import Caller
-from autoresearch.models.replies import Shape, parse_json
+from autoresearch.models.replies import one_text, text_of
 from autoresearch.templating import render
 
 DRAFTS = 4
@@ -21,10 +21,6 @@ CONTEXT_LINES = 12
 SETTING = re.compile(
     r"""([A-Za-z_]\w*)["']?[ \t]*[=:][ \t]*(-?\d+(?:\.\d+)?(?:e-?\d+)?|[Tt]rue|[Ff]alse|"[\w-]+"|'[\w-]+')(?![\w.])"""
 )
-
-
-class Value(Shape):
-    value: str
 
 
 @dataclass(frozen=True)
@@ -62,9 +58,9 @@ async def propose(
         code = "\n".join(lever.text.split("\n")[max(line - CONTEXT_LINES, 0) : line + CONTEXT_LINES])[:1500]
         system = render("metric_mutator_small.j2", goal=task.plan.header.name, code=code)
         prompt = f"{lever.match[1]} is {old} now. Suggest a better value for it, not {' or '.join(known)}."
-        request = Request("mutate", model, (system,), prompt, MAX_TOKENS, _schema(old))
+        request = Request("mutate", model, (system,), prompt, MAX_TOKENS, one_text("value", _pattern(old)))
         for draft in range(DRAFTS):
-            answer = await caller.ask(f"{task.name}/{draft}", request, _value)
+            answer = await caller.ask(f"{task.name}/{draft}", request, text_of)
             new = f"{old[0]}{answer}{old[0]}" if old[0] in "'\"" else answer
             if re.fullmatch(_pattern(old), answer) and new not in known:
                 return f"{lever.opening}{new} (was {old})", {lever.path: lever.text[:start] + new + lever.text[end:]}
@@ -78,15 +74,3 @@ def _pattern(old: str) -> str:
     if old[0].isalpha():
         return "(True|False)" if old[0].isupper() else "(true|false)"
     return "-?(0|[1-9][0-9]{0,6})" + ("" if old.lstrip("-").isdigit() else r"\.[0-9]{1,7}")
-
-
-def _schema(old: str) -> dict[str, object]:
-    properties = {"value": {"type": "string", "pattern": f"^{_pattern(old)}$"}}
-    return {"type": "object", "properties": properties, "required": ["value"], "additionalProperties": False}
-
-
-def _value(reply: Reply) -> str:
-    try:
-        return parse_json(reply, Value).value
-    except BadReply:
-        return ""

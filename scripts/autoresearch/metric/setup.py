@@ -43,8 +43,7 @@ class Bench:
 
     def recover(self) -> None:
         """After a kill or an error. The open experiment stays only if the history has it as a keep."""
-        kept = self.workspace.experiment.history().kept
-        self.workspace.recover(kept[-1].commit if kept else "", self.benchmark.shell.killed_at())
+        self.workspace.recover(self.workspace.experiment.last_keep(), self.benchmark.shell.killed_at())
 
 
 async def set_up(plan: Plan, note: Note) -> tuple[Bench, Measurement, Noise]:
@@ -62,7 +61,7 @@ async def set_up(plan: Plan, note: Note) -> tuple[Bench, Measurement, Noise]:
             remove_worktree(experiment, git)
             git.ask("update-ref", "-d", f"refs/heads/{experiment.branch}")
         (experiment.home / RECORD).unlink(missing_ok=True)
-        raise AutoresearchError(str(error)) from None  # not one to resume
+        raise AutoresearchError(str(error), reason="baseline") from None
     if experiment.in_place:
         bench.workspace.move_to(start)
         if MANIFEST in git.paths_between(status.head, start):

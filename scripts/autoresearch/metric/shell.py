@@ -55,11 +55,10 @@ class Ran:
 
 def clean_environment(passed: list[str]) -> dict[str, str]:
     """Our environment, less our settings and any variable that holds one of their secrets."""
-    layers = [*settings.from_file().items(), *settings.from_environment().items()]
-    secrets = {str(value) for name, value in layers if name.endswith(("_key", "_token"))}
+    secrets = settings.secrets()
 
     def ours(name: str, value: str) -> bool:
-        return name.startswith(settings.PREFIX) or name in LOCATING_VARIABLES or (bool(value) and value in secrets)
+        return name.startswith(settings.PREFIX) or name in LOCATING_VARIABLES or value in secrets
 
     return {name: value for name, value in os.environ.items() if name in passed or not ours(name, value)}
 
@@ -188,10 +187,7 @@ def _end_tree(pid: int, mark: str) -> None:
     for process in tree:
         with suppress(psutil.Error):
             process.terminate()
-    deadline = time.monotonic() + GRACE_SECONDS
-    while any(map(_alive, tree)) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    for process in tree:
+    for process in processes.survivors(tree, GRACE_SECONDS):
         with suppress(psutil.Error):
             process.kill()
 
@@ -199,10 +195,4 @@ def _end_tree(pid: int, mark: str) -> None:
 def _has_mark(process: psutil.Process, mark: str) -> bool:
     with suppress(psutil.Error):
         return process.environ().get(MARK) == mark
-    return False
-
-
-def _alive(process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False

@@ -48,8 +48,8 @@ async def together(calls: Iterable[Awaitable[T]]) -> list[T]:
 
 
 class Caller:
-    def __init__(self, options: CallOptions, backend: Backend | None = None) -> None:
-        self.ledger = Ledger(options.max_cost, options.max_calls)
+    def __init__(self, options: CallOptions, backend: Backend | None = None, ledger: Ledger | None = None) -> None:
+        self.ledger = ledger or Ledger(options.max_cost, options.max_calls)
         self._seed = options.seed
         self._prices = Settings().prices
         self._given = backend
@@ -146,8 +146,10 @@ def _identify(place: str, request: Request) -> tuple[str, Usage]:
 
 
 @asynccontextmanager
-async def open_caller(options: CallOptions, backend: Backend | None = None) -> AsyncIterator[Caller]:
-    caller = Caller(options, backend)
+async def open_caller(
+    options: CallOptions, backend: Backend | None = None, ledger: Ledger | None = None
+) -> AsyncIterator[Caller]:
+    caller = Caller(options, backend, ledger)
     try:
         yield caller
     finally:

@@ -1,5 +1,7 @@
 """Replies that must be JSON of a known shape."""
 
+import json
+from contextlib import suppress
 from functools import cache
 from typing import TypeVar
 
@@ -36,3 +38,16 @@ def parse_json(reply: Reply, shape: type[S]) -> S:
             f"the reply is not the JSON that was asked for ({where or 'reply'}: {problem['msg']}). "
             "If this goes on, choose a more able model."
         ) from None
+
+
+def one_text(key: str, pattern: str) -> Json:
+    """The schema of a reply that is one text, for a small model that is held to the pattern as it writes."""
+    properties = {key: {"type": "string", "pattern": f"^{pattern}$"}}
+    return {"type": "object", "properties": properties, "required": [key], "additionalProperties": False}
+
+
+def text_of(reply: Reply) -> str:
+    """The text of such a reply. Empty for one that rambled on: among several drafts it is not worth asking again."""
+    with suppress(ValueError):
+        return "".join(json.loads(reply.text).values()) if reply.stop == "end_turn" else ""
+    return ""

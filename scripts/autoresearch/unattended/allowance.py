@@ -10,6 +10,7 @@ from autoresearch.models.base import Reply, Usage
 from autoresearch.models.claude_code import PREFIX as SUBSCRIPTION
 from autoresearch.models.ledger import Call, Ledger
 from autoresearch.options import Settings
+from autoresearch.options.base import CallOptions
 from autoresearch.usage import daily, records
 from autoresearch.usage.daily import Spend
 
@@ -49,8 +50,8 @@ def turn(on_wait: Callable[[], None]) -> Iterator[Allowance]:
 class DailyLedger(Ledger):
     """Also charges the day. A new run's cap already fits in what is left; this stops a resumed one, resumably."""
 
-    def __init__(self, max_cost: float, max_calls: int | None, allowance: Allowance) -> None:
-        super().__init__(max_cost, max_calls)
+    def __init__(self, options: CallOptions, allowance: Allowance) -> None:
+        super().__init__(options.max_cost, options.max_calls)
         self._allowance = allowance
         self._refusal: RunStopped | None = None
 

@@ -11,7 +11,7 @@ from typing import Any
 from autoresearch import runner, versions
 from autoresearch.drafting import draft_with
 from autoresearch.errors import AutoresearchError, RunStopped
-from autoresearch.evals.suite import CASES, CHECKLIST, INPUTS
+from autoresearch.evals import CASES, CHECKLIST, INPUTS
 from autoresearch.journal import Observer
 from autoresearch.models.caller import Caller, open_caller
 from autoresearch.models.claude_code import PREFIX as SUBSCRIPTION
@@ -48,16 +48,6 @@ class Skip(Exception):
     """Its argument is the reason, a key of templates/words/unattended.yaml after `skip_`."""
 
 
-class UnattendedJob(SkillJob):
-    def __init__(self, options: RunOptions, allowance: Allowance) -> None:
-        super().__init__(options)
-        self._allowance = allowance
-
-    def check(self, caller: Caller) -> None:
-        super().check(caller)
-        caller.ledger = DailyLedger(self.options.max_cost, self.options.max_calls, self._allowance)
-
-
 def every_skill(skills_dir: Path | None) -> list[Path]:
     """Those of this folder, or else those of the usual folders and every enrolled one. In the order to take them."""
     folders = enrolment.skills_in(skills_dirs(skills_dir))
@@ -85,7 +75,7 @@ class Batch:
                 try:
                     job = self._job(folder, allowance, outcome)
                     outcome.lang = job.lang
-                    outcome.result = self._run(job)
+                    outcome.result = self._run(job, allowance)
                 except Skip as skip:
                     outcome.skipped = skip.args[0]
                 except Exception as error:  # one skill's trouble must not cost the others their night
@@ -95,17 +85,17 @@ class Batch:
                 self._limit = outcome.limit
             yield outcome
 
-    def _run(self, job: UnattendedJob) -> runner.Result:
+    def _run(self, job: SkillJob, allowance: Allowance) -> runner.Result:
         self._tell(f"{job.name}:")
         try:
-            return asyncio.run(runner.execute(job, self._observer))
+            return asyncio.run(runner.execute(job, self._observer, ledger=DailyLedger(job.options, allowance)))
         except RunStopped as error:
             if job.resumes and error.reason not in LIMITS:
                 with records.changing(job.skill.folder) as record:
                     record["given_up"] = job.resumes.name
             raise
 
-    def _job(self, folder: Path, allowance: Allowance, outcome: Outcome) -> UnattendedJob:
+    def _job(self, folder: Path, allowance: Allowance, outcome: Outcome) -> SkillJob:
         skill, mode = load_skill(str(folder)), enrolment.mode_of(folder)
         outcome.lang = language_of(skill.description)
         if mode == "capture" and "skill" not in self._given:
@@ -119,7 +109,7 @@ class Batch:
             raise Skip("busy")
         if last and _resumable(skill, last):
             self._refuse_past_limit()
-            return UnattendedJob(RunOptions(skill=str(folder), apply=given["apply"], resume=True), allowance)
+            return SkillJob(RunOptions(skill=str(folder), apply=given["apply"], resume=True))
         has = {name: (skill.evals / name).exists() for name in (CHECKLIST, INPUTS, CASES)}
         if not has[INPUTS] and not has[CASES]:
             raise Skip("no_inputs")
@@ -128,7 +118,7 @@ class Batch:
             outcome.drafted = asyncio.run(_draft(given, allowance))
         elif not has[CHECKLIST] and not has[CASES]:
             raise Skip("no_checklist")
-        job = UnattendedJob(RunOptions(**given), allowance)
+        job = SkillJob(RunOptions(**given))
         if last and not _has_news(job, last.folder):
             raise Skip("nothing_new" if last.state == "finished" else "stopped")
         self._refuse_past_limit()
@@ -141,7 +131,7 @@ class Batch:
 
 def _resumable(skill: Skill, run: runs.RunView) -> bool:
     """Not one that the user stopped, that failed again when resumed, or whose SKILL.md has been edited since."""
-    if run.state == "finished" or run.log["stop_reason"] == "interrupted":
+    if not run.resumable or run.log["stop_reason"] == "interrupted":
         return False
     return records.of(skill.folder).get("given_up") != run.folder.name and _knows(run.folder, skill)
 
@@ -161,14 +151,14 @@ def _has_news(job: SkillJob, run: Path) -> bool:
     return now["items"] != then["items"] or not inputs(now) <= inputs(then) or not _knows(run, job.skill)
 
 
-def _fitted(job: UnattendedJob, given: dict[str, Any], allowance: Allowance) -> UnattendedJob:
+def _fitted(job: SkillJob, given: dict[str, Any], allowance: Allowance) -> SkillJob:
     """The job under a cap that today can pay for, so that its search leaves enough for the confirmation."""
 
-    def capped(dollars: float, calls: int) -> UnattendedJob:
+    def capped(dollars: float, calls: int) -> SkillJob:
         caps: dict[str, Any] = {"max_cost": min(job.options.max_cost, dollars)}
         if any(model.startswith(SUBSCRIPTION) for model in job.models):
             caps["max_calls"] = min(job.options.max_calls or calls, calls)
-        fitted = UnattendedJob(RunOptions(**given | caps), allowance)
+        fitted = SkillJob(RunOptions(**given | caps))
         fitted.check(Caller(fitted.options))
         return fitted
 
@@ -185,8 +175,7 @@ def _fitted(job: UnattendedJob, given: dict[str, Any], allowance: Allowance) -> 
 
 async def _draft(given: dict[str, Any], allowance: Allowance) -> Path | None:
     options = InitOptions(**{name: value for name, value in given.items() if name in InitOptions.model_fields})
-    async with open_caller(options) as caller:
-        caller.ledger = DailyLedger(options.max_cost, options.max_calls, allowance)
+    async with open_caller(options, ledger=DailyLedger(options, allowance)) as caller:
         try:
             return (await draft_with(options, caller)).checklist_path
         except RunStopped as error:

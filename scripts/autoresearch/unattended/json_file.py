@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch.errors import AutoresearchError
-from autoresearch.files import read_text, write_text
+from autoresearch.files import line_end, read_text, write_text
 from autoresearch.skill_loader import check_writable
 
 
@@ -25,7 +25,7 @@ class JsonFile:
         escaped = self._text.isascii() and "\\u" in self._text
         text = json.dumps(self.value, indent=indent[1] if indent else 2, ensure_ascii=escaped)
         text += "\n" if self._text.endswith("\n") or not self._text else ""
-        text = "\ufeff" * self._text.startswith("\ufeff") + text.replace("\n", "\r\n" if "\r\n" in self._text else "\n")
+        text = "\ufeff" * self._text.startswith("\ufeff") + text.replace("\n", line_end(self._text))
         if self.path.exists():
             check_writable(self.path, "")
         self.path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,12 +1,11 @@
 """Runs as seen from another process: their state, and how to end one. Light, for `status`."""
 
-import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from autoresearch import changelog, processes
-from autoresearch.errors import AutoresearchError
+from autoresearch.errors import NOT_RESUMABLE, AutoresearchError
 from autoresearch.journal import Event, known_homes, last, read_events, run_folders
 from autoresearch.skill_loader import find_skill, plain
 
@@ -24,6 +23,10 @@ class RunView(NamedTuple):
     def state(self) -> str:
         """running, finished, stopped, or dead: its process ended without a word."""
         return "dead" if self.log["status"] == "running" and not self.pid else self.log["status"]
+
+    @property
+    def resumable(self) -> bool:
+        return self.state == "dead" or (self.state == "stopped" and self.log["stop_reason"] not in NOT_RESUMABLE)
 
     @property
     def progress(self) -> Event:
@@ -93,17 +96,9 @@ def end(pids: list[int]) -> None:
     """Ask these processes to stop, and wait until they have."""
     import psutil
 
-    def alive(process: psutil.Process) -> bool:
-        with suppress(psutil.NoSuchProcess):
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        return False
-
     for pid in pids:
         with suppress(psutil.NoSuchProcess):
             process = psutil.Process(pid)
             process.terminate()
-            deadline = time.monotonic() + STOP_SECONDS
-            while alive(process):
-                if time.monotonic() > deadline:
-                    raise AutoresearchError(f"Process {pid} did not end in {STOP_SECONDS} s. `kill -9 {pid}` is safe.")
-                time.sleep(0.05)
+            if processes.survivors([process], STOP_SECONDS):
+                raise AutoresearchError(f"Process {pid} did not end in {STOP_SECONDS} s. `kill -9 {pid}` is safe.")

@@ -8,12 +8,13 @@ import json
 import re
 import zlib
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 import yaml
 
 from autoresearch.errors import AutoresearchError
+from autoresearch.files import line_end
+from autoresearch.journal import new_run_id
 from autoresearch.skill_loader import plain
 
 Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -61,12 +62,11 @@ def add(source: str, text: str, keep: int) -> tuple[str, list[Entry]]:
     old = _entries(listed, lines)
     if plain(text).strip() in (plain(entry.text).strip() for entry in old):
         return source, old
-    newline = "\r\n" if "\r\n" in source else "\n"
+    newline = line_end(source)
     if lines and not lines[-1].endswith(("\n", "\r")):
         lines[-1] += newline
     at, indent = _make_room(root, listed, lines, newline)
-    moment = datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")[:-3]
-    lines[at:at] = [" " * indent + line + newline for line in _lines(moment, text)]
+    lines[at:at] = [" " * indent + line + newline for line in _lines(new_run_id(), text)]
     captured = [entry for entry in old if entry.captured]
     dropped = captured[: max(0, len(captured) + 1 - keep)]
     for entry in reversed(dropped):

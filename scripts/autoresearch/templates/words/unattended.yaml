@@ -2,7 +2,7 @@ notice_test:
   en: "autoresearch is connected. Its reports will arrive in this chat."
   ko: "autoresearch가 연결되었습니다. 앞으로 보고서를 이 채팅으로 보내 드립니다."
 notice_counts:
-  en: "{rounds} rounds, {kept} kept, ${spent:.2f} spent."
+  en: "Rounds: {rounds}, of which {kept} kept. Spent: ${spent:.2f}."
   ko: "총 {rounds}라운드, 유지한 수정 {kept}개, 비용 ${spent:.2f}"
 notice_apply: {en: "Read the changes in the report, then apply them with:", ko: "보고서에서 변경 내용을 확인한 뒤 다음 명령으로 적용하세요."}
 notice_next: {en: "Next:", ko: "다음에 실행할 명령:"}
