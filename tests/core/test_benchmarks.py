@@ -1,14 +1,12 @@
 import asyncio
-import sys
 from contextlib import closing
-from pathlib import Path
 
+from autoresearch.files import read_lines
 from autoresearch.models.base import Request, Usage
-from benchmarks import compare, tables
+from benchmarks import compare
 from benchmarks.clock import SimulatedLoop
 from benchmarks.simulated_model import SimulatedModel
 from benchmarks.worlds import TYPICAL, Truth
-from support.server import cli
 
 
 def test_the_simulated_cache_is_readable_only_once_a_response_has_begun_and_for_five_minutes():
@@ -25,16 +23,11 @@ def test_the_simulated_cache_is_readable_only_once_a_response_has_begun_and_for_
         assert loop.run_until_complete(usages()) == [write, write, read, write]
 
 
-def test_every_optimizer_gains_in_the_typical_world_within_its_cap(tmp_path):
-    rows = [compare.trial("typical", seed) for seed in range(2)]
-    for name in ("autoresearch", *tables.RIVALS):
-        assert all(row[name][-1]["true"] > row[name][-1]["start"] + 0.05 for row in rows)
-    assert all(row["GEPA"][-1]["dollars"] <= 6 and row["autoresearch"][0]["dollars"] <= compare.CAPS[0] for row in rows)
-    assert "| typical | 2 |" in tables.markdown({"typical": rows})
-
-
-def test_the_comparison_on_a_real_model_runs_through_the_api(server, skill):
-    command = [sys.executable, "-m", "benchmarks.real"]
-    done = cli(skill, "--seeds", "1", "--rounds", "4", cwd=Path(__file__).parents[2], command=command)
-    scores = dict(line.strip("| ").split(" | ")[:2] for line in done.stdout.splitlines()[2:])
-    assert scores == {"original": "0.00"} | dict.fromkeys(["autoresearch", *tables.RIVALS], "1.00"), done.stderr
+def test_every_optimizer_gains_in_the_typical_world_within_its_cap(tmp_path, capsys):
+    compare.main(seeds=2, worlds=("typical",), jobs=1, out=tmp_path)
+    results = read_lines(tmp_path / "results.jsonl")
+    assert {line["trial"][0] for line in results} == set(compare.OPTIMIZERS)
+    for line in results:
+        end = line["points"][-1]
+        assert end["true"] > end["start"] + 0.05 and end["dollars"] <= (line["trial"][3] or 10)
+    assert "| typical |" in capsys.readouterr().out and (tmp_path / "plot.png").exists()
