@@ -10,57 +10,69 @@ import cyclopts
 from autoresearch.files import append_line, read_lines
 from autoresearch.models.base import Json
 from benchmarks import tables
-from benchmarks.contenders import RIVALS, product
+from benchmarks.contenders import RIVALS, UNTIL_THE_CAP, product
 from benchmarks.simulation import simulate
 from benchmarks.worlds import WORLDS
 
-CAPS = (1.4, 2.2)
+CAPS = {
+    "typical": (1.2, 2.0, 2.6),
+    "hard": (1.5, 2.3),
+    "few inputs": (1.2, 1.9),
+    "short skill": (1.3, 2.1),
+    "off target": (2.8, 3.9),
+    "clashing": (1.1, 1.9),
+    "repeats": (2.3, 3.4),
+    "per-case criteria": (2.0, 3.7),
+    "long outputs": (3.3, 4.3),
+    "nearly perfect": (4.0, 7.5),
+    "other constants": (1.5, 2.3),
+}
+"""For the product: on both sides of what it takes to match GEPA."""
 OPTIMIZERS = ("autoresearch", *RIVALS)
 
 
-def trial(optimizer: str, name: str, seed: int) -> Json:
-    """The product's last run has the default options."""
-    world = WORLDS[name]
+def caps_of(optimizer: str, name: str) -> tuple[float | None, ...]:
+    """None stands for the default options."""
+    return (tables.RIVAL_DOLLARS,) if optimizer in RIVALS else (*CAPS.get(name, ()), None)
+
+
+def trial(optimizer: str, name: str, seed: int, cap: float | None) -> list[Json]:
     if optimizer in RIVALS:
-        points = simulate(RIVALS[optimizer], world, seed, max_cost=tables.RIVAL_DOLLARS)
-    else:
-        caps = [cap * max(1, world.output_tokens / 1000) for cap in CAPS] if world.helps else []
-        points = [simulate(product, world, seed, max_cost=cap)[-1] for cap in caps] + simulate(product, world, seed)
-    return {"optimizer": optimizer, "world": name, "seed": seed, "points": points}
+        return simulate(RIVALS[optimizer], WORLDS[name], seed, max_cost=cap)
+    return simulate(product, WORLDS[name], seed, **({"max_cost": cap, **UNTIL_THE_CAP} if cap else {}))
+
+
+def row(results: dict[tuple, list[Json]], name: str, seed: int) -> Json:
+    """Each optimizer's points on one seed."""
+    return {
+        each: [point for cap in caps_of(each, name) for point in results[each, name, seed, cap]] for each in OPTIMIZERS
+    }
 
 
 def main(
-    *,
-    seeds: int = 200,
-    worlds: tuple[str, ...] = tuple(WORLDS),
-    optimizers: tuple[str, ...] = OPTIMIZERS,
-    jobs: int = 2,
-    out: Path = Path("build/bench"),
+    *, seeds: int = 200, worlds: tuple[str, ...] = tuple(WORLDS), jobs: int = 2, out: Path = Path("build/bench")
 ) -> None:
-    """Print the tables and draw the plot, for the seeds that every optimizer has run.
+    """Print the tables, and draw the plot.
 
     Args:
         seeds: Seeds of each world.
         worlds: Only these worlds.
-        optimizers: Only these optimizers.
         jobs: Processes.
         out: Gets results.jsonl and plot.png. What is there already is not run again.
     """
     out.mkdir(parents=True, exist_ok=True)
     path = out / "results.jsonl"
-    done = {(line["optimizer"], line["world"], line["seed"]) for line in read_lines(path)}
-    wanted = ((optimizer, name, seed) for seed in range(seeds) for name in worlds for optimizer in optimizers)
+    results = {tuple(line["trial"]): line["points"] for line in read_lines(path)}
+    cases = [(each, name, seed) for seed in range(seeds) for name in worlds for each in OPTIMIZERS]
+    due = [(*case, cap) for case in cases for cap in caps_of(*case[:2]) if (*case, cap) not in results]
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        for future in [pool.submit(trial, *due) for due in wanted if due not in done]:
-            append_line(path, future.result())
-    rows: dict[str, dict[int, Json]] = {name: {} for name in worlds}
-    for line in read_lines(path):
-        rows.get(line["world"], {}).setdefault(line["seed"], {})[line["optimizer"]] = line["points"]
-    whole = {name: [row for row in each.values() if len(row) == len(OPTIMIZERS)] for name, each in rows.items()}
-    if all(whole.values()):
-        print(tables.markdown(whole))
-        tables.plot(worlds[0], whole[worlds[0]], out / "plot.png")
+        for key, future in [(key, pool.submit(trial, *key)) for key in due]:
+            results[key] = future.result()
+            append_line(path, {"trial": key, "points": results[key]})
+    rows = {name: [row(results, name, seed) for seed in range(seeds)] for name in worlds}
+    print(tables.markdown(rows))
+    tables.plot(worlds[0], rows[worlds[0]], out / "plot.png")
 
 
 if __name__ == "__main__":

@@ -24,6 +24,9 @@ from autoresearch.skill_job import SkillJob
 from autoresearch.skill_loader import load_skill
 from autoresearch.themes import sort_criteria
 
+UNTIL_THE_CAP: Json = {"rounds": 200, "target_score": 1}
+"""With these options the product goes on while it has money and makes headway, as GEPA does."""
+
 
 @dataclass(frozen=True)
 class Work:

@@ -30,17 +30,20 @@ CASES = {
 }
 
 
+def used_by(arguments: list[str], home: str, env: dict[str, str]) -> tuple[float, float]:
+    """The CPU seconds and peak megabytes of a Python process that sees nothing of the user's."""
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, *arguments], cwd=home, env=env | {"HOME": home}, **streams)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, arguments
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
 def main() -> None:
     print("| Median of 3 | CPU seconds | Peak MB |\n|---|--:|--:|")
-    with tempfile.TemporaryDirectory() as folder:
-        env = {"HOME": folder, "PYTHONPATH": str(Path(__file__).parents[1])}
+    with tempfile.TemporaryDirectory() as home:
         for name, arguments in CASES.items():
-            used = []
-            for _ in range(3):
-                process = subprocess.Popen([sys.executable, *arguments], cwd=folder, env=env, stdout=subprocess.DEVNULL)
-                _, status, usage = os.wait4(process.pid, 0)
-                assert status == 0
-                used.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+            used = [used_by(arguments, home, {"PYTHONPATH": str(Path(__file__).parents[1])}) for _ in range(3)]
             print("| {} | {:.2f} | {:.0f} |".format(name, *map(median, zip(*used, strict=True))), flush=True)
 
 

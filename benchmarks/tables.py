@@ -23,12 +23,13 @@ def at(rows: list[Json], rival: str, limit: float = RIVAL_DOLLARS, field: str = 
 
 
 def by_cap(rows: list[Json]) -> list[list[Json]]:
+    """The product's runs under each cap, and last those with the default options."""
     return [list(runs) for runs in zip(*(row["autoresearch"] for row in rows), strict=True)]
 
 
 def to_reach(rows: list[Json], score: float, field: str, whole: float) -> str:
     """The product's mean dollars or minutes at a mean score, between its caps, as a share of `whole`."""
-    curve = [(mean(runs, "true"), mean(runs, field)) for runs in by_cap(rows)]
+    curve = [(mean(runs, "true"), mean(runs, field)) for runs in by_cap(rows)[:-1]]
     first = next((index for index, (true, _) in enumerate(curve) if true >= score), None)
     if first is None:
         return "not reached"
@@ -40,10 +41,12 @@ def to_reach(rows: list[Json], score: float, field: str, whole: float) -> str:
 def _scores(name: str, rows: list[Json]) -> list[str]:
     ours, theirs = by_cap(rows), at(rows, "GEPA")
     goal = mean(theirs, "true")
-    error = stdev(a["true"] - b["true"] for a, b in zip(ours[1], theirs, strict=True)) / len(rows) ** 0.5
+    error = stdev(a["true"] - b["true"] for a, b in zip(ours[-2], theirs, strict=True)) / len(rows) ** 0.5
+    reached = [f"{mean(runs, 'true'):.3f} (${mean(runs, 'dollars'):.2f})" for runs in ours]
     return [
-        f"{name} | {len(rows)} | {mean(theirs, 'start'):.3f}",
-        *(f"{mean(runs, 'true'):.3f} (${mean(runs, 'dollars'):.2f})" for runs in ours[1:]),
+        f"{name} | {mean(theirs, 'start'):.3f}",
+        ", ".join(reached[:-1]),
+        reached[-1],
         f"{mean(at(rows, 'GEPA', 2), 'true'):.3f} | {goal:.3f} ± {error:.3f}",
         *(f"{mean(at(rows, rival), 'true'):.3f}" for rival in RIVALS[1:]),
         to_reach(rows, goal, "dollars", RIVAL_DOLLARS),
@@ -86,7 +89,7 @@ def markdown(worlds: dict[str, list[Json]]) -> str:
     return "\n\n".join(
         [
             _table(
-                "World | Seeds | Start | autoresearch, small cap | autoresearch, defaults | GEPA, $2 | GEPA, $6"
+                "World | Start | autoresearch, under caps | autoresearch, defaults | GEPA, $2 | GEPA, $6"
                 " | Specification, $6 | Keep everything | Dollars to match | Time to match",
                 (_scores(*world) for world in helped.items()),
             ),
@@ -110,7 +113,7 @@ def plot(world: str, rows: list[Json], path: Path) -> None:
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     figure.suptitle(f"Simulated: the {world} world, mean of {len(rows)} seeds")
     for axes, field in zip(figure.subplots(1, 2, sharey=True), ("dollars", "minutes"), strict=True):
-        ours = by_cap(rows)
+        ours = by_cap(rows)[:-1]
         axes.plot(
             [mean(runs, field) for runs in ours], [mean(runs, "true") for runs in ours], "o-", label="autoresearch"
         )
