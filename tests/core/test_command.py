@@ -210,3 +210,17 @@ def test_a_missing_skill_a_missing_key_and_a_read_only_file(skill, capsys):
     (skill / "SKILL.md").chmod(0o444)
     assert call("run", skill) == 2
     assert "read-only" in capsys.readouterr().err
+
+
+def test_resume_is_not_offered_where_only_a_new_run_helps(server, skill):
+    server.model.execute = lambda system, prompt: "a" * 60 + "!"
+    (skill / "evals/checklist.yaml").write_text("items: [{id: slow, question: 'Slow?', check: {regex: '(a|aa)+$'}}]")
+    done = cli("run", skill, "--test-input", "A note")
+    said = done.stderr + cli("status").stdout
+    assert done.returncode == 1 and said.count("start a new run") == 2 and "--resume" not in said
+
+
+def test_a_dry_run_that_is_refused_leaves_no_folder(server, skill, tmp_path):
+    (tmp_path / "tmp").mkdir()
+    done = cli("run", skill, "--dry-run", "--max-cost", "0.001", env={"TMPDIR": str(tmp_path / "tmp")})
+    assert "raise --max-cost" in done.stderr and not list((tmp_path / "tmp").iterdir())

@@ -278,3 +278,9 @@ def test_a_terminal_is_asked_once(toy):
     assert process.wait() == 0
     os.close(ours)
     assert re.search(rb"Benchmark +bash bench.sh.*Start\?.*ms went from 100 to 90", shown, re.DOTALL)
+
+
+def test_status_offers_no_resume_after_a_baseline_that_failed(toy):
+    assert cli(*toy.flags([cost(90)], command="exit 7"), cwd=toy.root).returncode == 2
+    said = cli("status").stdout
+    assert "exited with status 7" in said and "--resume" not in said

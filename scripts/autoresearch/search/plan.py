@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from statistics import fmean
 
-from autoresearch import mutator
+from autoresearch import mutator, mutator_small
 from autoresearch.errors import AutoresearchError
 from autoresearch.evals.suite import Suite
 from autoresearch.models.base import Usage
@@ -65,9 +65,10 @@ def confirmation_cost(sample_cost: float, gain: float, noise: float, cap: float)
 
 def least_sample_cost(skill: Skill, suite: Suite, options: SkillOptions, caller: Caller) -> float:
     body, text = len(skill.body.encode()) // 4, len(suite.inputs[0].text.encode()) // 4
-    cost = caller.price(options.model_execute).of(Usage(text, SHORT_OUTPUT_TOKENS, cache_read=body))
+    output = min(SHORT_OUTPUT_TOKENS, options.max_output_tokens)
+    cost = caller.price(options.model_execute).of(Usage(text, output, cache_read=body))
     if judged := sum(item.check is None for item in suite.items_of(suite.inputs[0])):
-        cost += caller.price(options.model_judge).of(Usage(text + SHORT_OUTPUT_TOKENS + 200, 20 * judged))
+        cost += caller.price(options.model_judge).of(Usage(text + output + 200, 20 * judged))
     return cost
 
 
@@ -80,9 +81,10 @@ def check_cap(skill: Skill, suite: Suite, options: RunOptions, caller: Caller) -
     needed = samples * least_sample_cost(skill, suite, options, caller)
     needed += caller.price(options.model_mutate).of(Usage(body + 600, 200))
     # A call is sent only while the cap has room for it at its dearest.
+    longest = (mutator_small if caller.backend(options.model_mutate).small else mutator).MAX_TOKENS
     needed += max(
         caller.greatest_cost(Executor(skill, options, caller).request(skill.body, suite.inputs[0].text)),
-        caller.price(options.model_mutate).of(Usage(4 * body, mutator.MAX_TOKENS)),
+        caller.price(options.model_mutate).of(Usage(4 * body, longest)),
     )
     cannot = "cannot cover a baseline, one trial and a confirmation"
     if needed > options.max_cost:
