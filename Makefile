@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: test lint docs bench
+.PHONY: test lint docs bench bench-local
 
 test: $(VENV)/.local
 	$(BIN)/python -m pytest -q -n 2
@@ -18,6 +18,11 @@ docs: $(VENV)/.local
 bench: $(VENV)/.local
 	rm -rf build/bench
 	$(BIN)/python -m benchmarks.compare
+
+bench-local: $(VENV)/.local
+	for skill in examples/support-reply benchmarks/skills/*; do \
+	  XDG_CONFIG_HOME=$(CURDIR)/benchmarks/local $(BIN)/python -m benchmarks.real $$skill --rival-inputs 8 || exit; \
+	done
 
 # This version of PyTorch is the one that the tests and figures were made with.
 $(VENV)/.local: pyproject.toml

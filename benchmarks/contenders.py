@@ -12,7 +12,7 @@ import gepa
 
 from autoresearch import mutator, runner
 from autoresearch.brief import Brief, target
-from autoresearch.edits import Refused, apply, locate
+from autoresearch.edits import Edit, Refused, apply, locate
 from autoresearch.errors import BudgetExhausted
 from autoresearch.evals.checklist import Checklist
 from autoresearch.evals.inputs import Input
@@ -70,6 +70,8 @@ class Lab:
         self.evaluator = Evaluator(self.task.skill, self.suite, self.options, self.caller)
         self.points = [Point(self.task.skill.body, 0, 0, None)]
         self._steps = 0
+        self._made: list[Edit] = []
+        self._stumped: set[tuple[str, str]] = set()
 
     def measure(self, body: str, inputs: Sequence[Input]) -> list[Sample]:
         self._steps += 1
@@ -82,10 +84,17 @@ class Lab:
         for verdict in (verdict for sample in samples for verdict in sample.verdicts if not verdict.passed):
             lost[verdict.item.group] += verdict.item.weight
         rates = {item["id"]: item["score"] for item in by_item(samples)}
-        targets = [target(group, 1 - rates[group], samples) for group, _ in lost.most_common(count)]
+        # A small model has one rule for an item. Like the product, do not pay to ask it for a second.
+        small = self.caller.backend(self.options.model_mutate).small
+        done = {edit.target_item for edit in self._made if small and edit.new_text in body}
+        worst = [group for group, _ in lost.most_common() if group not in done and (body, group) not in self._stumped]
+        targets = [target(group, 1 - rates[group], samples) for group in worst[:count]]
         brief = Brief(body.strip(), self.suite.items, targets, [], self.task.lang)
         asked = mutator.propose(self.caller, self.options.model_mutate, str(self._steps), brief) if targets else None
-        for edit in self.wait(asked) if asked else []:
+        edits = self.wait(asked) if asked else []
+        self._made += edits
+        self._stumped |= set() if edits else {(body, each.id) for each in targets}
+        for edit in edits:
             with suppress(Refused):
                 body = apply(body, [locate(body, edit)])
         return body
@@ -103,14 +112,14 @@ def lab_for(work: Work) -> Iterator[Lab]:
     lab.wait(lab.caller.close())
 
 
-def specification(work: Work) -> list[Point]:
+def specification(work: Work, most_inputs: int | None = None) -> list[Point]:
     """One edit, all inputs, kept if the mean is no lower. It pays for no confirmation."""
     with lab_for(work) as lab:
-        body = lab.task.skill.body
-        samples, holds = lab.measure(body, lab.suite.inputs), 0
+        body, inputs = lab.task.skill.body, lab.suite.inputs[:most_inputs]
+        samples, holds = lab.measure(body, inputs), 0
         for _ in range(work.options.rounds):
             trial = lab.patched(body, samples, 1)
-            results = lab.measure(trial, lab.suite.inputs) if trial != body else samples
+            results = lab.measure(trial, inputs) if trial != body else samples
             if sum(sample.score for sample in results) >= sum(sample.score for sample in samples):
                 body, samples = trial, results
             score = sum(sample.score for sample in samples) / len(samples)

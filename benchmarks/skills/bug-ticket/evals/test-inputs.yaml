@@ -1,0 +1,74 @@
+# Model-written.
+inputs:
+  - The app crashes when I open settings.
+  - I can't log in with my email.
+  - My photos upload upside down.
+  - The search box ignores my typing.
+  - Dark mode makes the text invisible.
+  - I get every notification twice.
+  - The export button does nothing.
+  - My cart empties when I refresh.
+  - The calendar shows the wrong day.
+  - Videos play with no sound.
+  - The reset link has already expired.
+  - I was logged out while typing.
+  - The map never finishes loading.
+  - My drafts disappeared overnight.
+  - The total is off by one cent.
+  - Printing cuts off the last column.
+  - The keyboard covers the send button.
+  - Sorting by date does not work.
+  - My profile picture is blurry.
+  - The app drains my battery.
+  - Emoji show up as boxes.
+  - The back button closes the app.
+  - I can't delete old messages.
+  - The timer keeps running after pause.
+  - Coupons are rejected at checkout.
+  - The page scrolls by itself.
+  - My name is cut off on invoices.
+  - Sync stops at ninety percent.
+  - The help link leads nowhere.
+  - Tooltips stay on the screen.
+  - The language resets after each update.
+  - I can see another person's address.
+  - Downloads restart from zero.
+  - The alarm rings an hour late.
+  - Copy and paste drops line breaks.
+  - The camera preview is black.
+  - Filters are lost when I go back.
+  - The unread count never clears.
+  - Attachments over one megabyte fail.
+  - The menu opens behind the banner.
+  - My password shows in plain text.
+  - Charts overlap on small screens.
+  - The undo button removes two steps.
+  - Autosave overwrote my newer file.
+  - The spinner never goes away.
+  - Two-factor codes arrive too late.
+  - Bookmarks open the wrong page.
+  - The volume slider jumps to maximum.
+  - Dates appear in the wrong format.
+  - I was charged after cancelling.
+  - The sidebar flickers when I hover.
+  - Imported contacts have no numbers.
+  - The tab key skips the address field.
+  - Subtitles lag behind the video.
+  - My playlist shuffles on its own.
+  - The logo is stretched on tablets.
+  - Offline mode shows a blank page.
+  - Comments post under the wrong name.
+  - The installer hangs at the last step.
+  - Zooming makes the buttons vanish.
+  - Reminders fire for deleted tasks.
+  - The widget shows yesterday's weather.
+  - Invites go to the spam folder.
+  - The progress bar runs backwards.
+  - Renaming a folder duplicates it.
+  - The screen reader skips the prices.
+  - Bluetooth drops every few minutes.
+  - The form rejects my postcode.
+  - Pinned chats lose their order.
+  - The free trial ended a week early.
+  - Drag and drop freezes the window.
+  - Links in the footer are swapped.

@@ -1,0 +1,74 @@
+# Model-written.
+inputs:
+  - Linen pillowcase
+  - Cast iron pan
+  - Oak bookshelf
+  - Wool blanket
+  - Ceramic teapot
+  - Brass desk lamp
+  - Bamboo bath mat
+  - Glass storage jar
+  - Velvet cushion
+  - Round wall mirror
+  - Cedar coat hanger
+  - Copper kettle
+  - Cotton bath towel
+  - Wicker laundry basket
+  - Marble cheese board
+  - Soy wax candle
+  - Jute doormat
+  - Steel bread bin
+  - Folding step stool
+  - Blackout curtains
+  - Enamel mug
+  - Walnut salad bowl
+  - Feather duster
+  - Clay plant pot
+  - Kitchen timer
+  - Pepper grinder
+  - Striped apron
+  - Shoe rack
+  - Wall clock
+  - Picture frame
+  - Watering can
+  - Garden bench
+  - Bird feeder
+  - Picnic rug
+  - Ice cream scoop
+  - Rolling pin
+  - Oven gloves
+  - Spice rack
+  - French press
+  - Cork coasters
+  - Soap dish
+  - Shower curtain
+  - Hot water bottle
+  - Bedside table
+  - Reading chair
+  - Floor lamp
+  - Paper lantern
+  - Umbrella stand
+  - Ironing board
+  - Clothes pegs
+  - Dish rack
+  - Butter dish
+  - Egg cups
+  - Cake stand
+  - Bread knife
+  - Garlic press
+  - Wine glasses
+  - Table runner
+  - Napkin rings
+  - Fruit bowl
+  - Toy chest
+  - Night light
+  - Dog bed
+  - Cat scratching post
+  - Key hook
+  - Letter tray
+  - Magazine holder
+  - Hammock
+  - Fire pit
+  - Window box
+  - Recycling bin
+  - Sewing box
