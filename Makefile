@@ -21,7 +21,8 @@ bench: $(VENV)/.local
 
 bench-local: $(VENV)/.local
 	for skill in examples/support-reply benchmarks/skills/*; do \
-	  XDG_CONFIG_HOME=$(CURDIR)/benchmarks/local $(BIN)/python -m benchmarks.real $$skill --rival-inputs 8 || exit; \
+	  XDG_CONFIG_HOME=$(CURDIR)/benchmarks/local \
+	  $(BIN)/python -m benchmarks.real $$skill --rival-inputs 8 --wider-cap 0.025 || exit; \
 	done
 
 # This version of PyTorch is the one that the tests and figures were made with.
