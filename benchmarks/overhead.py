@@ -1,6 +1,5 @@
 """Our own CPU time and memory, apart from any model's: `python -m benchmarks.overhead`."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,13 @@ job = SkillJob(RunOptions(skill=str(folder), seed=0, target_score=1), *write_ski
 result = SimulatedLoop().run_until_complete(runner.execute(job, backend=SimulatedModel(truth)))
 assert result.summary["total_rounds"] == 50
 """
+# A process's peak memory starts at its parent's, so the parent must be small.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+"""
 CASES = {
     "50 rounds, 20 inputs, 10 items": ["-c", RUN.format(inputs=20, items=10)],
     "50 rounds, 200 inputs, 10 items": ["-c", RUN.format(inputs=200, items=10)],
@@ -32,11 +38,9 @@ CASES = {
 
 def used_by(arguments: list[str], home: str, env: dict[str, str]) -> tuple[float, float]:
     """The CPU seconds and peak megabytes of a Python process that sees nothing of the user's."""
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, *arguments], cwd=home, env=env | {"HOME": home}, **streams)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, *arguments]
+    seconds, megabytes = subprocess.check_output(command, cwd=home, env=env | {"HOME": home}).split()
+    return float(seconds), float(megabytes)
 
 
 def main() -> None:

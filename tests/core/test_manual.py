@@ -165,7 +165,8 @@ def test_the_metric_loop(project, capsys):
 
 def test_the_comparison_for_a_user_with_a_key(project):
     line = next(text for text in blocks("docs/benchmarks.md", "sh") if "path/to/my-skill" in text)
-    arguments = shlex.split(line.replace("path/to", str(Path("skills").absolute())).replace("--seeds 3", "--seeds 1"))
+    skills = shlex.quote(str(Path("skills").absolute()))
+    arguments = shlex.split(line.replace("path/to", skills).replace("--seeds 3", "--seeds 1"))
     done = cli(*arguments[1:], "--rounds", "4", cwd=ROOT, command=[sys.executable])
     rows = [line.strip("| ").split(" | ") for line in done.stdout.splitlines()[2:]]
-    assert [row[2] for row in rows] == ["0.00"] + ["1.00"] * 4, done.stderr
+    assert [row[2] for row in rows] == ["0.000"] + ["1.000"] * 4, done.stderr

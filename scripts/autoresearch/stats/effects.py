@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
-Array = NDArray[np.float64]
+Array = NDArray[np.floating]
 _thread_pools = cache(ThreadpoolController)
 DRAWS = 200
 STEPS = 10
