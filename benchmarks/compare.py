@@ -22,12 +22,12 @@ CAPS = {
     "off target": (2.8, 3.9),
     "clashing": (1.1, 1.9),
     "repeats": (2.3, 3.4),
-    "per-case criteria": (2.0, 3.7),
+    "per-case criteria": (2.0, 2.45, 3.7, 5.5),
     "long outputs": (3.3, 4.3),
     "nearly perfect": (4.0, 7.5),
     "other constants": (1.5, 2.3),
 }
-"""For the product: on both sides of what it takes to match GEPA."""
+"""For the product: on both sides of what it takes to match GEPA, where it does."""
 OPTIMIZERS = ("autoresearch", *RIVALS)
 
 
