@@ -41,15 +41,13 @@ def main(
     seeds: int = 3,
     rival_inputs: int = 20,
     wider_cap: float | None = None,
-    only: tuple[str, ...] = (),
 ) -> None:
     """Takes the options of `autoresearch run`. It spends up to 4 times --max-cost a seed, and the scoring.
 
     Args:
         seeds: Runs of each optimizer.
         rival_inputs: The inputs that GEPA validates on, and the specification's rule runs on. Fewer suit a small cap.
-        wider_cap: Also run autoresearch under this cap. It leaves part of a cap unspent, where GEPA spends it all.
-        only: The rows to make, by the optimizer's name. By default all.
+        wider_cap: Adds a run of autoresearch a seed, under this cap. Unlike GEPA, it leaves part of a cap unspent.
     """
     skill = load_skill(options.skill, options.skills_dir)
     suite = load_suite(skill.folder, options)
@@ -68,7 +66,6 @@ def main(
     if wider_cap:
         wider = {"max_cost": wider_cap}
         contenders["wider cap"] = lambda work: product(replace(work, options=work.options.model_copy(update=wider)))
-    contenders = {name: contenders[name] for name in only or contenders}
 
     @cache
     def score(body: str) -> float:
