@@ -7,8 +7,8 @@ from pathlib import Path
 
 import cyclopts
 
-from autoresearch.files import append_line, read_lines
-from autoresearch.models.base import Json
+from autoresearch.core.events import Json
+from autoresearch.core.files import append_line, read_lines
 from benchmarks import tables
 from benchmarks.contenders import RIVALS, UNTIL_THE_CAP, product
 from benchmarks.simulation import simulate

@@ -10,19 +10,23 @@ from typing import Any
 
 import gepa
 
-from autoresearch import mutator, runner
-from autoresearch.brief import Brief, target
-from autoresearch.edits import Edit, Refused, apply, locate
-from autoresearch.errors import BudgetExhausted
-from autoresearch.evals.checklist import Checklist
-from autoresearch.evals.inputs import Input
-from autoresearch.evaluator import Evaluator, Sample, by_item
-from autoresearch.models.base import Backend, Json
+from autoresearch import runner
+from autoresearch.config.options import RunOptions
+from autoresearch.core.errors import BudgetExhausted
+from autoresearch.core.events import Json
+from autoresearch.core.patches import Refused
+from autoresearch.models.backend import Backend
 from autoresearch.models.caller import Caller
-from autoresearch.options import RunOptions
-from autoresearch.skill_job import SkillJob
-from autoresearch.skill_loader import load_skill
-from autoresearch.themes import sort_criteria
+from autoresearch.mutator import Edit
+from autoresearch.skill.edits import edited, place
+from autoresearch.skill.job import SkillJob
+from autoresearch.skill.propose.proposer import Proposer
+from autoresearch.skill.propose.targets import target
+from autoresearch.skill.score.sampler import Sample, by_item, sampler_for
+from autoresearch.skill.score.themes import sort_criteria
+from autoresearch.skill_loader import MAIN, load_skill
+from autoresearch.suite.checklist import Checklist
+from autoresearch.suite.inputs import Input
 
 UNTIL_THE_CAP: Json = {"rounds": 200, "target_score": 1}
 """With these options the product goes on while it has money and makes headway, as GEPA does."""
@@ -64,18 +68,22 @@ class Lab:
     def __init__(self, work: Work) -> None:
         self.work, self.wait, self.options = work, work.loop.run_until_complete, work.options
         self.start = work.loop.time()
-        self.task = SkillJob(work.options, work.checklist, work.inputs).task
+        assignment = SkillJob(work.options, work.checklist, work.inputs).assignment
+        self.original = assignment.original
         self.caller = Caller(work.options, work.backend)
-        self.suite, _ = self.wait(sort_criteria(self.caller, self.options.model_mutate, self.task.suite))
-        self.evaluator = Evaluator(self.task.skill, self.suite, self.options, self.caller)
-        self.points = [Point(self.task.skill.body, 0, 0, None)]
+        self.suite, _ = self.wait(sort_criteria(self.caller, self.options.model_mutate, assignment.suite))
+        self.sampler = sampler_for(self.original, self.suite, self.options, self.caller)
+        self.points = [Point(self.original.skill.body, 0, 0, None)]
+        self._proposer = Proposer(self.caller, self.options.model_mutate, self.suite.items, assignment.lang)
         self._steps = 0
         self._made: list[Edit] = []
         self._stumped: set[tuple[str, str]] = set()
 
     def measure(self, body: str, inputs: Sequence[Input]) -> list[Sample]:
         self._steps += 1
-        return self.wait(self.evaluator.measure(str(self._steps), [(body, entry) for entry in inputs]))
+        return self.wait(
+            self.sampler.measure(str(self._steps), [(self.original.with_text(MAIN, body), entry) for entry in inputs])
+        )
 
     def patched(self, body: str, samples: Sequence[Sample], count: int) -> str:
         """The body with one edit for each of the `count` items that lose the most weight in these samples."""
@@ -89,18 +97,18 @@ class Lab:
         done = {edit.target_item for edit in self._made if small and edit.new_text in body}
         worst = [group for group, _ in lost.most_common() if group not in done and (body, group) not in self._stumped]
         targets = [target(group, 1 - rates[group], samples) for group in worst[:count]]
-        brief = Brief(body.strip(), self.suite.items, targets, [], self.task.lang)
-        asked = mutator.propose(self.caller, self.options.model_mutate, str(self._steps), brief) if targets else None
+        version = self.original.with_text(MAIN, body)
+        asked = self._proposer.edits(str(self._steps), version, targets, []) if targets else None
         edits = self.wait(asked) if asked else []
         self._made += edits
         self._stumped |= set() if edits else {(body, each.id) for each in targets}
         for edit in edits:
             with suppress(Refused):
-                body = apply(body, [locate(body, edit)])
-        return body
+                version = edited(version, [place(version, edit)])
+        return version.skill.body
 
     def mark(self, body: str, claimed: float | None) -> None:
-        self.points.append(Point(body, self.caller.ledger.total, self.work.loop.time() - self.start, claimed))
+        self.points.append(Point(body, self.caller.ledger.bill, self.work.loop.time() - self.start, claimed))
 
 
 @contextmanager
@@ -115,7 +123,7 @@ def lab_for(work: Work) -> Iterator[Lab]:
 def specification(work: Work, most_inputs: int | None = None) -> list[Point]:
     """One edit, all inputs, kept if the mean is no lower. It pays for no confirmation."""
     with lab_for(work) as lab:
-        body, inputs = lab.task.skill.body, lab.suite.inputs[:most_inputs]
+        body, inputs = lab.original.skill.body, lab.suite.inputs[:most_inputs]
         samples, holds = lab.measure(body, inputs), 0
         for _ in range(work.options.rounds):
             trial = lab.patched(body, samples, 1)
@@ -134,7 +142,7 @@ def keep_everything(work: Work) -> list[Point]:
     """The control: run on 4 inputs, take an edit for each of the 4 worst items, untested, and again."""
     rng = random.Random(work.options.seed)
     with lab_for(work) as lab:
-        body = lab.task.skill.body
+        body = lab.original.skill.body
         for _ in range(work.options.rounds // 4):
             body = lab.patched(body, lab.measure(body, rng.choices(lab.suite.inputs, k=4)), 4)
             lab.mark(body, None)
@@ -156,7 +164,7 @@ class _Adapter:
 
     def evaluate(self, batch: list[Input], candidate: dict[str, str], capture_traces: bool = False) -> Any:
         samples = self._lab.measure(candidate["skill"], batch)
-        outputs, scores = [sample.output.text for sample in samples], [sample.score for sample in samples]
+        outputs, scores = [sample.output.answer for sample in samples], [sample.score for sample in samples]
         return gepa.EvaluationBatch(outputs, scores, samples if capture_traces else None)
 
     def make_reflective_dataset(self, candidate: dict[str, str], batch: Any, components: list[str]) -> Json:
@@ -182,13 +190,13 @@ def run_gepa(work: Work, settings: GepaSettings | None = None) -> list[Point]:
             best = max(range(len(scores)), key=lambda index: (scores[index], index))
             lab.mark(state.program_candidates[best]["skill"], scores[best])
             return (
-                lab.caller.ledger.left < lab.evaluator.sample_cost * settings.minibatch
+                lab.caller.ledger.left < lab.sampler.sample_cost * settings.minibatch
                 or state.i > 10 * work.options.rounds
             )
 
         inputs = lab.suite.inputs
         gepa.optimize(
-            {"skill": lab.task.skill.body},
+            {"skill": lab.original.skill.body},
             trainset=inputs,
             valset=inputs[: settings.validation],
             adapter=_Adapter(lab, settings.patches),

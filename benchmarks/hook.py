@@ -16,7 +16,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from autoresearch import processes
+from autoresearch.core import processes
 
 LIMIT_MS = 100
 REPEATS = 40

@@ -16,10 +16,10 @@ from pathlib import Path
 from statistics import median
 
 from autoresearch import runner
-from autoresearch.journal import Event
-from autoresearch.metric.job import MetricJob
-from autoresearch.models.base import Reply, Request, Usage
-from autoresearch.options import MetricOptions
+from autoresearch.config.options import MetricOptions
+from autoresearch.core.events import Event
+from autoresearch.metric.metric_job import MetricJob
+from autoresearch.models.backend import Reply, Request, Usage
 
 ROUNDS = 30
 # Every third change is a gain.
@@ -57,7 +57,7 @@ def measure(root: Path, name: str, **options: object) -> None:
     marks: list[tuple[float, float]] = []
 
     def mark(event: Event) -> None:
-        if event["event"] == "round":
+        if event.stored_as == "metric_round":
             marks.append((time.perf_counter(), processor_time()))
 
     started = time.perf_counter()

@@ -11,14 +11,27 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import MISSING, fields
 from pathlib import Path
 from statistics import median
+from typing import Any, TypeVar
 
 from selenium import webdriver
 
-from autoresearch import changelog, page
-from autoresearch.journal import FORMAT_VERSION, Journal
-from autoresearch.models.base import Json
+from autoresearch import changelog
+from autoresearch.core.events import Event, Finished, Json, SearchEnded, Started
+from autoresearch.core.journal import FORMAT_VERSION, Journal
+from autoresearch.core.metric_events import MetricBaseline, MetricPlanned, MetricRound
+from autoresearch.core.skill_events import (
+    Baseline,
+    Confirmation,
+    Estimate,
+    Prepared,
+    SkillPlanned,
+    SkillResult,
+    SkillRound,
+)
+from autoresearch.report.html import page_of
 
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run "
@@ -48,16 +61,24 @@ def open_browser() -> Iterator[webdriver.Chrome]:
         yield browser
 
 
+E = TypeVar("E", bound=Event)
+
+
 def prose(rng: random.Random, words: int, lines: int = 1, mark: str = "") -> str:
     return "\n".join(mark + " ".join(rng.choices(SENTENCE.split(), k=words)) for _ in range(lines))
 
 
-def start(folder: Path, kind: str, rounds: int, **facts: object) -> Journal:
+def event(kind: type[E], **given: Any) -> E:
+    """Fields that the page does not show are left empty."""
+    return kind(**{field.name: None for field in fields(kind) if field.default is MISSING} | given)
+
+
+def start(folder: Path, kind: str, rounds: int, planned: Event) -> Journal:
     folder.mkdir(parents=True)
     journal = Journal(folder, lambda: 9 * len(journal.events) / (rounds + 5) / (2 if kind == "skill" else 1))
     options = {"max_cost": 10, "target_score": 0.95, "strategy": "pooled"}
     about = {"kind": kind, "run_id": folder.name, "name": f"simulated-{kind}", "lang": "en", "options": options}
-    journal.emit("started", format_version=FORMAT_VERSION, **about, facts=facts)
+    journal.start(Started(format_version=FORMAT_VERSION, **about), planned)
     return journal
 
 
@@ -73,7 +94,9 @@ def skill_run(folder: Path, rounds: int) -> None:
         return {"score": score, "output": prose(rng, 50, 10), "cut_off": False, "items": verdicts}
 
     baseline = {"score": 0.6, "items": [], "inputs": []}
-    journal = start(folder, "skill", rounds, items=items, baseline=baseline, confirmation=None)
+    journal = start(folder, "skill", rounds, event(SkillPlanned))
+    journal.emit(Prepared(items=items, input_counts={}, not_measurable=[]))
+    journal.emit(Baseline(baseline=baseline, initial_score=0.6, final_score=0.6))
     for number in range(1, rounds + 1):
         gain, score = rng.gauss(0, 0.02), 0.9 - 0.3 * 0.99**number
         decision, reason = ("kept", "likely_gain") if gain > 0.03 else ("reverted", "no_gain")
@@ -81,22 +104,25 @@ def skill_run(folder: Path, rounds: int) -> None:
         verdict = {"decision": decision, "reason": reason, "estimated": True, "target_item": "item_0"}
         effect = {"gain": gain, "low": gain - 0.03, "high": gain + 0.03}
         scores = {"score_before": score, "score_after": score + gain, "effect": effect}
-        journal.emit("round", round_num=number, **edit, **verdict, **scores)
-        journal.emit("estimate", round_num=number, score=score, low=score - 0.05, high=score + 0.05)
+        journal.emit(event(SkillRound, round_num=number, **edit, **verdict, **scores))
+        journal.emit(Estimate(round_num=number, score=score, low=score - 0.05, high=score + 0.05))
     pairs = [
         {"id": f"input-{n}", "input": prose(rng, 60), "before": output(0.6), "after": output(0.9)} for n in range(PAIRS)
     ]
     rates = {"before": 0.6, "after": 0.9}
     test = {"outcome": "confirmed", "pairs": PAIRS, "gain": 0.3, "low": 0.25, "high": 0.35, "inputs": pairs}
     test |= {"model_written": 0, "earlier_attempts": 0, "items": [each | rates for each in items]}
-    scores = {"initial_score": 0.6, "final_score": 0.9, "outcome": "applied", "applied": True}
-    journal.emit("finished", facts={"confirmation": test, "stop_reason": "rounds"} | scores)
+    journal.emit(SearchEnded(stop_reason="rounds"))
+    journal.emit(Confirmation(confirmation=test, initial_score=0.6, final_score=0.9))
+    journal.emit(event(SkillResult, outcome="applied", applied=True, summary={}))
+    journal.emit(Finished(cost={}))
 
 
 def metric_run(folder: Path, rounds: int) -> None:
     rng = random.Random(0)
     about = {"goal": "Parse faster", "metric_name": "parse_ms", "unit": "ms", "direction": "lower"}
-    journal = start(folder, "metric", rounds, **about, initial_score=100.0)
+    journal = start(folder, "metric", rounds, event(MetricPlanned, **about))
+    journal.emit(event(MetricBaseline, initial_score=100.0))
     best = 100.0
     for number in range(1, rounds + 1):
         status = "keep" if rng.random() < 0.1 else rng.choice(STATUSES)
@@ -108,7 +134,7 @@ def metric_run(folder: Path, rounds: int) -> None:
         )
         texts = {"mutation_description": prose(rng, 10), "hypothesis": prose(rng, 30), "detail": "", "diff": diff}
         values = {"metric": value, "gain": value and best - value, "metrics": {"rss_mb": 41}, "commit": "3fa91c2"}
-        journal.emit("round", round_num=number, **verdict, **texts, **values)
+        journal.emit(event(MetricRound, round_num=number, **verdict, **texts, **values))
         best = value if value and status == "keep" else best
 
 
@@ -121,7 +147,7 @@ def main(rounds: int) -> None:
             folder, path = Path(scratch, kind), Path(scratch, f"{kind}.html")
             simulate(folder, rounds)
             began = time.perf_counter()
-            size = path.write_bytes(page.html(changelog.load(folder)))
+            size = path.write_bytes(page_of(changelog.load(folder)))
             writing = time.perf_counter() - began
             times = []
             for _ in range(OPENINGS):

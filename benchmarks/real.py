@@ -18,10 +18,10 @@ from typing import Annotated
 import cyclopts
 
 from autoresearch import Checklist, EvalOptions, RunOptions, evaluate
-from autoresearch.evals.suite import load_suite
-from autoresearch.models.local import LocalBackend
-from autoresearch.search import plan
+from autoresearch.models.backends.local import LocalBackend
+from autoresearch.skill import forecast
 from autoresearch.skill_loader import Skill, load_skill
+from autoresearch.suite.suite import load_suite
 from benchmarks.contenders import GepaSettings, Point, Work, keep_everything, product, run_gepa, specification
 
 SCORING_CAP = 10
@@ -54,7 +54,7 @@ def main(
     checklist = Checklist(items=suite.items) if suite.items else None
     unseen, given = suite.inputs[::3], [entry for index, entry in enumerate(suite.inputs) if index % 3]
     # One back end for all runs, so that local weights are read once.
-    backend = LocalBackend() if all(m.startswith("local:") for m in plan.models(suite, options).values()) else None
+    backend = LocalBackend() if all(m.startswith("local:") for m in forecast.models(suite, options).values()) else None
     settings = GepaSettings(minibatch=min(6, max(1, rival_inputs // 2)), validation=rival_inputs)
     contenders = {
         "original": lambda work: [Point(skill.body, 0, 0, None)],

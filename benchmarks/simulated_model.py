@@ -11,9 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from autoresearch.evals.checklist import Checklist, Item
-from autoresearch.evals.inputs import Input
-from autoresearch.models.base import Json, Reply, Request, Usage
+from autoresearch.core.events import Json
+from autoresearch.models.backend import Reply, Request, Usage
+from autoresearch.suite.checklist import Checklist, Item
+from autoresearch.suite.inputs import Input
 from benchmarks.worlds import EditId, Truth
 
 BYTES_A_TOKEN = 4

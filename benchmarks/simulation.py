@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-from autoresearch.models.base import Json
-from autoresearch.options import RunOptions
+from autoresearch.config.options import RunOptions
+from autoresearch.core.events import Json
 from benchmarks.clock import SimulatedLoop
 from benchmarks.contenders import Point, Work
 from benchmarks.simulated_model import SimulatedModel, edits_in, write_skill

@@ -6,7 +6,7 @@ from statistics import fmean, stdev
 
 import numpy as np
 
-from autoresearch.models.base import Json
+from autoresearch.core.events import Json
 from benchmarks.worlds import WORLDS
 
 RIVAL_DOLLARS = 6

@@ -8,7 +8,7 @@ from cyclopts import App
 from rich.console import Console
 
 from autoresearch.cli.main import build_app
-from autoresearch.options import Settings
+from autoresearch.config.options import Settings
 
 PAGE = Path(__file__).with_name("commands.md")
 INTRODUCTION = """\

@@ -4,14 +4,14 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # importing `typing` would slow the capture hook
 if TYPE_CHECKING:
-    from autoresearch.drafting import draft
-    from autoresearch.errors import AutoresearchError, RunStopped
-    from autoresearch.evals.checklist import Checklist, Item
-    from autoresearch.evals.inputs import Input
-    from autoresearch.evaluation import evaluate
-    from autoresearch.options import EvalOptions, InitOptions, RunOptions
+    from autoresearch.config.options import EvalOptions, InitOptions, RunOptions
+    from autoresearch.core.errors import AutoresearchError, RunStopped
     from autoresearch.runner import Result, optimize
-    from autoresearch.scorecard import Evaluation
+    from autoresearch.skill.drafting import draft
+    from autoresearch.skill.evaluation import evaluate
+    from autoresearch.skill.score.scorecard import Evaluation
+    from autoresearch.suite.checklist import Checklist, Item
+    from autoresearch.suite.inputs import Input
 
 __all__ = [
     "AutoresearchError",
@@ -30,18 +30,18 @@ __all__ = [
 ]
 
 _HOMES = {
-    "AutoresearchError": "errors",
-    "Checklist": "evals.checklist",
-    "EvalOptions": "options",
-    "Evaluation": "scorecard",
-    "InitOptions": "options",
-    "Input": "evals.inputs",
-    "Item": "evals.checklist",
+    "AutoresearchError": "core.errors",
+    "Checklist": "suite.checklist",
+    "EvalOptions": "config.options",
+    "Evaluation": "skill.score.scorecard",
+    "InitOptions": "config.options",
+    "Input": "suite.inputs",
+    "Item": "suite.checklist",
     "Result": "runner",
-    "RunOptions": "options",
-    "RunStopped": "errors",
-    "draft": "drafting",
-    "evaluate": "evaluation",
+    "RunOptions": "config.options",
+    "RunStopped": "core.errors",
+    "draft": "skill.drafting",
+    "evaluate": "skill.evaluation",
     "optimize": "runner",
 }
 

@@ -4,14 +4,15 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from autoresearch import rules, settings
-from autoresearch.errors import AutoresearchError
-from autoresearch.evals import INPUTS, MAX_FILE_BYTES
-from autoresearch.files import inside, read_text, write_text
-from autoresearch.processes import TRIAL
-from autoresearch.skill_loader import check_writable, find_named, plain, skills_dirs
-from autoresearch.usage import enrolment, inputs_file, records, trigger
-from autoresearch.usage.redaction import redact
+from autoresearch.capturing import due, enrolment, inputs_file, records
+from autoresearch.capturing.redaction import redact
+from autoresearch.config import rules, settings
+from autoresearch.config.skill_places import find_named, skills_dirs
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.files import check_writable, inside, read_text, write_text
+from autoresearch.core.processes import TRIAL
+from autoresearch.core.text import plain
+from autoresearch.suite import INPUTS, MAX_FILE_BYTES
 
 MAX_CHARACTERS = 20_000
 SHORTEST_SECRET = 8
@@ -44,7 +45,7 @@ def inputs_path(folder: Path) -> Path:
     return inside(folder, folder / "evals" / INPUTS)
 
 
-def read_inputs(folder: Path) -> list[inputs_file.Entry]:
+def read_inputs(folder: Path) -> list[inputs_file.ListedInput]:
     return inputs_file.entries(_read(inputs_path(folder)))
 
 
@@ -65,10 +66,10 @@ def _capture(folder: Path, user_input: str) -> None:
     saved = rules.load()
     secrets = [secret for secret in settings.secrets() if len(secret) >= SHORTEST_SECRET]
     entries = _save(inputs_path(folder).resolve(), redact(text, secrets), saved.capture_limit)
-    trigger.start_if_due(folder, enrolment.mode_of(folder), entries, saved)
+    due.start_if_due(folder, enrolment.mode_of(folder), entries, saved)
 
 
-def _save(path: Path, text: str, keep: int) -> list[inputs_file.Entry]:
+def _save(path: Path, text: str, keep: int) -> list[inputs_file.ListedInput]:
     with records.locked(path.parent):
         before = _read(path)
         try:

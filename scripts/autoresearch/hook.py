@@ -14,14 +14,16 @@ from pathlib import Path
 def main(arguments: list[str]) -> None:
     with suppress(Exception):
         text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
-        if arguments:
-            from autoresearch.capture import capture_input
+        from autoresearch.capturing.claude_events import use_in
 
-            capture_input(arguments[0], text, *arguments[1:2])
-        else:
-            from autoresearch.usage.claude_events import handle
+        use = None if arguments else use_in(text)
+        if arguments or use:
+            from autoresearch.capture import capture_input  # only now: most of the hook's time goes on importing it
 
-            handle(text)
+            if use:
+                capture_input(use[0].name, use[1], use[0].parent)
+            else:
+                capture_input(arguments[0], text, *arguments[1:2])
 
 
 if __name__ == "__main__":

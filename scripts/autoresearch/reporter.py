@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch.changelog import Changelog
-from autoresearch.files import write_text
-from autoresearch.models.base import Usage
+from autoresearch.config.options import RunOptions
+from autoresearch.core.files import write_text
+from autoresearch.core.templating import render
+from autoresearch.core.text import language_of, one_line
+from autoresearch.models.backend import Usage
 from autoresearch.models.prices import price_of
-from autoresearch.options import RunOptions
-from autoresearch.templating import language_of, one_line, render
 
 SKILL_FIELDS = ("finished_at", "stop_reason", "confirmation", "baseline", "outcome", "diff", "cost", "next_command")
 
@@ -22,12 +23,12 @@ def generate_report(log_data: Changelog, output_path: str | Path) -> str:
 
 
 def markdown(log: Changelog) -> str:
-    return _render("report_{}.md.j2", log) + "\n"
+    return _render("report/markdown/{}.md.j2", log) + "\n"
 
 
 def verdict(log: Changelog) -> str:
     """What came of the run, in one sentence."""
-    return one_line(_render("verdict_{}.j2", log))
+    return one_line(_render("report/markdown/{}_verdict.j2", log))
 
 
 def _render(template: str, log: Changelog) -> str:

@@ -14,22 +14,63 @@ import asyncio
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from autoresearch import changelog, reporter
-from autoresearch.errors import AutoresearchError, BudgetExhausted, RunStopped
-from autoresearch.evals.checklist import Checklist
-from autoresearch.evals.inputs import Input
-from autoresearch.journal import FORMAT_VERSION, Journal, Observer, new_run_id, remember_home
-from autoresearch.locks import lock_home
-from autoresearch.models.base import Backend
+from autoresearch.config.options import LoopOptions, RunOptions
+from autoresearch.core.errors import AutoresearchError, BudgetExhausted, RunStopped
+from autoresearch.core.events import Attached, Finding, Finished, SearchEnded, Started, Stopped
+from autoresearch.core.files import new_run_id
+from autoresearch.core.journal import FORMAT_VERSION, Journal, Observer, first, remember_home
+from autoresearch.core.locks import lock_home
+from autoresearch.core.protocol import Search
+from autoresearch.models.backend import Backend
 from autoresearch.models.caller import Caller, open_caller
 from autoresearch.models.ledger import Ledger
-from autoresearch.options import RunOptions
-from autoresearch.protocol import Job, Run, Search
-from autoresearch.skill_job import SkillJob
+from autoresearch.skill.job import SkillJob
+from autoresearch.suite.checklist import Checklist
+from autoresearch.suite.inputs import Input
+
+
+class Job(Protocol):
+    """A run whose options and files have been checked. Making one spends nothing and writes nothing."""
+
+    kind: str
+    """Chooses the report's templates."""
+    name: str
+    lang: str
+    temporary: bool
+    """The home is a scratch folder, which `status` need not know."""
+    models: list[str]
+    resumes: Path | None
+    """The folder of the run to go on with."""
+    replays: bool
+    """A resumed run starts again from the top, over its ledger, and writes its journal anew."""
+
+    @cached_property
+    def home(self) -> Path:
+        """Holds `runs/`, the changelogs and the reports. One run at a time has it."""
+        ...
+
+    @property
+    def options(self) -> LoopOptions: ...
+
+    def check(self, caller: Caller) -> None:
+        """Refuse what can be known to fail, given the prices and the cap."""
+        ...
+
+    def begin(self, folder: Path) -> Finding:
+        """Save what a new run needs in order to resume."""
+        ...
+
+    async def search(self, journal: Journal, caller: Caller) -> Search[Any, Any, Any]: ...
+
+    def conclude(self, search: Any, journal: Journal, /) -> Finding:
+        """Hand the result over. The event's `summary` is part of what `--json` prints."""
+        ...
 
 
 @dataclass(frozen=True)
@@ -67,7 +108,7 @@ def optimize(
     return asyncio.run(execute(SkillJob(options, checklist, inputs), observer, backend))
 
 
-async def loop(search: Search[Any, Any], journal: Journal) -> None:
+async def loop(search: Search[Any, Any, Any], journal: Journal) -> None:
     await search.baseline()
     while (reason := search.stop_reason()) is None:
         try:
@@ -78,9 +119,9 @@ async def loop(search: Search[Any, Any], journal: Journal) -> None:
             break
         rounds = search.decide(trial, evidence)
         for entry in rounds:
-            journal.emit("round", **entry)
+            journal.emit(entry)
         await search.settle(trial, rounds)
-    journal.emit("search_ended", facts={"stop_reason": reason})
+    journal.emit(SearchEnded(stop_reason=reason))
     await search.confirm()
 
 
@@ -91,33 +132,35 @@ async def execute(
         job.check(caller)
         await caller.check(job.models)
         with lock_home(job.home):
-            run = _open(job, caller, observer, job.resumes or job.home / "runs" / new_run_id())
-            with _recording_stops(run):
-                await loop(job.search(run), run.journal)
-                return _finish(job, run)
+            journal = _open(job, caller.ledger, observer, job.resumes or job.home / "runs" / new_run_id())
+            with _recording_stops(journal, caller.ledger):
+                search = await job.search(journal, caller)
+                await loop(search, journal)
+                journal.emit(job.conclude(search, journal))
+                return _finish(job.home, journal, caller.ledger)
 
 
-def _open(job: Job, caller: Caller, observer: Observer | None, folder: Path) -> Run:
+def _open(job: Job, ledger: Ledger, observer: Observer | None, folder: Path) -> Journal:
     folder.mkdir(exist_ok=bool(job.resumes))
-    caller.ledger.keep_in(folder / "calls.jsonl")
-    journal = Journal(folder, lambda: caller.ledger.used if job.replays else caller.ledger.total, observer)
+    ledger.keep_in(folder / "calls.jsonl")
+    journal = Journal(folder, lambda: ledger.bill_replayed if job.replays else ledger.bill, observer)
     options = job.options.model_dump(mode="json")
     if not job.resumes:
-        about = {"kind": job.kind, "run_id": folder.name, "name": job.name, "lang": job.lang}
-        journal.emit("started", format_version=FORMAT_VERSION, **about, options=options, facts=job.begin(folder))
+        about: dict[str, Any] = {"kind": job.kind, "run_id": folder.name, "name": job.name, "lang": job.lang}
+        journal.start(Started(format_version=FORMAT_VERSION, options=options, **about), job.begin(folder))
     elif job.replays:
-        journal.rewind()
-    journal.emit("attached", pid=os.getpid(), run_id=folder.name, resumed=bool(job.resumes), facts={"options": options})
+        journal.start(replace(first(journal.events, Started), format_version=FORMAT_VERSION), journal.events[1])
+    journal.emit(Attached(pid=os.getpid(), run_id=folder.name, resumed=bool(job.resumes), options=options))
     if not job.temporary:
         remember_home(job.home)
-    return Run(folder, journal, caller)
+    return journal
 
 
 @contextmanager
-def _recording_stops(run: Run) -> Iterator[None]:
+def _recording_stops(journal: Journal, ledger: Ledger) -> Iterator[None]:
     def record(reason: str, message: str) -> None:
         with suppress(OSError):  # on a full disk, the first error is the one to show
-            run.journal.emit("stopped", reason=reason, message=message, **_bill(run))
+            journal.emit(Stopped(reason=reason, message=message, spent=ledger.bill, cost=ledger.by_model()))
 
     try:
         yield
@@ -132,16 +175,12 @@ def _recording_stops(run: Run) -> Iterator[None]:
         raise
 
 
-def _bill(run: Run, **facts: Any) -> dict[str, Any]:
-    return {"spent": round(run.caller.ledger.total, 6), "facts": facts | {"cost": run.caller.ledger.by_model()}}
-
-
-def _finish(job: Job, run: Run) -> Result:
+def _finish(home: Path, journal: Journal, ledger: Ledger) -> Result:
     # The run counts as finished only once its files are written, so that a crash here leaves it resumable.
-    last = _bill(run, **job.conclude(run))
-    log = changelog.build([*run.journal.events, run.journal.event("finished", **last)])
-    result = Result(log, job.home / f"changelog-{run.folder.name}.json", job.home / f"report-{run.folder.name}.md")
+    finished = journal.stamped(Finished(spent=ledger.bill, cost=ledger.by_model()))
+    log, run_id = changelog.build([*journal.events, finished]), journal.folder.name
+    result = Result(log, home / f"changelog-{run_id}.json", home / f"report-{run_id}.md")
     changelog.save(log, result.changelog_path)
     reporter.generate_report(log, result.report_path)
-    run.journal.emit("finished", **last)
+    journal.emit(finished)
     return result

@@ -1,19 +1,27 @@
-"""Run a skill's text on an input."""
+"""Run a version of a skill on an input: what every executor does, and the one that makes a single exchange."""
 
 import re
 import shlex
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from pathlib import Path
+from typing import Protocol
+from urllib.parse import unquote
 
-from autoresearch.models.base import BadReply, Json, Reply, Request
+from autoresearch.config.options.skill_run import SkillOptions
+from autoresearch.core.events import Json
+from autoresearch.core.text import data, plain
+from autoresearch.models.backend import BadReply, Reply, Request
 from autoresearch.models.caller import Caller, together
-from autoresearch.options.skill import SkillOptions
-from autoresearch.references import References
-from autoresearch.skill_loader import Skill, plain
-from autoresearch.templating import data
+from autoresearch.skill_loader import Version
+from autoresearch.suite.inputs import Input
 
 PLACEHOLDER = re.compile(r"\$ARGUMENTS\[(\d+)\]|\$ARGUMENTS|\$(\d)(?![\w.,]?\d|\w)|\$\{CLAUDE_SKILL_DIR\}")
+LINK = re.compile(r"\]\(<?(?![a-z][a-z0-9+.-]*:|[#/])([^()\s#<>]+)[^()\n]*\)|`((?:\./)?references/[^`\s*<{]+)`")
+FENCE = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
+MAX_REFERENCE_BYTES = 400_000
 CUT_OFF = ("max_tokens", "model_context_window_exceeded")
 MAX_READING_TURNS = 6
 LEAST_CACHED_BYTES = 3500  # about 1,024 tokens, below which nothing is cached
@@ -27,8 +35,42 @@ READ_FILE = {
 
 @dataclass(frozen=True)
 class Output:
-    text: str
-    cut_off: bool
+    answer: str
+    cut_off: bool = False
+
+
+class Executor(Protocol):
+    async def prepare(self, place: str, runs: Sequence[tuple[Version, Input]]) -> None:
+        """Do what makes these runs cheaper, before they start together."""
+        ...
+
+    async def run(self, place: str, version: Version, entry: Input) -> Output:
+        """`place` names the run, so that a resumed one finds its calls in the ledger."""
+        ...
+
+    def dearest_call(self, version: Version, entry: Input) -> float:
+        """The most that the first call of a run can cost."""
+        ...
+
+    def forget_cache(self) -> None:
+        """Entries that were not used for five minutes are gone."""
+        ...
+
+
+def linked_files(body: str) -> list[str]:
+    links = (found[1] or found[2] for found in LINK.finditer(FENCE.sub("", plain(body))))
+    return list(dict.fromkeys(unquote(link).removeprefix("./") for link in links if Path(link).suffix))
+
+
+def read_reference(version: Version, name: str) -> str:
+    """Raises `LookupError`, with a message for the model, if the file cannot be had."""
+    file = version.files.get(plain(name).removeprefix(f"{version.skill.folder}/").removeprefix("./"))
+    if file is None:
+        raise LookupError("This skill has no such file.")
+    with suppress(UnicodeDecodeError):
+        if len(file.content) <= MAX_REFERENCE_BYTES:
+            return plain(file.content.decode("utf-8-sig"))
+    raise LookupError("This file is too large, or is not text.")
 
 
 def fill_in(body: str, arguments: str) -> str:
@@ -46,25 +88,29 @@ def fill_in(body: str, arguments: str) -> str:
     return PLACEHOLDER.sub(value, body)
 
 
-class Executor:
-    def __init__(self, skill: Skill, options: SkillOptions, caller: Caller) -> None:
+class ChatExecutor:
+    """One exchange of text. The model may read the skill's other files first."""
+
+    def __init__(self, original: Version, options: SkillOptions, caller: Caller) -> None:
         self._options = options
         self._caller = caller
         self._backend = caller.backend(options.model_execute)
-        self.references = References(skill.folder)
-        self._tools = (READ_FILE,) if self.references.paths and self._backend.has_tools else ()
+        self._tools = (READ_FILE,) if original.files and self._backend.has_tools else ()
         # Versions of a skill often agree up to some point. Ending cached parts after the same passages in each lets a
         # new version read that much from the cache.
-        original = plain(skill.body).strip()
-        ends = [original.rfind("\n\n", 0, int(len(original) * share)) for share in (0.4, 0.7)] + [len(original)]
-        starts = (original[:end].rstrip() for end in ends if end > 0)
+        body = plain(original.skill.body).strip()
+        ends = [body.rfind("\n\n", 0, int(len(body) * share)) for share in (0.4, 0.7)] + [len(body)]
+        starts = (body[:end].rstrip() for end in ends if end > 0)
         self._landmarks = [start[-LANDMARK:] for start in starts if len(start.encode()) >= LEAST_CACHED_BYTES]
         self._warm: set[int] = set()
 
-    def request(self, body: str, text: str) -> Request:
-        body = plain(body).strip()
+    def dearest_call(self, version: Version, entry: Input) -> float:
+        return self._caller.greatest_cost(self.request(version, entry.text))
+
+    def request(self, version: Version, text: str) -> Request:
+        body = plain(version.skill.body).strip()
         if not self._backend.has_tools and not self._backend.small:
-            body += self._linked_files(body)
+            body += _appended_files(version)
         first = PLACEHOLDER.search(body)
         fixed = body[: max(0, body.rfind("\n", 0, first.start()))].rstrip() if first else body
         ends = sorted({0, len(fixed), *(fixed.index(mark) + len(mark) for mark in self._landmarks if mark in fixed)})
@@ -76,12 +122,12 @@ class Executor:
             "execute", options.model_execute, system, text, options.max_output_tokens, None, len(parts), self._tools
         )
 
-    async def warm(self, place: str, requests: list[Request]) -> None:
+    async def prepare(self, place: str, runs: Sequence[tuple[Version, Input]]) -> None:
         """Fill the cache first wherever that is cheaper than letting requests sent together each write to it."""
         if self._backend.small or not self._backend.has_tools or "claude" not in self._options.model_execute:
             return
         groups: dict[tuple[str, ...], list[Request]] = {}
-        for request in requests:
+        for request in (self.request(version, entry.text) for version, entry in runs):
             groups.setdefault(request.system[: request.cached], []).append(request)
         cold = []
         for parts, group in groups.items():
@@ -94,34 +140,35 @@ class Executor:
         self._warm.update(hash(parts[: end + 1]) for parts in groups for end in range(len(parts)))
 
     def forget_cache(self) -> None:
-        """Entries that were not used for five minutes are gone."""
         self._warm.clear()
 
-    async def run(self, place: str, request: Request) -> Output:
-        texts = []
+    async def run(self, place: str, version: Version, entry: Input) -> Output:
+        request, texts = self.request(version, entry.text), []
         while True:
             reply = await self._caller.ask(f"{place}/{len(texts)}", request, _usable)
             texts.append(reply.text)
             if reply.stop != "tool_use" or len(texts) > MAX_READING_TURNS:
                 return Output(plain("\n\n".join(filter(None, texts))), reply.stop in (*CUT_OFF, "tool_use"))
-            results = [self._read(block) for block in reply.content if block["type"] == "tool_use"]
+            results = [_read(version, block) for block in reply.content if block["type"] == "tool_use"]
             turns = ({"role": "assistant", "content": reply.content}, {"role": "user", "content": results})
             request = replace(request, turns=request.turns + turns)
 
-    def _read(self, call: Json) -> Json:
-        result = {"type": "tool_result", "tool_use_id": call["id"]}
-        try:
-            return result | {"content": self.references.read(str(call["input"].get("path"))) or "(empty)"}
-        except LookupError as error:
-            return result | {"content": str(error), "is_error": True}
 
-    def _linked_files(self, body: str) -> str:
-        """A back end with no tools gets the files that the skill links to after its text."""
-        files = ""
-        for name in self.references.linked(body):
-            with suppress(LookupError):
-                files += f"\n\n{name}:\n{data(self.references.read(name), 'file')}"
-        return files
+def _read(version: Version, call: Json) -> Json:
+    result = {"type": "tool_result", "tool_use_id": call["id"]}
+    try:
+        return result | {"content": read_reference(version, str(call["input"].get("path"))) or "(empty)"}
+    except LookupError as error:
+        return result | {"content": str(error), "is_error": True}
+
+
+def _appended_files(version: Version) -> str:
+    """A back end with no tools gets the files that the skill links to after its text."""
+    files = ""
+    for name in linked_files(version.skill.body):
+        with suppress(LookupError):
+            files += f"\n\n{name}:\n{data(read_reference(version, name), 'file')}"
+    return files
 
 
 def _usable(reply: Reply) -> Reply:

@@ -1,24 +1,26 @@
-"""Find, read and write a skill. Light enough for the capture hook."""
+"""Read and write a skill, and take the snapshot of its folder that a run works on."""
 
+import io
 import os
 import re
-import stat
-import unicodedata
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from autoresearch import settings
-from autoresearch.errors import AutoresearchError
-from autoresearch.files import inside, read_text, write_text
+from autoresearch.capture import capture_input
+from autoresearch.config.skill_places import find_skill
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.files import check_writable, inside, read_text, write_bytes, write_text
+from autoresearch.core.text import plain
 
+MAIN = "SKILL.md"
 MAX_SKILL_BYTES = 1_000_000
+MAX_FILE_BYTES = 25_000_000
+NOT_PART_OF_IT = (MAIN, "LICENSE", "LICENSE.txt", "LICENSE.md")
 # Only its extent matters: the frontmatter is never parsed for writing, so it need not be valid YAML.
 HEAD = re.compile(r"\ufeff?(?:\s*---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z))?", re.DOTALL)
-
-
-def plain(text: str) -> str:
-    """The same text however it was saved: composed letters, and \\n for line ends."""
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n"))
 
 
 class Skill(NamedTuple):
@@ -57,43 +59,62 @@ class Skill(NamedTuple):
         return " ".join(found[1].split()).strip("\"'") if found else ""
 
 
-def claude_dir() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+class File(NamedTuple):
+    content: bytes
+    executable: bool = False
 
 
-def skills_dirs(skills_dir: str | Path | None = None) -> list[Path]:
-    """Where to look for skills, in order."""
-    if chosen := skills_dir or settings.load().get("skills_dir"):
-        return [Path(chosen).expanduser().absolute()]
-    places = [Path.cwd() / "skills", Path.cwd() / ".claude" / "skills", claude_dir() / "skills"]
-    checkout = Path(__file__).resolve().parents[2]
-    if Path.cwd().is_relative_to(checkout / "scripts"):  # `python runner.py`, from its own folder
-        places.insert(0, checkout / "skills")
-    return places
+@dataclass(frozen=True)
+class Version:
+    """A snapshot of a skill's folder, perhaps with edits. What happens to the folder later does not change it."""
+
+    skill: Skill
+    files: Mapping[str, File] = field(default_factory=dict)
+    """All but SKILL.md, by their paths in the folder."""
+
+    @classmethod
+    def of(cls, skill: Skill) -> "Version":
+        """Never has evals/, a hidden file, or anything that a link leads out to."""
+        root, files = skill.folder.resolve(), {}
+        for top in sorted(root.iterdir()):
+            below = sorted(top.rglob("*")) if top.is_dir() and _belongs(root, top) else [top]
+            for path in below:
+                if path.is_file() and _belongs(root, path) and path.stat().st_size <= MAX_FILE_BYTES:
+                    files[plain(path.relative_to(root).as_posix())] = File(path.read_bytes(), os.access(path, os.X_OK))
+        return cls(skill, files)
+
+    @classmethod
+    def load(cls, skill: Skill, archive: Path) -> "Version":
+        with zipfile.ZipFile(archive) as saved:
+            return cls(skill, {i.filename: File(saved.read(i), i.comment == b"x") for i in saved.infolist()})
+
+    def save(self, archive: Path) -> None:
+        content = io.BytesIO()
+        with zipfile.ZipFile(content, "w") as saved:
+            for name, file in self.files.items():
+                info = zipfile.ZipInfo(name)
+                info.comment = b"x" * file.executable
+                saved.writestr(info, file.content)
+        write_bytes(archive, content.getvalue())
+
+    def text(self, name: str) -> str:
+        """What edits can change of a file: of SKILL.md, the body. Raises `UnicodeDecodeError` if it is not text."""
+        return self.skill.body if name == MAIN else self.files[name].content.decode()
+
+    def with_text(self, name: str, text: str) -> "Version":
+        if name == MAIN:
+            return Version(self.skill._replace(body=text), self.files)
+        return Version(self.skill, {**self.files, name: self.files[name]._replace(content=text.encode())})
 
 
-def _is_name(text: str) -> bool:
-    return Path(text).name == text and text not in ("", "..")
+def is_part_of_skill(parts: tuple[str, ...]) -> bool:
+    private = parts[0].lower() == "evals" or any(part.startswith(".") or part == "__pycache__" for part in parts)
+    return not private and parts[0] not in NOT_PART_OF_IT
 
 
-def find_named(name: str, places: list[Path]) -> Path | None:
-    """The first skill of this name in these skills folders. A path is no name, so it cannot lead out of them."""
-    spellings = dict.fromkeys([name, unicodedata.normalize("NFC", name), unicodedata.normalize("NFD", name)])
-    folders = (place / spelling for place in places for spelling in spellings if _is_name(name))
-    return next((folder for folder in folders if (folder / "SKILL.md").is_file()), None)
-
-
-def find_skill(name: str, skills_dir: str | Path | None = None) -> Path:
-    """The folder of a skill given by name, by folder, or by the path of its SKILL.md."""
-    places = skills_dirs(skills_dir)
-    given = Path(os.path.abspath(Path(name).expanduser()))  # noqa: PTH100  (a linked folder keeps its own name)
-    folder = find_named(name, places) or (given.parent if given.name == "SKILL.md" else given)
-    if (folder / "SKILL.md").is_file():
-        return folder
-    where = ", ".join(map(str, places)) if _is_name(name) else given
-    raise AutoresearchError(
-        f"No skill '{name}' (a folder with a SKILL.md) is in {where}. Check the name, or give its path or --skills-dir."
-    )
+def _belongs(root: Path, path: Path) -> bool:
+    real = path.resolve()
+    return real.is_relative_to(root) and real != root and is_part_of_skill(real.relative_to(root).parts)
 
 
 def read_skill_file(path: Path) -> str:
@@ -110,16 +131,9 @@ def load_skill(name: str, skills_dir: str | Path | None = None) -> Skill:
 
 def use_skill(name: str, user_input: str, skills_dir: str | Path | None = None) -> Skill:
     """Load a skill for real use on this input, which is captured. Runs use `load_skill`, which captures nothing."""
-    from autoresearch.capture import capture_input  # it imports this module
-
     skill = load_skill(name, skills_dir)
     capture_input(skill.folder.name, user_input, skill.folder.parent)
     return skill
-
-
-def check_writable(path: Path, other_way: str = ", or run with --apply never") -> None:
-    if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
-        raise AutoresearchError(f"{path} is read-only. Make it writable (chmod u+w){other_way}.")
 
 
 def replace_skill(path: Path, expected: str, text: str) -> bool:

@@ -42,9 +42,7 @@ def kill_at_random(folder, in_place, seed):
     process.wait()
     finished = b'"event": "finished"' in journal()
     if finished:
-        assert [
-            row["status"] for row in rows(json.loads(journal().split(b"\n")[0])["facts"]["results_tsv"])
-        ] == STATUSES
+        assert [row["status"] for row in rows(json.loads(journal().split(b"\n")[1])["results_tsv"])] == STATUSES
     else:
         done = cli("metric", "--resume", "--json", cwd=toy.root)
         assert done.returncode == 0, done.stderr

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from autoresearch import reporter
-from autoresearch.errors import AutoresearchError, RunStopped
+from autoresearch.core.errors import AutoresearchError, RunStopped
 from metric.toy import BENCH, LIB, append, cost, records, rows, verdicts
 from support.model import ScriptedBackend
 from support.server import cli
@@ -175,7 +175,7 @@ def test_the_mutator_edits_only_inside_the_scope(toy):
 
 def test_a_resumed_iteration_buys_no_reply_twice(toy):
     def stop(event):
-        if event["event"] == "progress" and event["phase"] == "measuring":
+        if event.stored_as == "progress" and event.phase == "measuring":
             raise RunStopped("stop")
 
     backend = ScriptedBackend(Model(idea((LIB, "100", "90"))))

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from autoresearch.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.history import History
 from autoresearch.metric.session import NAMES
 from metric.toy import BENCH, LIB, cost, records, rows, verdicts

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from autoresearch.core.templating import say
 from autoresearch.metric import moves
 from autoresearch.metric.history import Entry
 from autoresearch.metric.parsing import read_metrics
 from autoresearch.metric.scope import Scope
 from autoresearch.metric.trial import STATUS_OF
 from autoresearch.stats import noise
-from autoresearch.templating import say
 from benchmarks.metric_noise import simulate
 
 seeded = settings(derandomize=True, deadline=None, database=None)

@@ -10,7 +10,7 @@ import time
 import psutil
 import pytest
 
-from autoresearch.errors import AutoresearchError, RunStopped
+from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.metric import shell
 from metric import kills
 from metric.toy import BENCH, LIB, append, cost, records, verdicts
@@ -82,7 +82,7 @@ def test_a_kill_at_a_random_moment(tmp_path, seed):
 
 def test_a_failure_between_the_journal_and_the_history_loses_no_round(toy, in_place):
     def full_disk(event):
-        if event["event"] == "round" and event["round_num"] in (1, 2):
+        if event.stored_as == "metric_round" and event.round_num in (1, 2):
             raise OSError(errno.ENOSPC, "No space left on device")
 
     toy.leave_work_unfinished()
@@ -155,7 +155,7 @@ def test_in_place_an_edit_to_a_file_under_experiment_is_set_aside(toy):
 
 def test_in_place_an_edit_between_rounds_stays_and_is_not_credited_to_an_experiment(toy):
     def edit(event):
-        if event["event"] == "progress" and (event["phase"], event["round_num"]) == ("proposing", 2):
+        if event.stored_as == "progress" and (event.phase, event.round_num) == ("proposing", 2):
             toy.write({LIB: "COST=50\n"})
 
     log = toy.execute(edit, **toy.options([cost(120), append("X=1")], in_place=True))

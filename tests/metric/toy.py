@@ -8,8 +8,8 @@ import subprocess
 from pathlib import Path
 
 from autoresearch import runner
-from autoresearch.metric.job import MetricJob
-from autoresearch.options import MetricOptions
+from autoresearch.config.options import MetricOptions
+from autoresearch.metric.metric_job import MetricJob
 
 LIB = "src/빠른 lib.sh"
 BENCH = f'. "./{LIB}" || exit 1\necho "METRIC ms=$COST"\necho "rss_mb: 41"\n'

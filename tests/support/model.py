@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 
-from autoresearch.models.base import Reply, Usage
+from autoresearch.models.backend import Reply, Usage
 
 WORDS = ("alpha", "beta", "gamma")
 SKILL = "---\nname: demo\ndescription: Writes short notes\n---\n# Notes\n\nWrite a short note.\nBe kind.\n"

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from autoresearch import processes
 from autoresearch.cli.main import _call
-from autoresearch.evals.inputs import load_inputs
+from autoresearch.core import processes
+from autoresearch.suite.inputs import load_inputs
 from autoresearch.unattended import runs
 
 FAKES = Path(__file__).parent / "fakes"

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from autoresearch import processes, settings
 from autoresearch.capture import capture_input
-from autoresearch.errors import AutoresearchError
-from autoresearch.rules import Rules, allowed_hours
-from autoresearch.unattended import runs, saving
-from autoresearch.usage import daily, enrolment, trigger
+from autoresearch.capturing import enrolment
+from autoresearch.config import settings
+from autoresearch.config.rules import Rules, allowed_hours
+from autoresearch.core import processes
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.unattended import daily, runs
+from autoresearch.unattended.install import saving
 from support.model import SKILL, make_skill
 from support.server import COMMAND
 from unattended.helpers import command, fire, hold, until
@@ -56,7 +58,7 @@ def test_from_use_to_a_confirmed_edit_and_a_report_on_telegram(claude_skills, se
 
 
 @pytest.mark.parametrize(
-    ("mode", "record", "new", "due"),
+    ("mode", "record", "new", "expected"),
     [
         ("propose", {}, 5, True),
         ("apply", {}, 4, False),
@@ -68,8 +70,8 @@ def test_from_use_to_a_confirmed_edit_and_a_report_on_telegram(claude_skills, se
         ("propose", {"attempted": 99.5 * 3600, "paused": True}, 9, False),
     ],
 )
-def test_when_a_run_is_due(mode, record, new, due):
-    assert trigger.is_due(mode, record, new, Rules(), now=100 * 3600) is due
+def test_when_a_run_is_due(mode, record, new, expected):
+    assert due.is_due(mode, record, new, Rules(), now=100 * 3600) is expected
 
 
 def test_hours():

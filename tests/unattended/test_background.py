@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from autoresearch.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError
 from autoresearch.unattended import runs
 from support.model import SKILL, ScriptedModel, edit
 from support.server import cli

@@ -9,12 +9,13 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from yaml import safe_load
 
-from autoresearch import processes
 from autoresearch.capture import capture_input
-from autoresearch.skill_loader import load_skill, plain, use_skill
-from autoresearch.unattended import saving
-from autoresearch.usage import inputs_file, records
-from autoresearch.usage.redaction import redact
+from autoresearch.capturing import inputs_file, records
+from autoresearch.capturing.redaction import redact
+from autoresearch.core import processes
+from autoresearch.core.text import plain
+from autoresearch.skill_loader import load_skill, use_skill
+from autoresearch.unattended.install import saving
 from support.model import make_skill
 from unattended.helpers import command, texts
 

@@ -4,12 +4,12 @@ from datetime import date
 
 import pytest
 
-from autoresearch.errors import AutoresearchError, RunStopped
-from autoresearch.models.base import CallFailed, Reply, Request, Usage
-from autoresearch.models.claude_code import ClaudeCodeBackend
+from autoresearch.core.errors import AutoresearchError, RunStopped
+from autoresearch.models.backend import CallFailed, Reply, Request, Usage
+from autoresearch.models.backends.claude_code import ClaudeCodeBackend
 from autoresearch.models.prices import price_of
-from autoresearch.unattended import runs, saving
-from autoresearch.usage import daily
+from autoresearch.unattended import daily, runs
+from autoresearch.unattended.install import saving
 from support.model import SKILL, make_skill
 from unattended.helpers import ALPHA_ONLY, command
 

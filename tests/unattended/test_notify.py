@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from autoresearch.errors import AutoresearchError
-from autoresearch.options import Settings
-from autoresearch.unattended.channels import DeliveryFailed, open_channel
-from autoresearch.usage import records
+from autoresearch.capturing import records
+from autoresearch.config.options import Settings
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.unattended.notify.channels import DeliveryFailed, open_channel
 from support.model import SKILL
 from support.server import error
 from unattended.helpers import command

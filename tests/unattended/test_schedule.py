@@ -3,8 +3,8 @@ import subprocess
 
 import pytest
 
-from autoresearch.errors import AutoresearchError
-from autoresearch.unattended import cron
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.unattended.schedule import cron
 from support.model import SKILL, make_skill
 from support.server import KEY
 from unattended.helpers import command

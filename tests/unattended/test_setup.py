@@ -6,10 +6,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from autoresearch import processes, settings
-from autoresearch.errors import AutoresearchError
+from autoresearch.config import settings
+from autoresearch.core import processes
+from autoresearch.core.errors import AutoresearchError
 from autoresearch.skill_loader import load_skill
-from autoresearch.unattended import claude_setup
+from autoresearch.unattended.install import claude_setup
 from support.model import make_skill
 from unattended.helpers import command, fire, texts
 from unattended.telegram_server import TOKEN

@@ -1,6 +1,6 @@
 """Options and terminal output. No logic lives here."""
 
-from autoresearch.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError
 
 
 def one_or_all(skill: str | None, every: bool) -> None:

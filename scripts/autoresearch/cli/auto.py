@@ -4,15 +4,16 @@ from pathlib import Path
 
 from cyclopts import App
 
-from autoresearch import settings
 from autoresearch.capture import read_inputs
+from autoresearch.capturing import due, enrolment, records
 from autoresearch.cli import one_or_all
-from autoresearch.errors import AutoresearchError
-from autoresearch.options import Settings
-from autoresearch.options.base import flag
-from autoresearch.skill_loader import claude_dir, find_skill, skills_dirs
-from autoresearch.unattended import claude_setup, saving, worker
-from autoresearch.usage import enrolment, records, trigger
+from autoresearch.config import settings
+from autoresearch.config.options import Settings
+from autoresearch.config.options.layers import flag
+from autoresearch.config.skill_places import claude_dir, find_skill, skills_dirs
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.unattended.install import claude_setup, saving
+from autoresearch.unattended.schedule import worker
 
 app = App(name="auto", help="Improve skills by themselves after real use.")
 MEANING = {"capture": "captures only", "propose": "saves proposals", "apply": "applies confirmed results"}
@@ -123,13 +124,13 @@ def _keys(skill: str | None, every: bool, skills_dir: Path | None) -> list[Path]
 
 
 def _ready() -> bool:
-    from autoresearch.unattended import readiness  # the waiting worker has no need of the back ends
+    from autoresearch.unattended.install import readiness  # the waiting worker has no need of the back ends
 
     return readiness.check()
 
 
 def _new(folder: Path) -> str:
     try:
-        return str(trigger.new_inputs(folder, read_inputs(folder)))
+        return str(due.new_inputs(folder, read_inputs(folder)))
     except AutoresearchError:
         return "unknown (see `autoresearch status`)"

@@ -12,11 +12,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from autoresearch import evaluation
-from autoresearch.against import NO_SKILL
-from autoresearch.options import EvalOptions
-from autoresearch.scorecard import Evaluation, InputScore, ItemScore, Scored
-from autoresearch.templating import one_line, say
+from autoresearch.config.options import EvalOptions
+from autoresearch.core.templating import say
+from autoresearch.core.text import one_line
+from autoresearch.skill import evaluation
+from autoresearch.skill.against import NO_SKILL
+from autoresearch.skill.score.scorecard import Evaluation, InputScore, ItemScore, Scored
 
 MOST_ROWS = 40
 MOST_FAILURES = 3

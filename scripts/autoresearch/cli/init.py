@@ -6,12 +6,12 @@ from typing import Annotated
 from cyclopts import Parameter
 from rich.console import Console
 
-from autoresearch.drafting import draft
-from autoresearch.evals.checklist import load_checklist
-from autoresearch.evals.inputs import load_inputs
-from autoresearch.options import InitOptions
-from autoresearch.skill_loader import find_skill
-from autoresearch.templating import one_line
+from autoresearch.config.options import InitOptions
+from autoresearch.config.skill_places import find_skill
+from autoresearch.core.text import one_line
+from autoresearch.skill.drafting import draft
+from autoresearch.suite.checklist import load_checklist
+from autoresearch.suite.inputs import load_inputs
 
 
 def init(options: Annotated[InitOptions, Parameter(name="*")]) -> None:

@@ -10,14 +10,16 @@ from pathlib import Path
 
 from cyclopts import Parameter
 
-from autoresearch import processes, runner
+from autoresearch import runner
 from autoresearch.cli.progress import Progress
-from autoresearch.errors import NOT_RESUMABLE, AutoresearchError, RunStopped
-from autoresearch.journal import Event
-from autoresearch.options import Settings
-from autoresearch.protocol import Job
-from autoresearch.unattended import background, notify
-from autoresearch.unattended.channels import open_channel
+from autoresearch.config.options import Settings
+from autoresearch.core import processes
+from autoresearch.core.errors import NOT_RESUMABLE, AutoresearchError, RunStopped
+from autoresearch.core.events import Attached, Event
+from autoresearch.runner import Job
+from autoresearch.unattended import background
+from autoresearch.unattended.notify import messages
+from autoresearch.unattended.notify.channels import open_channel
 
 
 @Parameter(name="*")
@@ -41,8 +43,8 @@ def launch(job: Job, how: Launch, resume_command: str) -> int:
 
     def observe(event: Event) -> None:
         progress(event)
-        if let_go and event["event"] == "attached":
-            let_go(event["run_id"])
+        if let_go and isinstance(event, Attached):
+            let_go(event.run_id)
 
     try:
         with progress:
@@ -55,14 +57,14 @@ def launch(job: Job, how: Launch, resume_command: str) -> int:
         if hint and isinstance(error, RunStopped) and error.reason not in NOT_RESUMABLE:
             error.add_note(hint)
         if channel and progress.attached:
-            notify.deliver(channel, notify.failed_text(job.name, error, job.lang))
+            messages.deliver(channel, messages.failed_text(job.name, error, job.lang))
         raise
     if how.json:
         print(json.dumps(result.summary))
     else:
         progress.close_with(result)
     if channel:
-        notify.deliver(channel, notify.finished_text(result, job.lang), result.report_path)
+        messages.deliver(channel, messages.finished_text(result, job.lang), result.report_path)
     return result.changelog.get("exit_status", 0)
 
 

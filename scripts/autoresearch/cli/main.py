@@ -5,7 +5,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from autoresearch.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError
 
 COMMANDS = {
     "run": ("run:run", "Optimize a skill."),
@@ -14,8 +14,8 @@ COMMANDS = {
     "report": ("report:report", "Show a run's report, as Markdown or as a page."),
     "status": ("status:status", "List runs, with their progress and spend."),
     "stop": ("status:stop", "End a run cleanly."),
-    "apply": ("versions:apply", "Write a saved proposal to SKILL.md."),
-    "undo": ("versions:undo", "Go back one run, to before a named run, or to the original."),
+    "apply": ("apply:apply", "Write a saved proposal to SKILL.md."),
+    "undo": ("apply:undo", "Go back one run, to before a named run, or to the original."),
     "setup": ("setup:setup", "Save your settings; add or remove the Claude Code hooks and the /autoresearch skill."),
     "auto": ("auto:app", "Improve skills by themselves after real use."),
     "schedule": ("schedule:app", "Run at set times."),

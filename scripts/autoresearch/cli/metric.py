@@ -10,15 +10,16 @@ from cyclopts import App, Parameter
 
 from autoresearch.cli import metric_dialog
 from autoresearch.cli.launch import Launch, launch
-from autoresearch.errors import AutoresearchError
-from autoresearch.locks import lock_home
+from autoresearch.config.options import MetricOptions
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.locks import lock_home
+from autoresearch.core.templating import render
+from autoresearch.core.text import printable
 from autoresearch.metric import clear as clearing
 from autoresearch.metric import experiment as experiments
 from autoresearch.metric import finalize as finalizing
-from autoresearch.metric.job import MetricJob
+from autoresearch.metric.metric_job import MetricJob
 from autoresearch.metric.plan import here, make_plan, working_place
-from autoresearch.options import MetricOptions
-from autoresearch.templating import printable, render
 
 app = App(name="metric", help="Optimize a git repository against a number.")
 
@@ -34,7 +35,7 @@ def metric(options: Annotated[MetricOptions | None, Parameter(name="*")] = None,
     at_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not how.json
     asked = metric_dialog.complete(options) if at_terminal else None
     job = MetricJob(asked or options, attended=at_terminal and not how.background)
-    _say(render("metric_plan.j2", plan=job.plan))
+    _say(render("cli/metric_plan.j2", plan=job.plan))
     if asked and not metric_dialog.confirm():
         return 1
     return launch(job, how, job.command("--resume"))
@@ -58,7 +59,7 @@ def finalize(*, tag: str | None = None, json: bool = False) -> None:
     plan = make_plan(MetricOptions(tag=experiment.tag, max_iterations=0, **scope), Path.cwd())
     with lock_home(plan.experiment.home):
         result = asyncio.run(finalizing.finalize(plan, _say))
-    print(json_module.dumps(result) if json else printable(render("metric_finalize.j2", plan=plan, **result)))
+    print(json_module.dumps(result) if json else printable(render("cli/metric_finalize.j2", plan=plan, **result)))
 
 
 @app.command

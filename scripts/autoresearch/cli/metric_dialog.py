@@ -7,13 +7,13 @@ from typing import Any
 from rich.prompt import Confirm, Prompt
 from rich.text import Text
 
-from autoresearch.errors import AutoresearchError
-from autoresearch.journal import unfinished_run
+from autoresearch.config.options import MetricOptions
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.journal import unfinished_run
 from autoresearch.metric import brief
 from autoresearch.metric.experiment import experiments
 from autoresearch.metric.plan import here, working_place
 from autoresearch.metric.session import Session
-from autoresearch.options import MetricOptions
 
 
 def _ask(question: str, default: str | None = None, choices: list[str] | None = None) -> str:

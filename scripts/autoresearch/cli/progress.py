@@ -10,9 +10,11 @@ from rich.spinner import Spinner
 from rich.syntax import Syntax
 from rich.text import Text
 
-from autoresearch.journal import Event
+from autoresearch.core import events
+from autoresearch.core.events import Event
+from autoresearch.core.metric_events import MetricRound
+from autoresearch.core.text import one_line, printable
 from autoresearch.runner import Result
-from autoresearch.templating import one_line, printable
 
 STYLES = {"kept": "green", "reverted": "dim"}
 
@@ -35,21 +37,22 @@ class Progress:
         self._live.stop()
 
     def __call__(self, event: Event) -> None:
-        match event["event"]:
-            case "attached":
+        match event:
+            case events.Attached():
                 self.attached = True
-                self.say(f"{'Resuming run' if event['resumed'] else 'Run'} {event['run_id']}", "bold")
-            case "note":
-                self.say(event["text"])
-            case "progress":
+                self.say(f"{'Resuming run' if event.resumed else 'Run'} {event.run_id}", "bold")
+            case events.Note():
+                self.say(event.text)
+            case events.Progress():
                 self._progress(event)
-            case "round" if event["decision"] not in ("on_trial", self._decisions.get(event["round_num"])):
-                self._decisions[event["round_num"]] = event["decision"]
-                verdict = f"{event['decision']} ({event['reason'].replace('_', ' ')})"
-                measured = "" if event.get("metric") is None else f" [{event['metric']:.6g}]"
-                about = " - ".join(filter(None, (event["mutation_description"], event.get("detail"))))
-                line = f"Round {event['round_num']} {verdict}{measured}: {one_line(about)}"
-                self.say(line, STYLES.get(event["decision"], "yellow"))
+            case events.Round() if event.decision not in ("on_trial", self._decisions.get(event.round_num)):
+                self._decisions[event.round_num] = event.decision
+                verdict = f"{event.decision} ({event.reason.replace('_', ' ')})"
+                metric, detail = (event.metric, event.detail) if isinstance(event, MetricRound) else (None, "")
+                measured = "" if metric is None else f" [{metric:.6g}]"
+                about = " - ".join(filter(None, (event.mutation_description, detail)))
+                line = f"Round {event.round_num} {verdict}{measured}: {one_line(about)}"
+                self.say(line, STYLES.get(event.decision, "yellow"))
 
     def say(self, line: str, style: str = "") -> None:
         self.console.print(Text(printable(line), style))
@@ -69,10 +72,10 @@ class Progress:
             lead = "Next" if log["summary"].get("confirmed", True) else "To apply it all the same"
             self.say(f"{lead}: {log['next_command']}")
 
-    def _progress(self, event: Event) -> None:
-        best = "" if event["best"] is None else f" | best {event['best']:.4g}"
-        line = f"{event['phase']} | round {event['round_num']}{best} | ${event['spent']:.2f}"
-        on_trial = [one_line(text) for text in event["on_trial"]]
+    def _progress(self, event: events.Progress) -> None:
+        best = "" if event.best is None else f" | best {event.best:.4g}"
+        line = f"{event.phase} | round {event.round_num}{best} | ${event.spent:.2f}"
+        on_trial = [one_line(text) for text in event.on_trial]
         if self.console.is_terminal:
             rows = (Text(f"  on trial: {text}", "dim", no_wrap=True, overflow="ellipsis") for text in on_trial)
             self._live.update(Group(Spinner("dots", Text(line)), *rows))

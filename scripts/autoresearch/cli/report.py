@@ -7,11 +7,11 @@ from pathlib import Path
 
 from autoresearch import reporter
 from autoresearch.changelog import Changelog
-from autoresearch.errors import AutoresearchError
-from autoresearch.journal import find_run
-from autoresearch.options.base import Language
+from autoresearch.config.options.layers import Language
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.journal import find_run
+from autoresearch.core.templating import say
 from autoresearch.skill_loader import load_skill
-from autoresearch.templating import say
 from autoresearch.unattended import runs
 
 
@@ -44,14 +44,14 @@ def report(
         print(reporter.markdown(log), end="")
         return
     # Matplotlib takes a while to import, and Markdown does not need it.
-    from autoresearch import page
-    from autoresearch.page.server import PageServer
+    from autoresearch.report.html import page_of
+    from autoresearch.report.server import PageServer
 
     if html:
         html = html.expanduser()
         try:
             html.parent.mkdir(parents=True, exist_ok=True)
-            html.write_bytes(page.html(log))
+            html.write_bytes(page_of(log))
         except OSError as error:
             raise AutoresearchError(f"Cannot write {html}: {error.strerror}. Give --html another file.") from None
         print(f"Wrote {html}. It holds the run's inputs and outputs.", file=sys.stderr)

@@ -8,17 +8,18 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from autoresearch import processes
 from autoresearch.cli import one_or_all
 from autoresearch.cli.launch import Launch, detach, launch
 from autoresearch.cli.progress import Progress
-from autoresearch.errors import AutoresearchError
-from autoresearch.options import RunOptions, Settings
-from autoresearch.options.base import flag
-from autoresearch.skill_job import SkillJob
-from autoresearch.skill_loader import find_skill
-from autoresearch.unattended import channels, digest, notify
-from autoresearch.unattended.batch import Batch, Outcome, every_skill
+from autoresearch.config.options import RunOptions, Settings
+from autoresearch.config.options.layers import flag
+from autoresearch.config.skill_places import find_skill
+from autoresearch.core import processes
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.skill.job import SkillJob
+from autoresearch.unattended.notify import channels, messages
+from autoresearch.unattended.schedule import digest
+from autoresearch.unattended.schedule.attendant import Attendant, Visit, every_skill
 
 FOR_ONE_RUN = {"checklist", "test_input", "test_inputs_file", "resume", "dry_run"}
 
@@ -62,19 +63,19 @@ def _unattended(folders: list[Path], given: dict[str, Any], how: Launch, log: Pa
     saved = Settings()
     channel = channels.open_channel(saved) if how.notify or channels.is_set_up(saved) else None
     let_go = detach(log, how) if how.background else None
-    outcomes: list[Outcome] = []
+    visits: list[Visit] = []
     with processes.announcing("an unattended start"), Progress(stderr=how.json and not how.background) as progress:
         if let_go:
             let_go(None)
         progress.say(f"Unattended start at {datetime.now():%Y-%m-%d %H:%M}.")
-        for outcome in Batch(given, progress, progress.say).attend(folders):
-            outcomes.append(outcome)
-            progress.say(digest.paragraph(outcome, lang or "en"), "dim" if outcome.skipped else "bold")
-            if outcome.result:
-                progress.say(f"Report: {outcome.result.report_path}\n")
+        for visit in Attendant(given, progress, progress.say).attend(folders):
+            visits.append(visit)
+            progress.say(digest.paragraph(visit, lang or "en"), "dim" if visit.skipped else "bold")
+            if visit.result:
+                progress.say(f"Report: {visit.result.report_path}\n")
     if how.json:
-        print(json.dumps(digest.summary(outcomes)))
-    if channel and ("skill" not in given or not outcomes[0].skipped):
-        lang = lang or digest.language(outcomes)
-        notify.deliver(channel, digest.text(outcomes, lang), digest.file(outcomes, lang))
-    return int(any(outcome.error for outcome in outcomes))
+        print(json.dumps(digest.summary(visits)))
+    if channel and ("skill" not in given or not visits[0].skipped):
+        lang = lang or digest.language(visits)
+        messages.deliver(channel, digest.text(visits, lang), digest.file(visits, lang))
+    return int(any(visit.error for visit in visits))

@@ -5,9 +5,10 @@ from pathlib import Path
 from cyclopts import App
 
 from autoresearch.cli import one_or_all
-from autoresearch.errors import AutoresearchError
-from autoresearch.skill_loader import find_skill, plain
-from autoresearch.unattended import cron
+from autoresearch.config.skill_places import find_skill
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.text import plain
+from autoresearch.unattended.schedule import cron
 
 app = App(name="schedule", help="Run at set times, through your crontab.")
 
@@ -32,8 +33,8 @@ def add(
         notify: Refuse unless Telegram is set up. Reports are sent whenever it is.
         skills_dir: Where skills are.
     """
-    from autoresearch.unattended import readiness
-    from autoresearch.unattended.batch import every_skill
+    from autoresearch.unattended.install import readiness
+    from autoresearch.unattended.schedule.attendant import every_skill
 
     one_or_all(skill, all)
     when = cron.times(at)

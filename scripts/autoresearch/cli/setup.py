@@ -8,12 +8,13 @@ from typing import Any, Literal
 from cyclopts import Parameter
 from rich.prompt import Prompt
 
-from autoresearch import settings
-from autoresearch.errors import AutoresearchError
-from autoresearch.options.base import Language
-from autoresearch.skill_loader import claude_dir, skills_dirs
-from autoresearch.templating import say
-from autoresearch.unattended import channels, installation, readiness
+from autoresearch.config import settings
+from autoresearch.config.options.layers import Language
+from autoresearch.config.skill_places import claude_dir, skills_dirs
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.templating import say
+from autoresearch.unattended.install import installation, readiness
+from autoresearch.unattended.notify import channels
 
 
 @Parameter(name="*")

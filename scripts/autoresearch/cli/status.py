@@ -10,10 +10,11 @@ from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from autoresearch import processes, rules
-from autoresearch.errors import AutoresearchError
-from autoresearch.unattended import runs
-from autoresearch.usage import daily, records
+from autoresearch.capturing import records
+from autoresearch.config import rules
+from autoresearch.core import processes
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.unattended import daily, runs
 
 STYLES = {"running": "cyan", "dead": "red", "stopped": "yellow", "kept": "green", "on_trial": "cyan", "reverted": "dim"}
 REFRESH_SECONDS = 0.5
@@ -105,7 +106,7 @@ def _runs_table(views: list[runs.RunView]) -> Table:
             f"{log['kept']}/{log['total_rounds']}",
             _number(view.best),
             f"${log['spent']:.2f}",
-            _cell(str(stage.get(view.state) or view.progress["phase"]).replace("_", " ")),
+            _cell(str(stage.get(view.state) or view.progress.phase).replace("_", " ")),
         )
     return table
 
@@ -146,7 +147,7 @@ def _screen(view: runs.RunView, room: int | None) -> RenderableType:
     """The newest rounds that fit in `room` lines."""
     log = view.log
     counts = f"{log['total_rounds']} runs | {log['kept']} kept | best {_number(view.best)} | ${log['spent']:.2f}"
-    summary = _cell(f"{log['skill_name']}: {counts} | {view.progress['phase'] if view.pid else view.state}", "bold")
+    summary = _cell(f"{log['skill_name']}: {counts} | {view.progress.phase if view.pid else view.state}", "bold")
     summary.no_wrap, summary.overflow = True, "ellipsis"
     table = Table(box=None, pad_edge=False, expand=True)
     for name in ("Round", "Verdict", "Score" if log["kind"] == "skill" else "Metric", "Reason", "Edit"):

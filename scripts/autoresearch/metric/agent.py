@@ -2,10 +2,11 @@
 
 import re
 
+from autoresearch.core.templating import render
+from autoresearch.core.text import one_line
 from autoresearch.metric.shell import Ran, Shell
 from autoresearch.metric.task import Proposal, Task, subject
 from autoresearch.metric.workspace import Workspace
-from autoresearch.templating import one_line, render
 
 
 class Agent:
@@ -17,7 +18,7 @@ class Agent:
 
     async def propose(self, task: Task) -> Proposal:
         workspace = self._workspace
-        prompt = render("metric_agent.j2", task=task.text(), ideas=workspace.experiment.session.path("ideas"))
+        prompt = render("metric/agent.j2", task=task.text(), ideas=workspace.experiment.session.path("ideas"))
         before = workspace.watch()
         ran = await self._shell.run(self._command, f"{task.name}-agent", self._timeout, prompt + "\n")
         description = subject(

@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from autoresearch.journal import new_run_id
+from autoresearch.core.files import new_run_id
 
 Signature = tuple[int, int, int] | None
 ROOM = 200_000_000

@@ -3,10 +3,10 @@
 import shlex
 from dataclasses import dataclass, field
 
+from autoresearch.config.options import MetricOptions
 from autoresearch.metric.parsing import read_metrics
 from autoresearch.metric.session import Session
 from autoresearch.metric.shell import Ran, Shell
-from autoresearch.options import MetricOptions
 
 WALL_TIME = "wall_time"
 

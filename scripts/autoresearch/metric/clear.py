@@ -3,11 +3,11 @@
 import shutil
 from contextlib import suppress
 
-from autoresearch.locks import lock_home
+from autoresearch.core.locks import lock_home
+from autoresearch.metric.bench import Note, remove_worktree
 from autoresearch.metric.experiment import Experiment
 from autoresearch.metric.git import Git
 from autoresearch.metric.scope import Scope
-from autoresearch.metric.setup import Note, remove_worktree
 from autoresearch.metric.workspace import Workspace
 
 

@@ -8,13 +8,12 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from autoresearch import settings
-from autoresearch.errors import AutoresearchError
-from autoresearch.files import read_text, write_text
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.events import Json
+from autoresearch.core.files import read_text, state_dir, write_text
 from autoresearch.metric.git import Git
 from autoresearch.metric.history import History, is_results_file
 from autoresearch.metric.session import RESULTS, Session
-from autoresearch.models.base import Json
 
 RECORD = "experiment.json"
 
@@ -84,7 +83,7 @@ def homes_folder(git: Git) -> Path:
 def worktree_for(home: Path, checkout: Path) -> Path:
     """Outside the checkout, whose test runners would find it, and outside .git, which many tools will not enter."""
     digest = hashlib.sha256(os.fsencode(home)).hexdigest()[:8]
-    return settings.state_dir().resolve() / "worktrees" / f"{home.name}-{digest}" / checkout.name
+    return state_dir().resolve() / "worktrees" / f"{home.name}-{digest}" / checkout.name
 
 
 def experiments(git: Git) -> list[Experiment]:

@@ -4,14 +4,14 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearch.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.events import Json
+from autoresearch.metric.bench import Bench, Note
 from autoresearch.metric.benchmark import Measurement
 from autoresearch.metric.experiment import slug
 from autoresearch.metric.git import Git
 from autoresearch.metric.history import Entry
 from autoresearch.metric.plan import Plan
-from autoresearch.metric.setup import Bench, Note
-from autoresearch.models.base import Json
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
-from autoresearch.errors import AutoresearchError, RunStopped
+from autoresearch.core.errors import AutoresearchError, RunStopped
 
 LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 SETTINGS = ("core.hooksPath=/dev/null", "core.quotePath=false", "core.safecrlf=false", "diff.relative=false")

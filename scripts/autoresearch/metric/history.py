@@ -11,11 +11,11 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from autoresearch.errors import AutoresearchError
-from autoresearch.files import line_end, read_text, write_text
-from autoresearch.models.base import Json
-from autoresearch.options.metric import Direction
-from autoresearch.templating import one_line
+from autoresearch.config.options.metric_run import Direction
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.events import Json
+from autoresearch.core.files import line_end, read_text, write_text
+from autoresearch.core.text import one_line
 
 COLUMNS = ("iteration", "timestamp", "commit", "metric", "delta", "guard", "status", "move", "description")
 HEADER = "\t".join(COLUMNS)

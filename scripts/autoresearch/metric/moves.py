@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from autoresearch.config.options.metric_run import Scale
 from autoresearch.metric.history import Entry
-from autoresearch.options.metric import Scale
 
 TREND_EVERY = 5
 PLATEAU = 5

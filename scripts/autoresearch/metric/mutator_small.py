@@ -6,13 +6,13 @@ Code picks the line, from the move. The model is shown the file and completes th
 import re
 from dataclasses import dataclass
 
-from autoresearch.metric.edits import readable
+from autoresearch.core.templating import render
+from autoresearch.metric.file_edits import readable
 from autoresearch.metric.task import Task
 from autoresearch.metric.workspace import Workspace
-from autoresearch.models.base import Request
+from autoresearch.models.backend import Request
 from autoresearch.models.caller import Caller
 from autoresearch.models.replies import one_text, text_of
-from autoresearch.templating import render
 
 DRAFTS = 4
 MAX_TOKENS = 24
@@ -56,7 +56,7 @@ async def propose(
         known = list(dict.fromkeys([old, *tried(lever)]))
         line = lever.text.count("\n", 0, start)
         code = "\n".join(lever.text.split("\n")[max(line - CONTEXT_LINES, 0) : line + CONTEXT_LINES])[:1500]
-        system = render("metric_mutator_small.j2", goal=task.plan.header.name, code=code)
+        system = render("metric/mutator_small.j2", goal=task.plan.header.name, code=code)
         prompt = f"{lever.match[1]} is {old} now. Suggest a better value for it, not {' or '.join(known)}."
         request = Request("mutate", model, (system,), prompt, MAX_TOKENS, one_text("value", _pattern(old)))
         for draft in range(DRAFTS):

@@ -8,9 +8,12 @@ from datetime import date
 from itertools import count
 from pathlib import Path
 
-from autoresearch import changelog
-from autoresearch.errors import AutoresearchError
-from autoresearch.journal import unfinished_run
+from autoresearch.config.options import MetricOptions
+from autoresearch.config.options.layers import flag
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.events import Json
+from autoresearch.core.journal import first, read_events, unfinished_run
+from autoresearch.core.metric_events import MetricPlanned
 from autoresearch.metric import brief
 from autoresearch.metric.benchmark import WALL_TIME
 from autoresearch.metric.experiment import Experiment, experiments, find, homes_folder, slug, worktree_for
@@ -18,9 +21,6 @@ from autoresearch.metric.git import Git
 from autoresearch.metric.history import Header, History
 from autoresearch.metric.scope import Scope
 from autoresearch.metric.session import Session
-from autoresearch.models.base import Json
-from autoresearch.options import MetricOptions
-from autoresearch.options.base import flag
 
 MORE_ITERATIONS = 20
 DEFINING = ("command", "metric", "direction")
@@ -210,7 +210,7 @@ def _commands(options: MetricOptions, session: Session) -> str:
 def _limit(options: MetricOptions, sessions: list[Session], logged: int, resumes: Path | None) -> int:
     limit, source = options.max_iterations, "--max-iterations"
     if limit is None and resumes:
-        return changelog.load(resumes)["max_iterations"]
+        return first(read_events(resumes), MetricPlanned).max_iterations
     for session in sessions:
         if limit is None and (runs := session.config().max_runs):
             limit, source = max(runs - 1, 1), f"maxIterations in {session.path('config')}"

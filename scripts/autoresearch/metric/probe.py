@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from autoresearch.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.benchmark import Benchmark
 from autoresearch.metric.workspace import Workspace
 from autoresearch.stats.noise import Noise

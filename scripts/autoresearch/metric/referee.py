@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from autoresearch.errors import RunStopped
+from autoresearch.core.errors import RunStopped
+from autoresearch.core.events import Json
 from autoresearch.metric.benchmark import Benchmark, Measurement
 from autoresearch.metric.workspace import Workspace
-from autoresearch.models.base import Json
 from autoresearch.stats import noise
 
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from pathspec import GitIgnoreSpec
 
-from autoresearch.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric import session
 
 MANIFEST = ".autoresearch-user-wip.sha256"

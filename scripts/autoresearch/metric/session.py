@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
 
-from autoresearch.errors import AutoresearchError
-from autoresearch.files import read_text
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.files import read_text
 
 NAMES = {
     "log": (".auto/log.jsonl", "autoresearch.jsonl"),

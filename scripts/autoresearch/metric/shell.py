@@ -15,9 +15,10 @@ from typing import BinaryIO
 
 import psutil
 
-from autoresearch import processes, settings
+from autoresearch.config import settings
+from autoresearch.core import processes
+from autoresearch.core.text import printable
 from autoresearch.metric.git import LOCATING_VARIABLES
-from autoresearch.templating import printable
 
 LOG_LIMIT = 64_000_000
 MARK = "_AUTORESEARCH_COMMAND"

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from autoresearch.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.backups import copy
 from autoresearch.metric.experiment import Experiment
 from autoresearch.metric.git import Git

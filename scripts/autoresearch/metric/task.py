@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from autoresearch.core.templating import render
+from autoresearch.core.text import one_line
 from autoresearch.metric.history import History
 from autoresearch.metric.moves import Move
 from autoresearch.metric.plan import Plan
 from autoresearch.metric.workspace import Change
-from autoresearch.templating import one_line, render
 
 SUBJECT_LENGTH = 150
 
@@ -30,7 +31,7 @@ class Task:
         return f"run-{len(self.history.entries)}" + (f"-fix{self.fix}" if self.fix else "")
 
     def text(self) -> str:
-        return render("metric_task.j2", **vars(self))
+        return render("metric/task.j2", **vars(self))
 
 
 @dataclass(frozen=True)

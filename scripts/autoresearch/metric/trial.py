@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autoresearch.errors import BudgetExhausted
+from autoresearch.core.errors import BudgetExhausted
+from autoresearch.metric.bench import Bench
 from autoresearch.metric.benchmark import Measurement
 from autoresearch.metric.history import Entry
 from autoresearch.metric.moves import has_less_code
 from autoresearch.metric.referee import Pairs
 from autoresearch.metric.scope import Scope
-from autoresearch.metric.setup import Bench
 from autoresearch.metric.task import Proposal, Proposer, Task
 from autoresearch.stats import noise
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from autoresearch.errors import RunStopped
-from autoresearch.files import read_text
+from autoresearch.core.errors import RunStopped
+from autoresearch.core.files import read_text
 from autoresearch.metric.backups import Backups, Signature, signature
 from autoresearch.metric.experiment import Experiment, save_state
 from autoresearch.metric.git import Git, Status, nul_joined

@@ -10,12 +10,12 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TypeVar, cast
 
-from autoresearch.errors import RunStopped
-from autoresearch.models.base import Backend, BadReply, CallFailed, Reply, Request, Usage
+from autoresearch.config.options import Settings
+from autoresearch.config.options.layers import CallOptions
+from autoresearch.core.errors import RunStopped
+from autoresearch.models.backend import Backend, BadReply, CallFailed, Reply, Request, Usage
 from autoresearch.models.ledger import Ledger
 from autoresearch.models.prices import Price, price_of
-from autoresearch.options import Settings
-from autoresearch.options.base import CallOptions
 
 T = TypeVar("T")
 ATTEMPTS = 12
@@ -63,7 +63,7 @@ class Caller:
         prefix = next(prefix for prefix in BACKENDS if model.startswith(prefix))
         if prefix not in self._backends:
             module, name = BACKENDS[prefix]
-            self._backends[prefix] = getattr(import_module(f"autoresearch.models.{module}"), name)()
+            self._backends[prefix] = getattr(import_module(f"autoresearch.models.backends.{module}"), name)()
         return self._backends[prefix]
 
     def price(self, model: str, prompt_tokens: int = 0) -> Price:

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearch.errors import BudgetExhausted
-from autoresearch.files import append_line, read_lines
-from autoresearch.models.base import Json, Reply, Usage
+from autoresearch.core.errors import BudgetExhausted
+from autoresearch.core.events import Json
+from autoresearch.core.files import append_line, read_lines
+from autoresearch.models.backend import Reply, Usage
 
 
 @dataclass
@@ -30,17 +31,17 @@ class Call:
 
 
 class Ledger:
-    """`total` is the bill. `used` is the part of it that a replay has come to, so a replay decides as the run did."""
+    """`bill_replayed` is the part of `bill` that a replay has come to, so that a replay decides as the run did."""
 
     def __init__(self, max_cost: float, max_calls: int | None = None) -> None:
         self.max_cost = max_cost
-        self.total = 0.0
-        self.used = 0.0
-        self.drawn = 0.0
-        """Like `used`, but each call takes at least its share of a limit on calls. Searches plan with this."""
+        self.bill = 0.0
+        self.bill_replayed = 0.0
+        self.budget_used = 0.0
+        """What searches plan with: `bill_replayed`, but with each call taking at least its share of --max-calls."""
         self.count = 0
         self.tokens = Usage()
-        """Tokens of the calls that `used` covers, with cached ones counted as input."""
+        """Tokens of the calls that `bill_replayed` covers, with cached ones counted as input."""
         self._max_calls = max_calls
         self._calls: dict[str, list[Call]] = defaultdict(list)
         self._path: Path | None = None
@@ -53,7 +54,7 @@ class Ledger:
 
     @property
     def left(self) -> float:
-        return self.max_cost - self.drawn
+        return self.max_cost - self.budget_used
 
     def keep_in(self, path: Path) -> None:
         """Take up the calls that are in this file, and add new ones to it."""
@@ -77,7 +78,7 @@ class Ledger:
 
     async def reserve(self, key: str, model: str, cost: float, most: Usage) -> Call:
         """Wait until the cap has room for the call at its dearest. Every reserved call must be released."""
-        while self.total + cost > self.max_cost:
+        while self.bill + cost > self.max_cost:
             if not self._in_flight:
                 raise BudgetExhausted(f"The next call could pass the cap of ${self.max_cost:.2f}. Raise --max-cost.")
             self._room.clear()
@@ -104,8 +105,8 @@ class Ledger:
         if call.met:
             return
         call.met = True
-        self.used += call.cost
-        self.drawn += max(call.cost, self.least_draw)
+        self.bill_replayed += call.cost
+        self.budget_used += max(call.cost, self.least_draw)
         if call.reply:
             usage = call.reply.usage
             prompt = usage.input + usage.cache_write + usage.cache_read
@@ -130,11 +131,11 @@ class Ledger:
 
     def _add(self, call: Call) -> None:
         self._calls[call.key].append(call)
-        self.total += call.cost
+        self.bill += call.cost
         self.count += 1
 
     def _confirm(self, call: Call, cost: float, reply: Reply | None) -> None:
-        self.total += cost - call.cost
+        self.bill += cost - call.cost
         call.cost, call.reply, call.confirmed = cost, reply, True
 
     def _write(self, line: Json) -> None:

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any, Literal
 
-from autoresearch.models.base import Usage
-from autoresearch.options.settings import PriceSetting
+from autoresearch.config.options.saved import PriceSetting
+from autoresearch.models.backend import Usage
 
 Source = Literal["settings", "list", "dearest", "free"]
 

@@ -7,20 +7,21 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from autoresearch.models.base import BadReply, Json, Reply
+from autoresearch.core.events import Json
+from autoresearch.models.backend import BadReply, Reply
 
 
-class Shape(BaseModel):
-    """A reply's shape. The service refuses bounds and lengths in a schema, so check those after parsing."""
+class ReplyModel(BaseModel):
+    """The form of a reply. The service refuses bounds and lengths in a schema, so check those after parsing."""
 
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False}, defer_build=True)
 
 
-S = TypeVar("S", bound=Shape)
+S = TypeVar("S", bound=ReplyModel)
 
 
 @cache
-def schema_of(shape: type[Shape]) -> Json:
+def schema_of(shape: type[ReplyModel]) -> Json:
     return shape.model_json_schema()
 
 

@@ -68,7 +68,7 @@ class Posterior:
     """Edits by items by draws."""
     weights: Array
     flatten: float
-    """Averaging over inputs pulls a pass rate toward one half, as this factor on the logit does."""
+    """Averaging over inputs weighted_means a pass rate toward one half, as this factor on the logit does."""
 
     def rates(self, edits: list[int]) -> Array:
         return _sigmoid(self.flatten * (self.base + self.effects[edits].sum(axis=0)))
@@ -100,15 +100,18 @@ def _fit(seen: Observations, priors: Priors, rng: np.random.Generator) -> Poster
     design = np.hstack([np.ones((len(seen.inputs), 1)), seen.present, np.eye(inputs)[seen.inputs]])
     chances, own = _chances(seen, priors), slice(1, 1 + edits)
     # The normal prior in use, as its precision and its precision times its mean.
-    precision, pull = np.full((items, design.shape[1]), priors.input_sd**-2), np.zeros((items, design.shape[1]))
-    precision[:, 0], pull[:, 0] = priors.intercept[1] ** -2, priors.intercept[0] * priors.intercept[1] ** -2
+    precision, weighted_mean = (
+        np.full((items, design.shape[1]), priors.input_sd**-2),
+        np.zeros((items, design.shape[1])),
+    )
+    precision[:, 0], weighted_mean[:, 0] = priors.intercept[1] ** -2, priors.intercept[0] * priors.intercept[1] ** -2
     no_evidence = np.zeros((items, edits))
-    precision[:, own], pull[:, own] = _stand_in(chances, priors, no_evidence, no_evidence)
+    precision[:, own], weighted_mean[:, own] = _stand_in(chances, priors, no_evidence, no_evidence)
 
-    theta, covariance = np.zeros_like(pull), np.empty(0)
+    theta, covariance = np.zeros_like(weighted_mean), np.empty(0)
     for number in range(STEPS):
         rate = _sigmoid(theta @ design.T)
-        gradient = (seen.passed - seen.asked * rate) @ design + pull - theta * precision
+        gradient = (seen.passed - seen.asked * rate) @ design + weighted_mean - theta * precision
         hessian = (design.T * (seen.asked * rate * (1 - rate))[:, None, :]) @ design
         hessian[:, *np.diag_indices(design.shape[1])] += precision
         covariance = np.linalg.inv(hessian)
@@ -118,8 +121,8 @@ def _fit(seen: Observations, priors: Priors, rng: np.random.Generator) -> Poster
         theta += step * np.minimum(1, LONGEST_STEP / np.maximum(moved, 1e-9))
         if 2 <= number < STEPS - 2:
             whole = 1 / covariance.diagonal(axis1=1, axis2=2)[:, own]
-            evidence = np.maximum(whole - precision[:, own], 0), mode[:, own] * whole - pull[:, own]
-            for now, new in zip((precision, pull), _stand_in(chances, priors, *evidence), strict=True):
+            evidence = np.maximum(whole - precision[:, own], 0), mode[:, own] * whole - weighted_mean[:, own]
+            for now, new in zip((precision, weighted_mean), _stand_in(chances, priors, *evidence), strict=True):
                 now[:, own] += DAMPING * (new - now[:, own])
 
     # Only the intercept plus the mean input, and the edits, are drawn.
@@ -141,14 +144,14 @@ def _chances(seen: Observations, priors: Priors) -> Array:
     return np.stack([1 - helps - harms, helps, harms])
 
 
-def _stand_in(chances: Array, priors: Priors, precision: Array, pull: Array) -> tuple[Array, Array]:
+def _stand_in(chances: Array, priors: Priors, precision: Array, weighted_mean: Array) -> tuple[Array, Array]:
     """The normal prior that, with this evidence, gives the same mean and variance as the mixture does."""
     means, sds = np.array(priors.kinds).T[:, :, None, None]
-    precisions, pulls = precision + sds**-2, pull + means / sds**2
-    logs = np.log(chances) + (pulls**2 / precisions - (means / sds) ** 2 - np.log(sds**2 * precisions)) / 2
+    precisions, weighted_means = precision + sds**-2, weighted_mean + means / sds**2
+    logs = np.log(chances) + (weighted_means**2 / precisions - (means / sds) ** 2 - np.log(sds**2 * precisions)) / 2
     weights = np.exp(logs - logs.max(axis=0))
     weights /= weights.sum(axis=0)
-    mean = (weights * pulls / precisions).sum(axis=0)
-    variance = (weights * (1 / precisions + (pulls / precisions - mean) ** 2)).sum(axis=0)
+    mean = (weights * weighted_means / precisions).sum(axis=0)
+    variance = (weights * (1 / precisions + (weighted_means / precisions - mean) ** 2)).sum(axis=0)
     own = np.maximum(1 / variance - precision, LEAST_PRECISION)
-    return own, mean * (precision + own) - pull
+    return own, mean * (precision + own) - weighted_mean

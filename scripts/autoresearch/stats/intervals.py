@@ -5,7 +5,7 @@ from math import sqrt
 from statistics import fmean
 
 from autoresearch.stats import t_quantile
-from autoresearch.stats.confirmation import LEAST_SPREAD
+from autoresearch.stats.paired import LEAST_SPREAD
 
 Z = 1.959964
 

@@ -9,7 +9,7 @@ from typing import Literal
 from autoresearch.stats import t_quantile
 
 Runs = Sequence[float]
-Verdict = Literal["better", "simpler", "worse", "no_gain"]
+Ruling = Literal["better", "simpler", "worse", "no_gain"]
 
 AGREEING_RUNS = 3
 BASELINE_RUNS = 5
@@ -76,7 +76,7 @@ def enough_for_report(old: Runs, new: Runs) -> bool:
     return len(new) >= (2 if _agree(old) and _agree(new) else FINAL_PAIRS)
 
 
-def screen(noise: Noise, value: float, min_delta: float, less_code: bool) -> Verdict | None:
+def screen(noise: Noise, value: float, min_delta: float, less_code: bool) -> Ruling | None:
     """The verdict after a change's first run, or None if it takes interleaved runs to tell."""
     gain, deviation = value - noise.level, noise.deviation
     if not deviation:
@@ -87,7 +87,7 @@ def screen(noise: Noise, value: float, min_delta: float, less_code: bool) -> Ver
     return None if promising else _loss(gain, 2 * deviation)
 
 
-def confirm(noise: Noise, old: Runs, new: Runs, min_delta: float, less_code: bool) -> Verdict | None:
+def confirm(noise: Noise, old: Runs, new: Runs, min_delta: float, less_code: bool) -> Ruling | None:
     """The verdict after some interleaved pairs, or None if it takes another.
 
     The first run has no part in this: it was picked for looking good.
@@ -105,7 +105,7 @@ def confirm(noise: Noise, old: Runs, new: Runs, min_delta: float, less_code: boo
     return None if hopeful and len(new) < MOST_PAIRS else _loss(found.gain, 2 * found.error)
 
 
-def _loss(gain: float, slack: float) -> Verdict:
+def _loss(gain: float, slack: float) -> Ruling:
     return "worse" if gain < -slack else "no_gain"
 
 

@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from autoresearch import processes
-from autoresearch.errors import AutoresearchError
+from autoresearch.core import processes
+from autoresearch.core.errors import AutoresearchError
 
 
 def detach(log: Path) -> Callable[[str], None]:

@@ -4,10 +4,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autoresearch import changelog, processes
-from autoresearch.errors import NOT_RESUMABLE, AutoresearchError
-from autoresearch.journal import Event, known_homes, last, read_events, run_folders
-from autoresearch.skill_loader import find_skill, plain
+from autoresearch import changelog
+from autoresearch.config.skill_places import find_skill
+from autoresearch.core import processes
+from autoresearch.core.errors import NOT_RESUMABLE, AutoresearchError
+from autoresearch.core.events import Attached, Ended, Event, Progress
+from autoresearch.core.journal import known_homes, last, read_events, run_folders
+from autoresearch.core.text import plain
 
 STOP_SECONDS = 30
 
@@ -29,25 +32,25 @@ class RunView(NamedTuple):
         return self.state == "dead" or (self.state == "stopped" and self.log["stop_reason"] not in NOT_RESUMABLE)
 
     @property
-    def progress(self) -> Event:
-        return last(self.events, "progress") or {"phase": "starting", "round_num": 0, "best": None}
+    def progress(self) -> Progress:
+        return last(self.events, Progress) or Progress(phase="starting")
 
     @property
     def best(self) -> float | None:
         final = self.log["final_score"]
-        return self.progress["best"] if final is None or self.state != "finished" else final
+        return self.progress.best if final is None or self.state != "finished" else final
 
     def summary(self) -> dict[str, Any]:
         shared = ("run_id", "kind", "skill_name", "total_rounds", "kept", "initial_score", "spent", "stop_reason")
-        own = {"state": self.state, "pid": self.pid, "phase": self.progress["phase"], "best": self.best}
+        own = {"state": self.state, "pid": self.pid, "phase": self.progress.phase, "best": self.best}
         rest = {"outcome": self.log.get("outcome"), "error": self.log.get("error"), "folder": str(self.folder)}
         return {key: self.log[key] for key in shared} | own | rest
 
 
 def view(folder: Path) -> RunView:
     events = read_events(folder)
-    attached = last(events, "attached", "finished", "stopped")
-    pid = attached["pid"] if attached and attached["event"] == "attached" else None
+    attached = last(events, Attached, Ended)
+    pid = attached.pid if isinstance(attached, Attached) else None
     if pid and not processes.holds(pid, folder.parent / ".lock"):
         pid, events = None, read_events(folder)  # it may have ended properly since the first reading
     return RunView(folder, events, changelog.build(events), pid)

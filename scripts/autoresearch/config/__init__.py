@@ -1,0 +1,1 @@
+"""Settings and options. Only `options` needs pydantic."""

@@ -1,0 +1,104 @@
+"""Reading and writing the user's files so that nothing is lost. Light enough for the capture hook."""
+
+import json
+import os
+import stat
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from autoresearch.core.errors import AutoresearchError
+
+
+def read_text(path: Path, limit: int | None = None, encoding: str = "utf-8-sig") -> str:
+    """The file's text, with its line ends as they are. `limit` is in bytes."""
+    try:
+        if limit is not None and path.stat().st_size > limit:
+            raise AutoresearchError(f"{path} is larger than the limit of {limit:,} bytes. Shorten or split it.")
+        return path.read_bytes().decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise AutoresearchError(f"{path}, line {line}: the file is not UTF-8. Save it as UTF-8.") from None
+    except OSError as error:
+        raise AutoresearchError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def line_end(text: str) -> str:
+    """The one that most of its lines have."""
+    return "\r\n" if text.count("\r\n") * 2 > text.count("\n") else "\n"
+
+
+def write_text(path: Path, text: str, mode: int | None = None) -> None:
+    write_bytes(path, text.encode("utf-8", "surrogateescape"), mode)
+
+
+def write_bytes(path: Path, content: bytes, mode: int | None = None) -> None:
+    """Replace the file in one step: a reader, or a crash, finds the old text or the new, whole.
+
+    The file keeps its permissions unless `mode` is given. A symbolic link at `path` is replaced, not followed.
+    """
+    if mode is None and path.exists():
+        mode = stat.S_IMODE(path.stat().st_mode)
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode or 0o666)) as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if mode is not None:
+            draft.chmod(mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def inside(folder: Path, path: Path) -> Path:
+    """`path`, once it is known that neither `..` nor a link takes it out of `folder`."""
+    if not path.resolve().is_relative_to(folder.resolve()):
+        raise AutoresearchError(f"{path} leads outside {folder}. Put the file itself there, not a link to it.")
+    return path
+
+
+def read_lines(path: Path) -> list[dict[str, Any]]:
+    """The records of a JSON Lines file of ours. A last line that a crash cut short is left out."""
+    if not path.exists():
+        return []
+    records = []
+    for number, line in enumerate(path.read_bytes().split(b"\n")[:-1], 1):
+        try:
+            records.append(json.loads(line))
+        except ValueError:
+            raise AutoresearchError(f"{path}, line {number} is damaged. Restore or remove that line.") from None
+    return records
+
+
+def json_line(record: dict[str, Any]) -> bytes:
+    return json.dumps(record, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n"
+
+
+def append_line(path: Path, record: dict[str, Any]) -> None:
+    """Add a record to a JSON Lines file of ours, in place of a last line that a crash cut short."""
+    with path.open("a+b") as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":
+                file.seek(0)
+                file.truncate(file.read().rfind(b"\n") + 1)
+        file.write(json_line(record))
+
+
+def check_writable(path: Path, other_way: str = ", or run with --apply never") -> None:
+    if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise AutoresearchError(f"{path} is read-only. Make it writable (chmod u+w){other_way}.")
+
+
+def state_dir() -> Path:
+    """Where autoresearch keeps what belongs to no one skill or repository."""
+    return platformdirs.user_state_path("autoresearch")
+
+
+def new_run_id() -> str:
+    """A timestamp, to the millisecond, that sorts by age and fits in a file name."""
+    return datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")[:-3]

@@ -1,0 +1,85 @@
+"""The events of a run on a metric."""
+
+from autoresearch.core.events import Event, Finding, Json, Round
+
+
+class MetricPlanned(Finding, stored_as="metric_planned"):
+    goal: str
+    metric_name: str
+    unit: str
+    direction: str
+    command: str | None
+    branch: str
+    workspace: str
+    results_tsv: str
+    max_iterations: int
+
+
+class MetricBaseline(Finding, stored_as="metric_baseline"):
+    initial_score: float
+    noise: float
+    start_commit: str
+    first_iteration: int
+
+
+class MetricRound(Round, stored_as="metric_round"):
+    hypothesis: str
+    status: str
+    detail: str
+    move: str
+    move_reason: str
+    metric: float | None
+    metrics: dict[str, float]
+    score_before: float
+    score_after: float | None
+    gain: float | None
+    guard: str
+    commit: str
+    tree: str
+    files: list[str]
+    diff: str
+    runs: int
+    seconds: float
+    log: str
+
+
+class NoiseMeasured(Event, stored_as="noise"):
+    groups: list[list[float]]
+    of: str
+    """The fingerprint of the code that was measured."""
+
+
+class HookRan(Event, stored_as="hook"):
+    stage: str
+    next: int
+    text: str
+
+
+class TrendFound(Finding, stored_as="trend"):
+    trend: Json
+
+
+class Remeasured(Finding, stored_as="confirmed"):
+    initial_score: float | None = None
+    final_score: float
+    fresh: Json | None
+    holdout: Json | None
+    holdout_error: str | None
+    best_commit: str
+    kept_files: list[str]
+    diff: str
+
+    def fields(self) -> Json:
+        """With nothing kept, the baseline's score stands."""
+        return {name: value for name, value in super().fields().items() if name != "initial_score" or self.fresh}
+
+
+class MetricResult(Finding, stored_as="metric_result"):
+    branch: str
+    results_tsv: str
+    counts: dict[str, int]
+    confidence: float | None
+    altered_work: list[str]
+    summary: Json
+    next_command: str | None
+    exit_status: int

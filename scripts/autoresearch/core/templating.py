@@ -1,0 +1,48 @@
+"""Prompts and reports are Jinja templates. Users' text enters them as values, never as template source."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import yaml
+
+from autoresearch.core.text import clip, data, fenced, markdown, one_line
+
+PACKAGE = Path(__file__).parents[1]
+
+
+@cache
+def _words() -> dict[str, dict[str, str]]:
+    files = sorted(PACKAGE.glob("core/words/*.yaml"))
+    return {key: texts for path in files for key, texts in yaml.safe_load(path.read_bytes()).items()}
+
+
+def say(lang: str, key: str, /, **values: Any) -> str:
+    """A phrase from core/words/, in Korean or English."""
+    return _words()[key][lang].format(**values)
+
+
+@jinja2.pass_context
+def _say(context: jinja2.runtime.Context, key: str, /, **values: Any) -> str:
+    return say(context["lang"], key, **values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(PACKAGE),
+        undefined=jinja2.StrictUndefined,
+        autoescape=jinja2.select_autoescape(["html.j2"]),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(data=data, clip=clip, md=markdown, fenced=fenced, one_line=one_line)
+    environment.globals.update(t=_say)  # pyright: ignore[reportCallIssue, reportArgumentType]
+    return environment
+
+
+def render(template: str, /, **values: Any) -> str:
+    """Fill in a template, named by its path in the package. One that calls `t(key)` for a phrase needs `lang`."""
+    return _environment().get_template(template).render(values).strip()

@@ -1,0 +1,68 @@
+"""A model's edits to files: which files it may see, and what they become."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+
+from autoresearch.core.patches import Refused, apply, locate
+from autoresearch.metric.workspace import Workspace
+from autoresearch.models.replies import ReplyModel
+
+FILE_LIMIT = 200_000
+
+
+class FileEdit(ReplyModel):
+    path: str
+    old_text: str
+    new_text: str
+
+
+class Unusable(Exception):
+    """Edits that cannot be made. The message tells the model why."""
+
+    def __init__(self, message: str, reason: str = "bad_edit") -> None:
+        super().__init__(message)
+        self.reason = reason
+
+
+def readable(workspace: Workspace, path: str) -> str | None:
+    """The text of an ordinary UTF-8 file of moderate size."""
+    file = workspace.root / path
+    if file.resolve() != file or not file.is_file() or file.stat().st_size > FILE_LIMIT:
+        return None
+    try:
+        text = file.read_bytes().decode()
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in text else text
+
+
+def edited_texts(workspace: Workspace, edits: Iterable[FileEdit], tracked: set[str]) -> dict[str, str | None]:
+    """Each file's new text, or None for one that is deleted. Nothing is written."""
+    texts: dict[str, str | None] = {}
+    for edit in edits:
+        path = posixpath.normpath(edit.path)
+        file = workspace.root / path
+        if "\0" in path or path.startswith(("/", "../")) or not workspace.scope.allows(path) or file.resolve() != file:
+            reason = "protected" if workspace.scope.protects(path) else "out_of_scope"
+            raise Unusable(f"{path} may not be changed.", reason)
+        if path not in texts and os.path.lexists(file):
+            texts[path] = readable(workspace, path) if path in tracked else None
+            if texts[path] is None:
+                raise Unusable(f"{path} is not a text file that git tracks.")
+        elif any(os.path.lexists(folder) and not folder.is_dir() for folder in file.parents):
+            raise Unusable(f"{path} lies under a file.")
+        texts[path] = _apply(texts.get(path), edit)
+    return {path: text for path, text in texts.items() if text is not None or path in tracked}
+
+
+def _apply(text: str | None, edit: FileEdit) -> str | None:
+    if not edit.old_text:
+        if text and edit.new_text:
+            raise Unusable(f"{edit.path} exists, so old_text must quote the passage to replace.")
+        return edit.new_text or None
+    try:
+        return apply(text or "", [locate(edit.path, text or "", edit.old_text, edit.new_text)])
+    except Refused:
+        quoted = edit.old_text[:200]
+        raise Unusable(f"old_text must occur exactly once in {edit.path}, and this does not: {quoted!r}") from None

@@ -1,0 +1,84 @@
+"""A metric run, as the runner sees it."""
+
+import shlex
+from functools import cached_property
+from pathlib import Path
+
+from autoresearch import changelog
+from autoresearch.config.options import MetricOptions
+from autoresearch.core.events import Json
+from autoresearch.core.journal import Journal
+from autoresearch.core.metric_events import MetricPlanned, MetricResult
+from autoresearch.core.text import language_of
+from autoresearch.metric.history import STATUSES
+from autoresearch.metric.plan import make_plan
+from autoresearch.metric.search import MetricSearch
+from autoresearch.metric.snapshot import altered_work
+from autoresearch.models.caller import Caller
+
+HANDED_BACK = 3
+
+
+class MetricJob:
+    kind = "metric"
+    temporary = False
+    replays = False
+
+    def __init__(self, options: MetricOptions, folder: Path | None = None, attended: bool = False) -> None:
+        """`attended` says that someone is at the terminal, to whom a stalled run should report at once."""
+        self.plan = make_plan(options, folder or Path.cwd())
+        self.options = self.plan.options
+        self.name = self.plan.experiment.tag
+        self.lang: str = self.options.lang or language_of(self.options.goal or "")
+        self.models = [] if self.options.agent else [self.options.model_mutate]
+        self.resumes = self.plan.resumes
+        self._attended = attended
+
+    @cached_property
+    def home(self) -> Path:
+        return self.plan.experiment.home
+
+    def command(self, *words: str) -> str:
+        return shlex.join(["autoresearch", "metric", *words, "--tag", self.name])
+
+    def check(self, caller: Caller) -> None:
+        """Any cap will do: the loop ends when it is reached."""
+
+    def begin(self, folder: Path) -> MetricPlanned:
+        self.plan.experiment.save()
+        header, experiment = self.plan.header, self.plan.experiment
+        return MetricPlanned(
+            goal=header.name,
+            metric_name=header.metricName,
+            unit=header.metricUnit,
+            direction=header.bestDirection,
+            command=self.options.command,
+            branch=experiment.branch,
+            workspace=str(experiment.session.folder),
+            results_tsv=str(experiment.results),
+            max_iterations=self.plan.limit,
+        )
+
+    async def search(self, journal: Journal, caller: Caller) -> MetricSearch:
+        return MetricSearch(self.plan, journal, caller, self._attended)
+
+    def conclude(self, search: MetricSearch, journal: Journal) -> MetricResult:
+        log, history, experiment = changelog.build(journal.events), search.history, self.plan.experiment
+        statuses = [entry["status"] for entry in log["rounds"]]
+        git, on_purpose = search.bench.workspace.git, [path for entry in history.kept for path in entry.files]
+        altered = altered_work(git, experiment.start or "", [*on_purpose, *experiment.outputs])
+        facts: Json = {
+            "branch": experiment.branch,
+            "results_tsv": str(experiment.results),
+            "counts": {status: statuses.count(status) for status in STATUSES},
+            "confidence": history.confidence(),
+            "altered_work": altered if experiment.in_place else [],
+        }
+        scores = {"baseline": log["initial_score"], "best": log["final_score"]}
+        shown = {name: log[name] for name in ("metric_name", "best_commit", "fresh", "holdout", "workspace")}
+        return MetricResult(
+            **facts,
+            summary=facts | scores | shown,
+            next_command=self.command("finalize") if history.kept else None,
+            exit_status=HANDED_BACK if log["stop_reason"] == "handed_back" else 0,
+        )

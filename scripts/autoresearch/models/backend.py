@@ -1,0 +1,82 @@
+"""What a back end is asked, and what it answers."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from autoresearch.core.events import Json
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call to a model.
+
+    The parts of `system`, joined with nothing between them, are the system prompt. The first `cached` of them each
+    end a prefix that other requests share. `tools` and `turns` (what follows the first user message) have the shape
+    of the Messages API, and are sent only to a back end that `has_tools`.
+    """
+
+    role: str
+    model: str
+    system: tuple[str, ...]
+    prompt: str
+    max_tokens: int
+    schema: Json | None = None
+    cached: int = 0
+    tools: tuple[Json, ...] = ()
+    turns: tuple[Json, ...] = ()
+
+
+@dataclass(frozen=True)
+class Usage:
+    """Tokens of one call. `input` leaves out the cached ones, as the Messages API does."""
+
+    input: int = 0
+    output: int = 0
+    cache_write: int = 0
+    cache_read: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`stop` is a stop reason of the Messages API. `content` has its blocks, when the model asks for a tool."""
+
+    text: str
+    usage: Usage
+    stop: str = "end_turn"
+    content: list[Json] = field(default_factory=list)
+
+
+class CallFailed(Exception):
+    """A call that is worth sending again. One that is not raises `RunStopped`.
+
+    `maybe_billed` says that the request may have been served although no usable answer came back.
+    """
+
+    def __init__(self, message: str, *, maybe_billed: bool = False, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.maybe_billed = maybe_billed
+        self.retry_after = retry_after
+
+
+class BadReply(CallFailed):
+    """A reply that was paid for and cannot be used."""
+
+
+class Backend(Protocol):
+    """A way to reach models. Constructing one is cheap, and it never retries."""
+
+    has_tools: bool
+    """It honours `Request.tools`."""
+
+    small: bool
+    """Its models need short prompts that ask for one thing."""
+
+    async def check(self, model: str) -> None:
+        """Raise `AutoresearchError` if it can be known, without spending, that this model cannot be called."""
+        ...
+
+    async def send(self, request: Request, seed: int) -> Reply:
+        """Answer one request. `seed` differs from call to call, for back ends that can sample repeatably."""
+        ...
+
+    async def close(self) -> None: ...

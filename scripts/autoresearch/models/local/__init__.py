@@ -1,5 +1,0 @@
-"""Models that run in this process. Only `backend` may be imported without the `local` extra."""
-
-from autoresearch.models.local.backend import LocalBackend
-
-__all__ = ["LocalBackend"]

@@ -1,0 +1,1 @@
+"""A run as a page, and the templates of the Markdown report."""

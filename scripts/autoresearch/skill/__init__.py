@@ -1,0 +1,1 @@
+"""Scoring and improving a skill."""

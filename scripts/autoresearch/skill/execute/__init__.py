@@ -1,0 +1,1 @@
+"""Ways to run a skill, and the choice among them."""

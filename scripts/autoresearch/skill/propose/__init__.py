@@ -1,0 +1,1 @@
+"""What the mutator is shown, and model-written inputs."""

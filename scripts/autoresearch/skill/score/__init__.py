@@ -1,0 +1,1 @@
+"""Samples, and what is computed from them."""

@@ -1,0 +1,112 @@
+"""`setup` and its reversal. A receipt says what was added, so that only that is taken away."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from autoresearch.capturing.enrolment import OUR_SKILL
+from autoresearch.config import settings
+from autoresearch.config.options import RunOptions, Settings
+from autoresearch.config.options.layers import ROLES
+from autoresearch.config.skill_places import claude_dir, skills_dirs
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.files import state_dir
+from autoresearch.models.backends.claude_code import PREFIX as SUBSCRIPTION
+from autoresearch.unattended.install import claude_setup, saving
+from autoresearch.unattended.install.foreign_json import JsonFile
+from autoresearch.unattended.notify import channels
+
+SUBSCRIPTION_MODELS = {"model": f"{SUBSCRIPTION}sonnet", "model_judge": f"{SUBSCRIPTION}haiku"}
+
+
+def has_only_subscription() -> bool:
+    """No model has been chosen, there is no way to the API, and Claude Code is installed."""
+    chosen = settings.load().keys() & {"model", *ROLES, "anthropic_api_key", "anthropic_base_url"}
+    return not chosen and bool(shutil.which("claude"))
+
+
+def complete(given: dict[str, Any]) -> dict[str, Any]:
+    """The settings to save: those given, and what hooks and cron would miss from this shell. Refuses bad ones."""
+    values = dict(given)
+    if not values.keys() & {"model", *ROLES} and has_only_subscription():
+        values |= SUBSCRIPTION_MODELS
+    options = RunOptions(skill="any", **{name: values[name] for name in values if name in RunOptions.model_fields})
+    if "skills_dir" in values and options.skills_dir:
+        values["skills_dir"] = options.skills_dir
+        if not options.skills_dir.is_dir():
+            raise AutoresearchError(f"--skills-dir: {options.skills_dir} is not a folder. Check the path.")
+    models = [getattr(options, role) for role in ROLES]
+    shell = {name: value for name, value in settings.from_environment().items() if name.startswith("telegram_")}
+    if any(not model.startswith((SUBSCRIPTION, "local:")) for model in models):
+        shell |= {name: value for name, value in settings.from_environment().items() if name.startswith("anthropic_")}
+    if any(model.startswith(SUBSCRIPTION) for model in models) and (token := os.environ.get("CLAUDE_CODE_OAUTH_TOKEN")):
+        shell["claude_code_oauth_token"] = token
+    values = shell | values
+    if "model" in values:  # a role saved earlier would win over it
+        values = dict.fromkeys(ROLES) | values
+    saved = own_settings(values)
+    if channels.is_set_up(saved) or any(name.startswith(("telegram_", "notify_", "cokacdir_")) for name in given):
+        channels.open_channel(saved)
+    return values
+
+
+def own_settings(values: dict[str, Any]) -> Settings:
+    return Settings(**{name: value for name, value in values.items() if name in Settings.model_fields})
+
+
+def install(values: dict[str, Any], hooks: bool) -> Iterator[str]:
+    """Yields a line for each thing done."""
+    claude, receipt = claude_setup.settings_file(), _receipt()
+    if names := [name for name, value in values.items() if value is not None]:
+        _note(receipt, "settings", *(name for name in names if name not in settings.from_file()))
+        saving.save(values)
+        yield f"Saved in {settings.config_path()}: {', '.join(names)}"
+    places = [claude_dir() / "skills"] if hooks else []
+    if hooks:
+        _note(receipt, "created", *([] if claude.path.exists() else [str(claude.path)]))
+        claude_setup.add_hooks(claude)
+        yield f"The capture hooks are in {claude.path}"
+    registries = [place for place in skills_dirs(values.get("skills_dir")) if (place / claude_setup.REGISTRY).exists()]
+    for place in dict.fromkeys(place.resolve() for place in places + registries):
+        if not claude_setup.add_skill(place):
+            yield f"{place / OUR_SKILL} is there already, and was left as it is."
+            continue
+        _note(receipt, "skills", str(place))
+        yield f"The /autoresearch skill is in {place / OUR_SKILL}"
+    for path in (place / claude_setup.REGISTRY for place in registries):
+        try:
+            if claude_setup.register(JsonFile(path)):
+                _note(receipt, "registries", str(path))
+                yield f"The skill is registered in {path}"
+        except AutoresearchError as error:
+            yield str(error)
+
+
+def uninstall() -> Iterator[str]:
+    claude, receipt = claude_setup.settings_file(), _receipt()
+    claude_setup.remove_hooks(claude)
+    if not claude.value and str(claude.path) in receipt.value.get("created", []):
+        claude.path.unlink(missing_ok=True)
+    yield f"{claude.path} has no hooks of autoresearch."
+    for place in dict.fromkeys(map(Path, [*receipt.value.get("skills", []), claude_dir() / "skills"])):
+        if claude_setup.remove_skill(place):
+            yield f"Removed {place / OUR_SKILL}"
+    for path in map(Path, receipt.value.get("registries", [])):
+        claude_setup.unregister(JsonFile(path))
+        yield f"Removed the skill from {path}"
+    names = [name for name in [*receipt.value.get("settings", []), "enrolled"] if name in settings.from_file()]
+    if names:
+        saving.save(dict.fromkeys(names))
+        yield f"Removed from {settings.config_path()}: {', '.join(names)}"
+    receipt.path.unlink(missing_ok=True)
+
+
+def _receipt() -> JsonFile:
+    return JsonFile(state_dir() / "setup.json")
+
+
+def _note(receipt: JsonFile, kind: str, *added: str) -> None:
+    receipt.value[kind] = list(dict.fromkeys([*receipt.value.get(kind, []), *added]))
+    receipt.save()

@@ -1,0 +1,42 @@
+"""What the user is told, and the promise that a failed delivery costs nothing else."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from autoresearch.capturing import records
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.templating import say
+from autoresearch.core.text import clip, one_line
+from autoresearch.runner import Result
+from autoresearch.unattended.notify.channels import Channel
+
+SUBJECT = "notification"
+
+
+def finished_text(result: Result, lang: str) -> str:
+    log = result.changelog
+    lines = [
+        f"{log['skill_name']}: {result.verdict}",
+        say(lang, "notice_counts", rounds=log["total_rounds"], kept=log["kept"], spent=log["spent"]),
+    ]
+    if command := log.get("next_command"):
+        lines += [say(lang, "notice_apply" if log.get("outcome") == "proposed" else "notice_next"), command]
+    return "\n".join(lines)
+
+
+def failed_text(name: str, error: Exception, lang: str) -> str:
+    cause = clip(one_line(error) or type(error).__name__, 1000)
+    return "\n".join([say(lang, "notice_failed", name=name, cause=cause), *getattr(error, "__notes__", [])])
+
+
+def deliver(channel: Channel, text: str, file: Path | None = None) -> None:
+    """Never raises. A failure goes to standard error, which is the log of a background run, and to `status`."""
+    problem = None
+    try:
+        channel.send(text, file)
+    except (AutoresearchError, OSError) as error:
+        problem = f"The notification was not delivered. {error}"
+        print(problem, file=sys.stderr)
+    with suppress(OSError, ImportError), records.changing(SUBJECT) as record:
+        records.set_problem(record, "delivery", problem)

@@ -1,0 +1,1 @@
+"""Automatic and timed starts, and their daily limit."""

@@ -1,0 +1,64 @@
+"""What users stored with a release opens, whole, in every later one. Never regenerate tests/stored."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from autoresearch import AutoresearchError, RunOptions, changelog, optimize
+from autoresearch.capture import capture_input
+from autoresearch.config import settings
+from autoresearch.config.options import Settings
+from autoresearch.core.journal import find_run
+from autoresearch.reporter import generate_report
+from autoresearch.skill import applying
+from autoresearch.skill_loader import load_skill
+from autoresearch.suite.inputs import load_inputs
+from support.model import SKILL, ScriptedBackend
+
+STORED = Path(__file__).parents[1] / "stored/v1"
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return Path(shutil.copytree(STORED / "demo", tmp_path / "demo"))
+
+
+def test_the_journal_and_the_changelog_open(stored, tmp_path):
+    saved = json.loads(next(stored.glob("evals/changelog-*.json")).read_text())
+    rebuilt = changelog.load(find_run(stored / "evals"))
+    saved["rounds"][0]["file"] = "SKILL.md"
+    assert {key: rebuilt[key] for key in saved} == saved
+    assert "0.00 | 1.00 | +1.00" in generate_report(saved, tmp_path / "report.md")
+    applying.undo(load_skill(str(stored)))
+    assert (stored / "SKILL.md").read_text() == SKILL
+
+
+def test_an_unfinished_run_resumes(stored):
+    journal = find_run(stored / "evals") / "journal.jsonl"
+    journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:5]))
+    (stored / "SKILL.md").write_text(SKILL)
+    assert optimize(RunOptions(skill=str(stored), resume=True), backend=ScriptedBackend()).summary["applied"]
+
+
+def test_a_newer_journal_is_refused(stored):
+    journal = find_run(stored / "evals") / "journal.jsonl"
+    journal.write_text(journal.read_text().replace('"format_version": 1', '"format_version": 99'))
+    with pytest.raises(AutoresearchError, match="newer autoresearch"):
+        changelog.load(journal.parent)
+
+
+def test_the_captured_inputs_open_and_grow(stored):
+    capture_input("demo", "새 입력", stored.parent)
+    texts = [entry.text for entry in load_inputs(stored / "evals/test-inputs.yaml")]
+    assert texts[2:] == ["회의 메모를 써 줘. 연락처는 010-0000-0000", "새 입력"]
+
+
+def test_the_settings_open():
+    settings.config_path().parent.mkdir(parents=True)
+    shutil.copy(STORED / "config.toml", settings.config_path())
+    options, saved = RunOptions(skill="demo"), Settings()
+    assert (options.max_cost, options.strategy, options.model_judge) == (5, "simple", "claude-code:haiku")
+    assert (saved.prices["my-model"].output, saved.auto_after, saved.telegram_chat_id) == (1.5, 3, "42")
+    assert saved.enrolled == {"/home/user/skills/demo": "apply"}

@@ -1,0 +1,139 @@
+import json
+import re
+from collections import Counter
+
+import pytest
+from selenium.webdriver.common.by import By
+
+from autoresearch import RunOptions, changelog, optimize
+from autoresearch.core.events import Stopped
+from autoresearch.core.journal import find_run, read_events
+from autoresearch.report.diffs import diff_lines, edit_diff
+from autoresearch.report.html import page_of
+from benchmarks.page import metric_run, skill_run
+from support.model import ScriptedBackend, ScriptedModel, make_skill
+
+MARKUP = '</pre></title><script>document.title="ran"</script><img src=x onerror=alert(1)>{{ 1 + 1 }} $x$ 한글 "\''
+
+
+def run(skill, model=None, /, **options):
+    return optimize(RunOptions(skill=str(skill), seed=1, **options), backend=ScriptedBackend(model)).changelog
+
+
+def every(browser, selector):
+    return browser.find_elements(By.CSS_SELECTOR, selector)
+
+
+def texts(browser, selector):
+    return browser.execute_script(
+        "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector
+    )
+
+
+@pytest.fixture(scope="module")
+def simulated(tmp_path_factory):
+    """The changelog and the page of a long run of each kind."""
+    runs = {}
+    for kind, simulate in (("skill", skill_run), ("metric", metric_run)):
+        folder = tmp_path_factory.mktemp("runs") / kind
+        simulate(folder, 500)
+        log = changelog.load(folder)
+        runs[kind] = log, page_of(log | {"lang": "ko"})
+    return runs
+
+
+def test_a_skill_run_shows_why(skill, show):
+    log = run(skill)
+    browser = show(page_of(log))
+    assert every(browser, ".verdict.good")[0].text.startswith("Applied to SKILL.md: the score rose from 0.00 to 1.00")
+    assert [chart.is_displayed() for chart in every(browser, "#chart svg")] == [True, False]
+    assert sorted(texts(browser, "#edits .added")) == ["+Say alpha.", "+Say beta.", "+Say gamma."]
+    assert len(every(browser, "#grid td .better")) == 3 * log["confirmation"]["pairs"]
+
+    before, after = every(browser, "#input-3 .sides > div")
+    assert not after.is_displayed()
+    every(browser, "#grid a[href='#input-3']")[0].click()
+    assert before.rect["y"] == after.rect["y"] and before.rect["x"] < after.rect["x"]
+    assert "It lacks 'alpha'." in before.text and "alpha" in after.find_element(By.TAG_NAME, "pre").text
+
+
+def test_a_metric_run_tells_its_statuses_apart(simulated, show):
+    log, text = simulated["metric"]
+    browser = show(text)
+    looks = browser.execute_script(
+        """return [...document.querySelectorAll('.wide a')].map(link => {
+            const mark = link.querySelector('use, path'), style = getComputedStyle(mark);
+            return [link.getAttribute('href'), style.fill + style.stroke + mark.getAttribute('xlink:href')]})"""
+    )
+    statuses = {f"#round-{entry['round_num']}": entry["status"] for entry in log["rounds"]}
+    assert len(looks) == 500 and len({(statuses[link], look) for link, look in looks}) == 6
+    assert len({look for _, look in looks}) == 6
+    assert f"실행 실패 {Counter(statuses.values())['crash']}" in every(browser, ".legend")[0].text
+
+    last_kept = [link for link, status in statuses.items() if status == "keep"][-1]
+    every(browser, f".wide a[href='{last_kept}']")[0].click()
+    assert every(browser, f"{last_kept} .diff")[0].is_displayed()
+
+
+@pytest.mark.parametrize("kind", ["skill", "metric"])
+def test_500_rounds_fit_a_phone_in_the_dark_and_fetch_nothing(simulated, show, kind):
+    text = simulated[kind][1]
+    assert len(text) < 3_000_000 and b"<script" not in text and not re.search(rb"https?://", text)
+    colors = "return [getComputedStyle(document.body).color, getComputedStyle(document.querySelector('svg text')).fill]"
+    light = show(text).execute_script(colors)
+    browser = show(text, width=360, scheme="dark")
+    assert all(one != other for one, other in zip(light, browser.execute_script(colors), strict=True))
+    assert len(texts(browser, "#edits details")) == 500 and texts(browser, "#edits h2") == ["수정 내역"]
+    assert [chart.is_displayed() for chart in every(browser, "#chart svg")] == [False, True]
+    browser.execute_script("document.querySelector('#edits details').open = true")
+    assert browser.execute_script("return document.documentElement.scrollWidth") == 360
+
+
+def test_inputs_outputs_edits_and_reasons_stay_text(tmp_path, show):
+    class Marked(ScriptedModel):
+        def execute(self, system, prompt):
+            return f"\n{MARKUP} {super().execute(system, prompt)} {'w' * 500}"
+
+        def judge(self, system, prompt):
+            return {"items": [each | {"feedback": MARKUP} for each in super().judge(system, prompt)["items"]]}
+
+        def mutate(self, system, prompt):
+            return {"edits": [each | {"description": MARKUP} for each in super().mutate(system, prompt)["edits"]]}
+
+        def write(self, system, prompt):
+            return {"inputs": [{"text": MARKUP + each["text"]} for each in super().write(system, prompt)["inputs"]]}
+
+    checklist = json.dumps({"items": [{"id": "alpha", "question": MARKUP}]}, ensure_ascii=False)
+    log = run(make_skill(tmp_path, "<b>&", inputs=3, checklist=checklist), Marked())
+    browser = show(page_of(log), width=360)
+    assert browser.title == "<b>& · autoresearch" and not every(browser, "img, script")
+    pair = log["confirmation"]["inputs"][0]
+    assert texts(browser, "#input-1 pre") == [pair["input"], pair["before"]["output"], pair["after"]["output"]]
+    assert texts(browser, "#input-1 .reasons li")[0].count(MARKUP) == 2 and MARKUP in texts(browser, "#edits .what")
+    assert browser.execute_script("return document.documentElement.scrollWidth") == 360
+
+
+def test_a_metric_runs_texts_stay_text(simulated, show):
+    log = simulated["metric"][0]
+    marked = dict.fromkeys(("mutation_description", "hypothesis", "detail", "diff"), MARKUP + "\udcff")
+    log = log | dict.fromkeys(("goal", "metric_name", "unit"), MARKUP) | {"rounds": [log["rounds"][0] | marked]}
+    browser = show(page_of(log))
+    assert not every(browser, "img, script") and MARKUP[:100] in texts(browser, "svg title")[0]
+
+
+@pytest.mark.parametrize("options", [{"strategy": "simple", "lang": "ko"}, {"model": "free", "apply": "never"}])
+def test_a_run_has_a_page_at_every_stage(skill, options):
+    run(skill, **options)
+    events = read_events(find_run(skill / "evals"))
+    stages = {event.stored_as: end for end, event in reversed(list(enumerate(events, 1)))}
+    pages = {name: page_of(changelog.build(events[:end])).decode() for name, end in stages.items()}
+    assert "<svg" not in pages["started"] and "<svg" in pages["estimate"] and 'id="grid"' in pages["baseline"]
+    assert ("autoresearch apply" in pages["finished"]) == ("apply" in options)
+    stop = Stopped(time="2027-01-04T00:00:00Z", cost={}, reason="error", message="The key was refused.")
+    assert b"The key was refused." in page_of(changelog.build([*events[:2], stop]))
+
+
+def test_a_removed_rule_is_not_taken_for_a_header():
+    lines = diff_lines(edit_diff("a\n-- b\n", "a\n++ c"))
+    assert lines.shown == [("same", " a"), ("removed", "--- b"), ("added", "+++ c")]
+    assert diff_lines("+x\n" * 450).left_out == 50
