@@ -28,7 +28,7 @@ bench-local: $(VENV)/.local
 # This version of PyTorch is the one that the tests and figures were made with.
 $(VENV)/.local: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install -q torch==2.13.0 -e '.[local,dev]'
+	$(BIN)/python -m pip install -q torch==2.13.0 -e '.[local,providers,dev]'
 	touch $@
 
 include demo.mk

@@ -12,6 +12,10 @@ import platformdirs
 from autoresearch.core.errors import AutoresearchError
 
 
+PRIVATE = 0o600
+"""The mode of every file of ours that holds inputs, outputs or keys."""
+
+
 def read_text(path: Path, limit: int | None = None, encoding: str = "utf-8-sig") -> str:
     """The file's text, with its line ends as they are. `limit` is in bytes."""
     try:
@@ -54,6 +58,15 @@ def write_bytes(path: Path, content: bytes, mode: int | None = None) -> None:
         draft.unlink(missing_ok=True)
 
 
+def keep_out_of_git(folder: Path, *patterns: str) -> None:
+    """Have the folder's .gitignore end with these patterns. Its other lines stay."""
+    path = inside(folder, folder / ".gitignore")
+    text = read_text(path, encoding="utf-8") if path.exists() else "# These hold inputs and model outputs.\n"
+    if missing := [pattern for pattern in patterns if pattern not in text.splitlines()]:
+        start = text if text.endswith("\n") or not text else text + line_end(text)
+        write_text(path, start + "".join(pattern + line_end(text) for pattern in missing))
+
+
 def inside(folder: Path, path: Path) -> Path:
     """`path`, once it is known that neither `..` nor a link takes it out of `folder`."""
     if not path.resolve().is_relative_to(folder.resolve()):
@@ -80,7 +93,7 @@ def json_line(record: dict[str, Any]) -> bytes:
 
 def append_line(path: Path, record: dict[str, Any]) -> None:
     """Add a record to a JSON Lines file of ours, in place of a last line that a crash cut short."""
-    with path.open("a+b") as file:
+    with open(path, "a+b", opener=lambda name, flags: os.open(name, flags, PRIVATE)) as file:
         if file.tell():
             file.seek(-1, os.SEEK_END)
             if file.read(1) != b"\n":

@@ -7,7 +7,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import inside, write_text
+from autoresearch.core.files import inside, keep_out_of_git
 
 
 @contextmanager
@@ -22,8 +22,8 @@ def lock_home(home: Path) -> Iterator[None]:
             f"Another run is at work in {home}. Wait for it, or end it with `autoresearch stop`."
         ) from None
     try:
-        if not (runs / ".gitignore").exists():
-            write_text(runs / ".gitignore", "# Runs hold inputs and model outputs.\n*\n")
+        runs.chmod(0o700)
+        keep_out_of_git(runs, "*")
         yield
     finally:
         lock.release()

@@ -46,7 +46,7 @@ class SkillOptions(CallOptions, NamedSkill):
 class RunOptions(LoopOptions, SkillOptions):
     """Options of `autoresearch run` and `optimize`."""
 
-    never_saved = SkillOptions.never_saved
+    never_saved = SkillOptions.never_saved | {"edit"}
 
     rounds: int = Field(default=50, gt=0)
     """The most rounds. A round is one edit and its verdict."""
@@ -58,6 +58,8 @@ class RunOptions(LoopOptions, SkillOptions):
     """pooled tries several edits together. simple tries one on all inputs, and keeps it if the mean is no lower."""
     apply: Literal["confirmed", "always", "never"] = "confirmed"
     """When to write the result to SKILL.md. What is not applied is saved as a proposal."""
+    edit: list[str] = []
+    """Also let edits change these text files of the skill, given as patterns such as 'references/*.md'."""
     dry_run: bool = False
     """Run one round, and change nothing in the skill's folder."""
 
