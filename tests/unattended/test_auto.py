@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from autoresearch.capture import capture_input
-from autoresearch.capturing import enrolment
+from autoresearch.capturing import due, enrolment
 from autoresearch.config import settings
 from autoresearch.config.rules import Rules, allowed_hours
 from autoresearch.core import processes

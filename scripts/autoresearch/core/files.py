@@ -11,7 +11,6 @@ import platformdirs
 
 from autoresearch.core.errors import AutoresearchError
 
-
 PRIVATE = 0o600
 """The mode of every file of ours that holds inputs, outputs or keys."""
 
