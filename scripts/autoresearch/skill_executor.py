@@ -4,10 +4,10 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
 from urllib.parse import unquote
 
 from autoresearch.config.options.skill_run import SkillOptions
@@ -19,6 +19,7 @@ from autoresearch.skill_loader import Version
 from autoresearch.suite.inputs import Input
 
 PLACEHOLDER = re.compile(r"\$ARGUMENTS\[(\d+)\]|\$ARGUMENTS|\$(\d)(?![\w.,]?\d|\w)|\$\{CLAUDE_SKILL_DIR\}")
+PRICE = re.compile(r"(?<!\\)\$\d+(?:[.,]\d+)+")
 LINK = re.compile(r"\]\(<?(?![a-z][a-z0-9+.-]*:|[#/])([^()\s#<>]+)[^()\n]*\)|`((?:\./)?references/[^`\s*<{]+)`")
 FENCE = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
 MAX_REFERENCE_BYTES = 400_000
@@ -34,12 +35,68 @@ READ_FILE = {
 
 
 @dataclass(frozen=True)
+class Step:
+    """One thing that happened before the answer: the model `said` something, used a `tool`, or the `user` spoke."""
+
+    kind: Literal["said", "tool", "user"]
+    text: str
+    """Of a tool, its result."""
+    tool: str = ""
+    arguments: Json = field(default_factory=dict)
+    failed: bool = False
+
+
+@dataclass(frozen=True)
+class MadeFile:
+    size: int
+    text: str | None
+    """None if the file is binary or too large to keep."""
+    made: bool
+    """The run made or changed it. Otherwise it came with the input, and is here because a check names it."""
+
+
+@dataclass(frozen=True)
+class CommandResult:
+    status: int
+    output: str
+
+
+@dataclass(frozen=True)
 class Output:
     answer: str
+    """The model's last message."""
     cut_off: bool = False
+    refusal: str | None = None
+    """Why the provider refused the request, if it did."""
+    transcript: tuple[Step, ...] = ()
+    files: dict[str, MadeFile] = field(default_factory=dict)
+    """By their paths in the workspace."""
+    commands: dict[str, CommandResult] = field(default_factory=dict)
+    """How the command of each check ended on the finished workspace."""
+    turns: int = 1
+    """Replies of the model that ran the skill."""
+    tokens: int = 0
+    """What that model read and wrote over all turns, cached or not."""
+
+    def as_json(self) -> Json:
+        return asdict(self) | {"transcript": [asdict(step) for step in self.transcript]}
+
+    @classmethod
+    def from_json(cls, saved: Json) -> "Output":
+        parts = {
+            "transcript": tuple(Step(**step) for step in saved.get("transcript", ())),
+            "files": {path: MadeFile(**file) for path, file in saved.get("files", {}).items()},
+            "commands": {command: CommandResult(**end) for command, end in saved.get("commands", {}).items()},
+        }
+        return cls(**saved | parts)
 
 
 class Executor(Protocol):
+    identity: str
+    """All that decides its outputs, besides the version and the input."""
+    acts: bool
+    """Its model has real tools, so that criteria about actions can be measured."""
+
     async def prepare(self, place: str, runs: Sequence[tuple[Version, Input]]) -> None:
         """Do what makes these runs cheaper, before they start together."""
         ...
@@ -73,6 +130,11 @@ def read_reference(version: Version, name: str) -> str:
     raise LookupError("This file is too large, or is not text.")
 
 
+def garbled_prices(text: str) -> list[str]:
+    """Amounts such as $1.00 or $2,500, whose start Claude Code replaces with a word of the request."""
+    return PRICE.findall(text)
+
+
 def fill_in(body: str, arguments: str) -> str:
     """Substitute as Claude Code does. The skill's folder is `.`, where `read_file` starts."""
     words = arguments.split()
@@ -91,7 +153,10 @@ def fill_in(body: str, arguments: str) -> str:
 class ChatExecutor:
     """One exchange of text. The model may read the skill's other files first."""
 
+    acts = False
+
     def __init__(self, original: Version, options: SkillOptions, caller: Caller) -> None:
+        self.identity = f"chat {options.model_execute} {options.max_output_tokens}"
         self._options = options
         self._caller = caller
         self._backend = caller.backend(options.model_execute)

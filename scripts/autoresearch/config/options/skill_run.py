@@ -35,6 +35,14 @@ class SkillOptions(CallOptions, NamedSkill):
     """The model that scores outputs."""
     max_output_tokens: int = Field(default=4096, gt=0, le=128_000)
     """The longest output of the skill. One that is cut off is judged as it stands."""
+    executor: Literal["auto", "chat", "agent"] = "auto"
+    """chat is one exchange of text. agent has tools, in a sandbox. auto is agent if the skill or its tests need it."""
+    max_turns: int = Field(default=20, gt=0, le=500)
+    """The most replies that an agent gets for one input. A run that needs more is judged as it stands."""
+    allow_network: bool = False
+    """Let an agent's commands use the network, this machine's own ports included."""
+    mount: list[FullPath] = []
+    """More folders that an agent's commands may read, such as a virtual environment. Their bin/ comes first in PATH."""
 
     @model_validator(mode="after")
     def _one_source_of_inputs(self) -> Self:
