@@ -2,26 +2,92 @@
 
 import json
 from collections.abc import Iterator
-from typing import Annotated, Self
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal, Self
 
 import regex
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, NonNegativeInt, model_validator
 
 from autoresearch.core.errors import RunStopped
 from autoresearch.suite.validation import Text
 
 REGEX_SECONDS = 1
+# What counts as one word where there are no spaces to go by: a Chinese or Japanese character, five letters of a script
+# that is written without spaces, or more letters in a row than a word has.
+UNSPACED_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{1,5}|\p{Hangul}{8}|\p{L}{24}"
+WORK_RULES = {"file_exists", "no_file", "tool_used", "tool_order", "command"}
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        regex.compile(pattern)
+    except regex.error as error:
+        raise ValueError(f"the regular expression is not valid ({error}). Mend it") from None
+    return pattern
+
+
+def _in_workspace(name: str) -> str:
+    path = PurePosixPath(name)
+    if path.is_absolute() or ".." in path.parts or not path.parts:
+        raise ValueError(f"'{name}' is not a path inside the workspace. Give one such as out/report.md")
+    return str(path)
+
+
+Filled = Annotated[Text, Field(min_length=1)]
 Texts = Annotated[
-    list[Annotated[Text, Field(min_length=1)]],
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
-    Field(min_length=1),
+    list[Filled], BeforeValidator(lambda value: [value] if isinstance(value, str) else value), Field(min_length=1)
 ]
+Pattern = Annotated[Text, AfterValidator(_compiles)]
+WorkspacePath = Annotated[Text, AfterValidator(_in_workspace)]
+FIXED = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class ToolUse(BaseModel):
+    """Calls of one tool. A bare name stands for at least one call of it."""
+
+    model_config = FIXED
+
+    tool: Filled
+    input_match: Pattern | None = None
+    """Only calls count whose arguments, as JSON, match this."""
+    min: NonNegativeInt | None = None
+    """By default 1, or 0 if `max` is 0."""
+    max: NonNegativeInt | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _bare_name(cls, value: Any) -> Any:
+        return {"tool": value} if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _can_hold(self) -> Self:
+        if self.max is not None and self.least > self.max:
+            raise ValueError("min is above max, so the check can never pass. Swap them")
+        return self
+
+    @property
+    def least(self) -> int:
+        return int(self.max != 0) if self.min is None else self.min
+
+
+class ToolOrder(BaseModel):
+    """Both tools are called, and the first call of `before` comes before the first call of `after`."""
+
+    model_config = FIXED
+
+    before: ToolUse
+    after: ToolUse
 
 
 class Check(BaseModel):
     """Every rule that is given must hold. The three `contains` rules ignore case."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    model_config = FIXED
+
+    file: WorkspacePath | None = None
+    """The rules on text apply to this file of the workspace."""
+    target: Literal["transcript", "file_names"] | None = None
+    """The rules on text apply to the transcript, or to the paths of the files made, one a line."""
 
     max_words: NonNegativeInt | None = None
     min_words: NonNegativeInt | None = None
@@ -32,29 +98,51 @@ class Check(BaseModel):
     contains_any: Texts | None = None
     not_contains: Texts | None = None
     starts_with: Text | None = None
-    regex: Text | None = None
-    not_regex: Text | None = None
+    regex: Pattern | None = None
+    regex_count: NonNegativeInt | None = None
+    """`regex` must match just this many times."""
+    not_regex: Pattern | None = None
     is_json: bool | None = None
 
-    @field_validator("regex", "not_regex")
-    @classmethod
-    def _compiles(cls, pattern: str | None) -> str | None:
-        try:
-            regex.compile(pattern or "")
-        except regex.error as error:
-            raise ValueError(f"the regular expression is not valid ({error}). Mend it") from None
-        return pattern
+    file_exists: WorkspacePath | None = None
+    """A glob that a file made or changed in the run must match."""
+    no_file: WorkspacePath | None = None
+    """A glob that no file made or changed in the run may match."""
+    tool_used: ToolUse | None = None
+    tool_order: ToolOrder | None = None
+    command: Filled | None = None
+    """Runs in the sandbox on the finished workspace, and must exit with 0."""
 
     @model_validator(mode="after")
-    def _has_a_rule(self) -> Self:
-        if not self.model_dump(exclude_none=True):
+    def _is_complete(self) -> Self:
+        if (self.file or self.target) and not self.has_text_rules:
+            raise ValueError("no rule says what that text must be like. Add one such as contains, or use file_exists")
+        if not self._rules:
             raise ValueError("the check has no rule. Give one, such as max_words: 150")
+        if self.file and self.target:
+            raise ValueError("the rules can apply to only one text. Give file or target, not both")
+        if self.regex_count is not None and self.regex is None:
+            raise ValueError("regex_count has no pattern to count. Give regex too")
         return self
 
+    @property
+    def _rules(self) -> set[str]:
+        return {name for name, value in vars(self).items() if value is not None} - {"file", "target"}
+
+    @property
+    def has_text_rules(self) -> bool:
+        return bool(self._rules - WORK_RULES)
+
+    @property
+    def needs_agent(self) -> bool:
+        """It is about files or actions, which a single exchange of text does not have."""
+        return bool(self.file or self.target == "file_names" or self._rules & WORK_RULES)
+
     def failures(self, output: str) -> Iterator[str]:
-        """What is wrong with the output, in words that the mutator can act on."""
+        """Which rules on text this one breaks, in words that the mutator can act on."""
         text, folded = output.strip(), output.casefold()
-        sizes = (("words", len(text.split()), self.min_words, self.max_words),)
+        words = count_words(text) if self._rules & {"min_words", "max_words"} else 0
+        sizes = (("words", words, self.min_words, self.max_words),)
         for unit, size, least, most in (*sizes, ("characters", len(text), self.min_chars, self.max_chars)):
             if most is not None and size > most:
                 yield f"It has {size} {unit}; the most allowed is {most}."
@@ -68,17 +156,26 @@ class Check(BaseModel):
         yield from (f"It contains {part!r}." for part in self.not_contains or [] if part.casefold() in folded)
         if self.contains_any and not any(part.casefold() in folded for part in self.contains_any):
             yield f"It has none of: {', '.join(self.contains_any)}."
-        if self.regex is not None and not _search(self.regex, text):
-            yield f"Nothing matches the pattern {self.regex}"
-        if self.not_regex is not None and (found := _search(self.not_regex, text)):
+        if self.regex is not None:
+            count = len(matches(self.regex, text))
+            if self.regex_count is None and not count:
+                yield f"Nothing matches the pattern {self.regex}"
+            elif self.regex_count not in (None, count):
+                yield f"It has {count} matches, not {self.regex_count}, of the pattern {self.regex}"
+        if self.not_regex is not None and (found := matches(self.not_regex, text)):
             yield f"It contains {found[0][:80]!r}."
         if self.is_json is not None and _is_json(text) != self.is_json:
             yield "It is not valid JSON with nothing around it." if self.is_json else "It is JSON."
 
 
-def _search(pattern: str, text: str) -> regex.Match[str] | None:
+def count_words(text: str) -> int:
+    unspaced = regex.compile(UNSPACED_WORD)
+    return sum(len(unspaced.findall(part)) or 1 for part in text.replace("\u200b", " ").split())
+
+
+def matches(pattern: str, text: str) -> list[str]:
     try:
-        return regex.search(pattern, text, timeout=REGEX_SECONDS)
+        return [found[0] for found in regex.finditer(pattern, text, timeout=REGEX_SECONDS)]
     except TimeoutError:
         raise RunStopped(
             f"The regular expression {pattern} took over {REGEX_SECONDS} s on one output. "
