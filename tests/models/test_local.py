@@ -208,8 +208,8 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 PROGRAM = f"""
 import asyncio, sys
-from autoresearch.models.base import Request
-from autoresearch.models.local import LocalBackend
+from autoresearch.models.backend import Request
+from autoresearch.models.backends.local import LocalBackend
 
 async def main():
     backend = LocalBackend()

@@ -1,5 +1,6 @@
 """A loopback server that speaks the Messages API, refuses what the real one refuses, and counts its tokens."""
 
+import itertools
 import json
 import os
 import subprocess
@@ -11,10 +12,41 @@ from support.model import ScriptedModel
 
 KEY = "dummy-key"
 FIELDS = {"model", "max_tokens", "messages", "system", "tools", "output_config"}
+_CALL_NUMBERS = itertools.count(1)
 
 
 def error(status, kind, message, **headers):
     return status, {"type": "error", "error": {"type": kind, "message": message}}, headers
+
+
+def calls(name, said="", **arguments):
+    """Changes to a message that make it a tool call."""
+    use = {"type": "tool_use", "id": f"toolu_{next(_CALL_NUMBERS)}", "name": name, "input": arguments}
+    return {"content": [{"type": "text", "text": said}, use] if said else [use], "stop_reason": "tool_use"}
+
+
+def says(text, stop="end_turn"):
+    return {"content": [{"type": "text", "text": text}], "stop_reason": stop}
+
+
+def refuses(category="cyber", explanation="This request was declined."):
+    details = {"type": "refusal", "category": category, "explanation": explanation}
+    return {"content": [], "stop_reason": "refusal", "stop_details": details}
+
+
+def in_turn(*answers):
+    """A `fault` that gives these answers, one a turn, in every conversation that has tools. The last one repeats."""
+
+    def fault(body):
+        turn = min(len(body["messages"]) // 2, len(answers) - 1)
+        return answers[turn] if body.get("tools") and body["max_tokens"] else None
+
+    return fault
+
+
+def text_in(content):
+    """The text of a message's content, which is blocks when it is marked for the cache."""
+    return content if isinstance(content, str) else "".join(block.get("text", "") for block in content)
 
 
 class Loopback:
@@ -51,7 +83,7 @@ class Server(Loopback):
         system = body.get("system", [])
         system = [{"text": system}] if isinstance(system, str) else system
         blank = any(not block["text"].strip() for block in system)
-        if body.keys() - FIELDS or blank or sum("cache_control" in block for block in system) > 4:
+        if body.keys() - FIELDS or blank or json.dumps(body).count('"cache_control": {') > 4:
             return error(400, "invalid_request_error", "not a valid request")
         with self._lock:
             self.requests.append(body)
@@ -59,7 +91,7 @@ class Server(Loopback):
         if isinstance(fault, tuple):
             return fault
         schema = body.get("output_config", {}).get("format", {}).get("schema")
-        system, prompt = "".join(block["text"] for block in system), body["messages"][0]["content"]
+        system, prompt = "".join(block["text"] for block in system), text_in(body["messages"][0]["content"])
         text = self.model.answer(system, prompt, schema) if body["max_tokens"] else ""
         usage = {"input_tokens": len(system + prompt) // 4, "output_tokens": len(text) // 4}
         with self._lock:

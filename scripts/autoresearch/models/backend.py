@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from autoresearch.core.errors import RunStopped
 from autoresearch.core.events import Json
 
 
@@ -12,7 +13,8 @@ class Request:
 
     The parts of `system`, joined with nothing between them, are the system prompt. The first `cached` of them each
     end a prefix that other requests share. `tools` and `turns` (what follows the first user message) have the shape
-    of the Messages API, and are sent only to a back end that `has_tools`.
+    of the Messages API, and are sent only to a back end that `has_tools`. `cache_turns` says that another turn may
+    follow, which shares all of this request.
     """
 
     role: str
@@ -24,6 +26,7 @@ class Request:
     cached: int = 0
     tools: tuple[Json, ...] = ()
     turns: tuple[Json, ...] = ()
+    cache_turns: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,12 @@ class Reply:
     usage: Usage
     stop: str = "end_turn"
     content: list[Json] = field(default_factory=list)
+    refusal: str | None = None
+    """Why the service refused the request. Set whenever `stop` is "refusal"."""
+
+    def __post_init__(self) -> None:
+        if self.stop == "refusal" and not self.refusal:
+            object.__setattr__(self, "refusal", "no reason given")
 
 
 class CallFailed(Exception):
@@ -60,6 +69,17 @@ class CallFailed(Exception):
 
 class BadReply(CallFailed):
     """A reply that was paid for and cannot be used."""
+
+
+class Refusal(RunStopped):
+    """The service refused this request, and would again. Other requests go on, if whoever asked catches this."""
+
+    def __init__(self, request: Request, refusal: str) -> None:
+        super().__init__(
+            f"{request.model} refused a request to {request.role} ({refusal}). "
+            "Reword what it was shown, or choose another model."
+        )
+        self.refusal = refusal
 
 
 class Backend(Protocol):

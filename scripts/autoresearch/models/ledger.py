@@ -5,6 +5,7 @@ One that never got its second line stays charged, as unconfirmed.
 """
 
 import asyncio
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -45,6 +46,7 @@ class Ledger:
         self._max_calls = max_calls
         self._calls: dict[str, list[Call]] = defaultdict(list)
         self._path: Path | None = None
+        self._stored_keys: list[str] = []  # sorted
         self._in_flight = 0
         self._room = asyncio.Event()
 
@@ -56,6 +58,11 @@ class Ledger:
     def left(self) -> float:
         return self.max_cost - self.budget_used
 
+    @property
+    def folder(self) -> Path | None:
+        """Where the calls are kept. None for a ledger that is only in memory."""
+        return self._path and self._path.parent
+
     def keep_in(self, path: Path) -> None:
         """Take up the calls that are in this file, and add new ones to it."""
         self._path = path
@@ -65,6 +72,14 @@ class Ledger:
             else:
                 reply = line["reply"] and Reply(**line["reply"] | {"usage": Usage(**line["reply"]["usage"])})
                 self._confirm(self._calls[line["key"]][line["attempt"]], line["cost"], reply)
+        self._stored_keys = sorted(self._calls)
+
+    def recall(self, place: str) -> None:
+        """Count the stored calls under this place as replayed, for work whose result was kept elsewhere."""
+        first, end = (bisect_left(self._stored_keys, place + mark) for mark in "/0")  # "0" follows "/"
+        for key in self._stored_keys[first:end]:
+            for call in self._calls[key]:
+                self.meet(call)
 
     def has(self, key: str) -> bool:
         return bool(self._calls.get(key))

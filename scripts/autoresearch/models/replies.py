@@ -1,14 +1,21 @@
-"""Replies that must be JSON of a known shape."""
+"""Read replies: the answer without the thinking, and JSON of a known shape."""
 
 import json
+import re
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from autoresearch.core.events import Json
 from autoresearch.models.backend import BadReply, Reply
+
+THINKING = re.compile(r"\A\s*<think>.*?(</think>\s*|\Z)", re.DOTALL)
+OBJECT_START = re.compile(r'\{\s*["}]')
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class ReplyModel(BaseModel):
@@ -25,13 +32,39 @@ def schema_of(shape: type[ReplyModel]) -> Json:
     return shape.model_json_schema()
 
 
+def readable(reply: Reply) -> Reply:
+    """Without the thinking that open models write before the answer, and with text that can be stored and sent."""
+    return replace(reply, text=THINKING.sub("", _encodable(reply.text or "")), content=_encodable(reply.content))
+
+
+def _encodable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_encodable(key): _encodable(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_encodable(each) for each in value]
+    return SURROGATE.sub("\ufffd", value) if isinstance(value, str) else value
+
+
+def _objects(text: str) -> Iterator[str]:
+    """The JSON objects in a text. A server that ignores the schema lets its model write around them."""
+    end = 0
+    while start := OBJECT_START.search(text, end):
+        try:
+            value, end = json.JSONDecoder(strict=False).raw_decode(text, start.start())
+            yield json.dumps(_encodable(value))
+        except json.JSONDecodeError as error:
+            end = max(error.pos, start.end())
+        except (RecursionError, ValueError):
+            return
+
+
 def parse_json(reply: Reply, shape: type[S]) -> S:
+    """The reply's last object with a key of this shape. Any before it are drafts."""
     if reply.stop != "end_turn":
         raise BadReply(f"the reply ended with '{reply.stop}'.")
-    # A server that ignores the schema lets its model put a code fence or a sentence around the object.
-    text = reply.text[reply.text.find("{") : reply.text.rfind("}") + 1]
+    fitting = [text for text in _objects(reply.text) if json.loads(text).keys() & shape.model_fields.keys()]
     try:
-        return shape.model_validate_json(text)
+        return shape.model_validate_json(fitting[-1] if fitting else reply.text)
     except ValidationError as error:
         problem = error.errors()[0]
         where = ".".join(map(str, problem["loc"]))
@@ -49,6 +82,6 @@ def one_text(key: str, pattern: str) -> Json:
 
 def text_of(reply: Reply) -> str:
     """The text of such a reply. Empty for one that rambled on: among several drafts it is not worth asking again."""
-    with suppress(ValueError):
-        return "".join(json.loads(reply.text).values()) if reply.stop == "end_turn" else ""
+    with suppress(IndexError, TypeError):
+        return "".join(json.loads([*_objects(reply.text)][-1]).values()) if reply.stop == "end_turn" else ""
     return ""

@@ -55,7 +55,7 @@ class ClaudeCodeBackend:
         if not re.fullmatch(r"\w\S*", model.removeprefix(PREFIX)):
             raise AutoresearchError(f"'{model}' names no model. Write it as {PREFIX}sonnet.")
         with tempfile.TemporaryDirectory(prefix="autoresearch-") as folder, suppress(CallFailed, ValueError):
-            output, _ = await self._run(["auth", "status"], "", folder, {}, 60)
+            output, _ = await self.run(["auth", "status"], "", folder, {}, 60)
             if json.loads(output).get("loggedIn") is False:
                 raise AutoresearchError(f"Claude Code is not logged in. {LOG_IN}")
 
@@ -71,15 +71,16 @@ class ClaudeCodeBackend:
             arguments += ["--json-schema", json.dumps(request.schema)] if request.schema else []
             limit = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_tokens)}
             seconds = 180 + request.max_tokens / 20
-            output, errors = await self._run(arguments, json.dumps(message) + "\n", folder, limit, seconds)
-        return _reply(_events(output), errors)
+            output, errors = await self.run(arguments, json.dumps(message) + "\n", folder, limit, seconds)
+        return _reply(events_in(output), errors)
 
     async def close(self) -> None:
         pass
 
-    async def _run(
+    async def run(
         self, arguments: list[str], text: str, folder: str, variables: dict[str, str], seconds: float
     ) -> tuple[bytes, str]:
+        """Start `claude` on the subscription, with `text` as its input. Gives its output and its last errors."""
         if not self._program:
             raise AutoresearchError(f"{PREFIX} models need the `claude` program. Install Claude Code, or mend PATH.")
         pipe = asyncio.subprocess.PIPE
@@ -104,7 +105,7 @@ class ClaudeCodeBackend:
         return output, errors.decode("utf-8", "replace").strip()[-300:]
 
 
-def _events(output: bytes) -> list[Json]:
+def events_in(output: bytes) -> list[Json]:
     events = []
     for line in output.splitlines():
         with suppress(ValueError):
@@ -112,7 +113,8 @@ def _events(output: bytes) -> list[Json]:
     return [event for event in events if isinstance(event, dict)]
 
 
-def _reply(events: list[Json], errors: str) -> Reply:
+def result_of(events: list[Json], errors: str) -> tuple[Json, Usage]:
+    """The program's last event, and the tokens of all its requests. Raises if it failed."""
     result = next((event for event in events if event.get("type") == "result"), None)
     if result is None:
         if "unknown option" in errors:
@@ -122,6 +124,11 @@ def _reply(events: list[Json], errors: str) -> Reply:
     usage = Usage(*(sum(row.get(field, 0) for row in rows) for field in TOKEN_FIELDS))
     if result.get("is_error") and result.get("subtype") not in ("error_max_budget_usd", "error_max_turns"):
         raise _failure(result, events, usage)
+    return result, usage
+
+
+def _reply(events: list[Json], errors: str) -> Reply:
+    result, usage = result_of(events, errors)
     blocks = [block for event in events if event.get("type") == "assistant" for block in event["message"]["content"]]
     for block in blocks:
         if block["type"] == "tool_use":  # how it returns JSON of a given schema

@@ -16,6 +16,8 @@ from autoresearch.models.backend import CallFailed, Reply, Request, Usage
 OFFICIAL_URL = "https://api.anthropic.com"
 SPEND_LIMITS = (anthropic.EnforcedSpendLimitReachedError, anthropic.ContractSpendLimitReachedError)
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
+CACHE = {"type": "ephemeral"}
+CACHE_MARKS = 4  # the most that a request may have
 LONGEST_START = 120  # seconds
 SLOWEST_TOKENS_A_SECOND = 20
 
@@ -90,14 +92,17 @@ class MessagesBackend:
 
 def _body(request: Request) -> Json:
     system: list[Json] = [{"type": "text", "text": part} for part in request.system]
-    for block in system[: request.cached]:
-        block["cache_control"] = {"type": "ephemeral"}
+    for block in system[: request.cached][request.cache_turns - CACHE_MARKS :]:
+        block["cache_control"] = CACHE
     optional = {
         "system": system,
         "tools": list(request.tools),
         "output_config": request.schema and {"format": {"type": "json_schema", "schema": request.schema}},
     }
-    messages = [{"role": "user", "content": request.prompt}, *request.turns]
+    messages: list[Json] = [{"role": "user", "content": request.prompt}, *request.turns]
+    if request.cache_turns and (content := messages[-1]["content"]):
+        *earlier, last = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        messages[-1] = messages[-1] | {"content": [*earlier, last | {"cache_control": CACHE}]}
     body = {"model": request.model, "max_tokens": request.max_tokens, "messages": messages}
     return body | {name: value for name, value in optional.items() if value}
 
@@ -108,7 +113,9 @@ def _reply(message: Message) -> Reply:
     text = "".join(block.text for block in message.content if block.type == "text")
     stop = message.stop_reason or "none"
     content = [block.to_dict(mode="json") for block in message.content] if stop == "tool_use" else []
-    return Reply(text, Usage(*(count or 0 for count in counts)), stop, content)
+    details = message.stop_details if stop == "refusal" else None
+    refusal = details and ": ".join(filter(None, (details.category, details.explanation)))
+    return Reply(text, Usage(*(count or 0 for count in counts)), stop, content, refusal)
 
 
 def _retry_after(error: anthropic.APIStatusError) -> float | None:

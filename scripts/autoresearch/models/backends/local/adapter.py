@@ -7,11 +7,13 @@ import threading
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.util import find_spec
 from typing import Any
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.models.backend import Reply, Request
+from autoresearch.models.backends.local.chat import has_tool_calls
 
 PREFIX = "local:"
 PACKAGES = ("torch", "transformers", "llguidance")
@@ -98,11 +100,15 @@ class _Worker(threading.Thread):
 
 
 class LocalBackend:
-    has_tools = False
     small = True
 
-    def __init__(self) -> None:
+    def __init__(self, model: str = "") -> None:
+        self._model = model
         self._workers: dict[str, _Worker] = {}
+
+    @cached_property
+    def has_tools(self) -> bool:
+        return bool(self._model and find_spec("transformers")) and has_tool_calls(self._model.removeprefix(PREFIX))
 
     async def check(self, model: str) -> None:
         """Also downloads the model. Its weights are read at the first request."""

@@ -1,5 +1,6 @@
 """Turn requests into tokens, sample the replies step by step, and hold JSON replies to their schema."""
 
+import json
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,14 +15,15 @@ import torch
 from autoresearch.core.errors import RunStopped
 from autoresearch.core.events import Json
 from autoresearch.models.backend import Reply, Request, Usage
+from autoresearch.models.backends.local import chat
 from autoresearch.models.backends.local.attention import Decoder, SerialDecoder, SharedDecoder, Tokens
 from autoresearch.models.backends.local.loading import Checkpoint, has_plain_attention
 
 # Small models follow instructions better when cold. Edits and new inputs are asked for again, and must then differ.
 COLD, WARM = 0.3, 0.7
-COLD_ROLES = ("execute", "judge")
+COLD_ROLES = ("execute", "judge", "trigger")
 MIN_P = 0.1  # a token less than this fraction as likely as the likeliest is never drawn
-KEPT_PROMPTS = 4
+KEPT_PROMPTS, KEPT_CONVERSATIONS = 4, 8
 CPU_STRETCH, GPU_STRETCH = 64, 1024  # tokens a step: Ctrl+C waits for the end of one
 # Given free whitespace, a small model can write nothing else.
 JSON_STYLE: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
@@ -29,12 +31,15 @@ JSON_STYLE: Any = {"whitespace_flexible": False, "item_separator": ", ", "key_se
 
 @dataclass(eq=False)
 class Generation:
+    request: Request
     tokens: Tokens
     prompt_length: int
     limit: int
     temperature: float
     random: torch.Generator
     grammar: llguidance.LLMatcher | None
+    call_start: int = 0
+    """Where the JSON of a tool call starts in `tokens`, once the model has begun one."""
     reply: Reply | None = None
 
 
@@ -44,10 +49,11 @@ class Engine:
         self._closing = closing
         self._tokenizer = checkpoint.tokenizer
         self._recent: dict[tuple[str, ...], Tokens] = {}  # the last prompt under each recent system prompt
+        self._conversations: dict[tuple[str, ...], Tokens] = {}  # those that may get another turn, with their replies
         self._running: set[Generation] = set()
 
     def start(self, request: Request, seed: int) -> Generation:
-        prompt = self._encode("".join(request.system), request.prompt)
+        prompt = self._encode(request)
         room = self._checkpoint.context - len(prompt)
         if room <= 0:
             raise RunStopped(
@@ -59,7 +65,13 @@ class Engine:
         grammar = self._grammar(request.schema) if request.schema else None
         random = torch.Generator().manual_seed(seed)
         temperature = COLD if request.role in COLD_ROLES else WARM
-        generation = Generation(list(prompt), len(prompt), min(request.max_tokens, room), temperature, random, grammar)
+        limit = min(request.max_tokens, room)
+        generation = Generation(request, list(prompt), len(prompt), limit, temperature, random, grammar)
+        if request.tools or request.cache_turns:
+            opening = (*request.system, request.prompt)
+            self._conversations.pop(opening, None)
+            kept = [*self._conversations.items(), (opening, generation.tokens)]
+            self._conversations = dict(kept[-KEPT_CONVERSATIONS:])
         self._extend(generation, [])
         return generation
 
@@ -70,7 +82,7 @@ class Engine:
         with torch.inference_mode():
             if self._running != set(generations):
                 self._running = set(generations)
-                decoder.keep_only([*sequences, *self._recent.values()])
+                decoder.keep_only([*sequences, *self._recent.values(), *self._conversations.values()])
             for index, logits in decoder.advance(sequences).items():
                 generation = generations[index]
                 self._extend(generation, [_sample(generation, logits.float().cpu())])
@@ -89,27 +101,47 @@ class Engine:
         ended = (said_end or bool(grammar and grammar.is_stopped())) and len(written) <= generation.limit
         if ended or len(written) >= generation.limit:
             written = written[: generation.limit]
-            text = self._tokenizer.decode(written[:-1] if said_end and ended else written, skip_special_tokens=True)
             usage = Usage(generation.prompt_length, len(written))
+            text = self._decode(written[:-1] if said_end and ended else written)
             generation.reply = Reply(text, usage, "end_turn" if ended else "max_tokens")
+            if generation.call_start:
+                before = self._decode(generation.tokens[generation.prompt_length : generation.call_start])
+                said = before.removesuffix(chat.CALL_START).rstrip()
+                content = chat.blocks(said, text.removeprefix(before), generation.request) if ended else []
+                generation.reply = Reply(said, usage, "tool_use" if ended else "max_tokens", content)
+        elif generation.request.tools and not grammar and self._begins_call(written):
+            generation.call_start = len(generation.tokens)
+            generation.grammar = self._grammar(chat.call_schema(generation.request), opening="\n")
+            self._extend(generation, [])
 
-    def _encode(self, system: str, prompt: str) -> Tokens:
-        def encode(*turns: tuple[str, str]) -> Tokens:
-            messages = [{"role": role, "content": text.encode(errors="replace").decode()} for role, text in turns]
+    def _begins_call(self, written: Tokens) -> bool:
+        return self._tokenizer.decode(written[-len(chat.CALL_START) :]).endswith(chat.CALL_START)
+
+    def _decode(self, tokens: Tokens) -> str:
+        return self._tokenizer.decode(tokens, skip_special_tokens=True)
+
+    def _encode(self, request: Request) -> Tokens:
+        def encode(*messages: Json) -> Tokens:
             return self._tokenizer.apply_chat_template(
-                messages, add_generation_prompt=True, enable_thinking=False, return_dict=False
+                [message | {"content": message["content"].encode(errors="replace").decode()} for message in messages],
+                tools=chat.functions(request) or None,
+                add_generation_prompt=True,
+                enable_thinking=False,
+                return_dict=False,
             )
 
+        system, (first, *turns) = "".join(request.system), chat.messages(request)
         if not system:
-            return encode(("user", prompt))
+            return encode(first, *turns)
         try:
-            return encode(("system", system), ("user", prompt))
+            return encode({"role": "system", "content": system}, first, *turns)
         except jinja2.TemplateError:  # some chat templates have no system role
-            return encode(("user", f"{system}\n\n{prompt}"))
+            return encode(first | {"content": f"{system}\n\n{request.prompt}"}, *turns)
 
-    def _grammar(self, schema: Json) -> llguidance.LLMatcher:
-        source = llguidance.LLMatcher.grammar_from_json_schema(schema, defaults=JSON_STYLE)
-        return llguidance.LLMatcher(self._vocabulary, source, log_level=0)
+    def _grammar(self, schema: Json, opening: str = "") -> llguidance.LLMatcher:
+        start = f"{json.dumps(opening)} value" if opening else "value"
+        source = f"start: {start}\nvalue: %json {json.dumps(schema | {'x-guidance': JSON_STYLE})}"
+        return llguidance.LLMatcher(self._vocabulary, llguidance.LLMatcher.grammar_from_lark(source), log_level=0)
 
     @cached_property
     def _model(self) -> Any:
