@@ -1,4 +1,10 @@
 """Checklists, inputs, code checks, and readers of other tools' files."""
 
 CHECKLIST, INPUTS, CASES = "checklist.yaml", "test-inputs.yaml", "evals.json"
+PRIVATE_INPUTS = "captured-inputs.yaml"
+"""Takes the captured inputs wherever test-inputs.yaml could be committed."""
 MAX_FILE_BYTES = 20_000_000
+
+Place = tuple[str | int, ...]
+"""The keys and positions that lead to a value in a file."""
+Lines = dict[Place, int]

@@ -10,7 +10,7 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import read_text
 from autoresearch.core.templating import say
 from autoresearch.core.text import data, language_of
-from autoresearch.suite.validation import Invalid, refuse_misspelt
+from autoresearch.suite.validation import Invalid, LeftOut, refuse_misspelt
 
 TEXT_KEYS = ("text", "prompt", "input", "query", "task", "question", "message")
 CRITERIA_KEYS = ("assertions", "expectations", "criteria")
@@ -18,10 +18,6 @@ PROSE_KEYS = ("expected_output", "expected_behavior", "expected")
 MAX_INPUT_CHARACTERS = 200_000
 # A paragraph of "Should…" sentences is a list. Judged whole, one impossible sentence would fail all the others.
 NEXT_DEMAND = re.compile(r"(?<=[.!?])\s+(?=Should |Must )")
-
-
-class LeftOut(Exception):
-    """A sound case that a run without tools cannot use. The message says why."""
 
 
 def as_input(case: Any, default_id: str, folder: Path) -> dict[str, Any]:

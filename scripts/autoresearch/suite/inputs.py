@@ -7,10 +7,12 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, model_validator
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.suite import csv_file, json_file, yaml_file
-from autoresearch.suite.cases import MAX_INPUT_CHARACTERS, LeftOut, as_input
+from autoresearch.core.text import data, plain
+from autoresearch.suite import Lines, csv_file, json_file, yaml_file
+from autoresearch.suite.attachments import Attachment, WorkspacePath, as_text, refuse_clashes
+from autoresearch.suite.cases import MAX_INPUT_CHARACTERS, as_input
 from autoresearch.suite.checklist import MAX_ITEMS, STRICT, Filled, Item, refuse_repeated_ids
-from autoresearch.suite.validation import Invalid, Lines, refuse_misspelt, validate
+from autoresearch.suite.validation import Invalid, LeftOut, Text, refuse_misspelt, validate
 
 MAX_INPUTS = 5000
 TOO_MANY = f"there are over {MAX_INPUTS:,} inputs. Keep a sample of them"
@@ -34,7 +36,13 @@ class Input(BaseModel):
     text: Filled
     items: list[Item] = Field(default=[], max_length=MAX_ITEMS)
     """Scored for this input only, beside the checklist's."""
+    files: dict[WorkspacePath, Attachment] = {}
+    """What the workspace starts with."""
+    user: Text | None = None
+    """What a simulated user knows and wants, should the skill ask."""
     model_written: bool = False
+    chosen_for_failing: bool = False
+    """It was added because the skill failed on it, so a second try does better by luck alone. Never held back."""
 
     @model_validator(mode="before")
     @classmethod
@@ -48,7 +56,33 @@ class Input(BaseModel):
         if len(self.text) > MAX_INPUT_CHARACTERS:
             raise Invalid(f"the input is over {MAX_INPUT_CHARACTERS:,} characters long. Shorten it", "text")
         refuse_repeated_ids([item.id for item in self.items], "items")
+        refuse_clashes(self.files)
         return self
+
+    @property
+    def files_fit_in_text(self) -> bool:
+        """Whether `with_files_as_text` shows every file."""
+        return self._file_texts().keys() == self.files.keys()
+
+    def with_files_as_text(self) -> "Input":
+        """For a model with no workspace: the files follow the text. A binary or long one is only named."""
+        if not self.files:
+            return self
+        texts = self._file_texts()
+        parts = [
+            f"{name}:\n{data(texts[name], 'file')}" if name in texts else f"{name}: {len(content):,} bytes, not shown"
+            for name, content in self.files.items()
+        ]
+        return self.model_copy(update={"text": "\n\n".join([self.text, *parts]), "files": {}})
+
+    def _file_texts(self) -> dict[str, str]:
+        texts, room = {}, MAX_INPUT_CHARACTERS - len(self.text)
+        for name, content in self.files.items():
+            text = as_text(content) if len(content) <= 4 * room else None
+            if text is not None and len(text) <= room:
+                texts[name] = plain(text.removeprefix("\ufeff"))
+                room -= len(text)
+        return texts
 
 
 class InputsFile(BaseModel):

@@ -12,9 +12,13 @@ from autoresearch.suite import MAX_FILE_BYTES
 LIST_KEYS = ("evals", "inputs", "cases", "test_cases", "tests")
 
 
+def read(path: Path) -> Any:
+    return _parse(path, read_text(path, MAX_FILE_BYTES), 1, "Mend it; if it has one input a line, name it .jsonl")
+
+
 def read_list(path: Path, most: int) -> dict[int, Any]:
     """Entries by their position. The list stands alone, or under one of `LIST_KEYS`."""
-    values = _parse(path, read_text(path, MAX_FILE_BYTES), 1, "Mend it; if it has one input a line, name it .jsonl")
+    values = read(path)
     if isinstance(values, dict):
         values = next((values[key] for key in LIST_KEYS if key in values), None)
     if not isinstance(values, list):

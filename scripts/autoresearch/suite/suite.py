@@ -1,13 +1,14 @@
 """What a skill is measured on: shared items, and inputs that may have items of their own."""
 
 import hashlib
+import math
 import shlex
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from autoresearch.config.options.skill_run import SkillOptions
 from autoresearch.core.errors import AutoresearchError
@@ -19,8 +20,8 @@ from autoresearch.suite.inputs import Input, InputsFile, load_inputs
 from autoresearch.suite.validation import validate
 
 CAPTURED = "captured-"
-HOLD_BACK_FROM = 8
-LEAST_FOR_SEARCH = 4
+HOLD_BACK_FROM = 4
+HASHES = 2**256
 
 
 def same_text(text: str) -> str:
@@ -35,6 +36,8 @@ class Suite(BaseModel):
     inputs: list[Input]
     notes: list[str] = []
     """What the user should know about how the files were read."""
+    sources: list[Path] = Field(default=[], exclude=True)
+    """The real paths of the test files and fixtures, which the skill under test must not see. Not saved with a run."""
 
     @model_validator(mode="after")
     def _every_input_has_a_score(self) -> Self:
@@ -62,15 +65,27 @@ class Suite(BaseModel):
         return any(item.check is None for item in self.all_items)
 
     def split(self) -> tuple[list[Input], list[Input]]:
-        """Inputs for the search, and those held back. A hash of the text decides, so that later runs agree."""
-        distinct = {same_text(entry.text): entry for entry in self.inputs}
-        if len(distinct) < HOLD_BACK_FROM:
+        """Inputs for the search, and about a quarter that are held back.
+
+        An input is held back if its hash is in the lowest quarter of all hashes, so it keeps its side as others are
+        added. Only where chance gives under a fifth or over three tenths do those nearest to the line cross it.
+        """
+        hashes = [_hash(entry) for entry in self.inputs]
+        if len(set(hashes)) < HOLD_BACK_FROM:
             return self.inputs, []
-        hashes = {text: int(hashlib.sha256(entry.text.encode()).hexdigest(), 16) for text, entry in distinct.items()}
-        held = [text for text in sorted(distinct, key=hashes.__getitem__) if hashes[text] % 4 == 0]
-        held = held[: len(distinct) - LEAST_FOR_SEARCH]
-        back = set(held)
-        return [entry for entry in self.inputs if same_text(entry.text) not in back], [distinct[text] for text in held]
+        pairs = list(zip(hashes, self.inputs, strict=True))
+        free = sorted(set(hashes) - {key for key, entry in pairs if entry.chosen_for_failing})
+        by_chance = sum(key < HASHES / 4 for key in free)
+        count = max(math.ceil(len(free) / 5), min(by_chance, len(free) * 3 // 10))
+        held, first = set(free[:count]), dict(reversed(pairs))
+        return [entry for key, entry in pairs if key not in held], [first[key] for key in free[:count]]
+
+
+def _hash(entry: Input) -> int:
+    digest = hashlib.sha256(same_text(f"{entry.text} {entry.user or ''}").encode())
+    for name in sorted(entry.files):
+        digest.update(entry.files[name])
+    return int(digest.hexdigest(), 16)
 
 
 def load_suite(
@@ -96,7 +111,8 @@ def load_suite(
             f"{folder / 'evals' / INPUTS} does not exist. "
             f"Draft it with `{_init(folder)}`, or give --test-input or --test-inputs-file."
         )
-    return Suite(items=checklist.items if checklist else [], inputs=inputs, notes=notes)
+    sources = [path.resolve() for path in (options.checklist, options.test_inputs_file) if path]
+    return Suite(items=checklist.items if checklist else [], inputs=inputs, notes=notes, sources=sources)
 
 
 def _own_file(folder: Path, name: str) -> Path | None:

@@ -9,11 +9,10 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.suite import Lines, Place
 
 M = TypeVar("M", bound=BaseModel)
 Text = Annotated[str, AfterValidator(lambda text: unicodedata.normalize("NFC", text.replace("\r\n", "\n")))]
-Place = tuple[str | int, ...]
-Lines = dict[Place, int]
 
 
 class Invalid(ValueError):
@@ -22,6 +21,10 @@ class Invalid(ValueError):
     def __init__(self, message: str, *place: str | int) -> None:
         super().__init__(message)
         self.place = place
+
+
+class LeftOut(Exception):
+    """A case or a criterion that cannot be used, while the rest of its file can. The message says why."""
 
 
 def refuse_misspelt(keys: Iterable[str], known: tuple[str, ...], likeness: float) -> None:

@@ -3,6 +3,7 @@
 Every scalar is read as text and the model converts it, so an id such as `no` or `1` stays as it was typed.
 """
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -10,62 +11,47 @@ import yaml
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import read_text
-from autoresearch.suite import MAX_FILE_BYTES
-from autoresearch.suite.validation import Invalid, Lines, M, Place, validate
+from autoresearch.core.text import printable
+from autoresearch.suite import MAX_FILE_BYTES, Lines, Place, yaml_tree
+from autoresearch.suite.validation import M, validate
 
-MAX_VALUES = 500_000
-MAX_DEPTH = 30
-LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+# Where people type sentences. Elsewhere, as in `weight: 2 #most`, what follows a # is surely a comment.
+PROSE_KEYS = {
+    *("text", "question", "user", "prompt", "criteria", "value", "pattern"),
+    *("equals", "contains", "contains_any", "not_contains", "starts_with", "regex", "not_regex", "command"),
+}
+HASH_IN_TEXT = re.compile(r"[ \t]+(#[^\s#].*)| (# \d.*)")
 
 
 def load(path: Path, model: type[M]) -> M:
     lines: Lines = {}
+    return validate(path, model, read(path, lines) or {}, lines)
+
+
+def read(path: Path, lines: Lines) -> Any:
+    """The file's values. `lines` gets the line of each."""
+    source = read_text(path, MAX_FILE_BYTES)
     try:
-        values = _parse(read_text(path, MAX_FILE_BYTES), lines)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        hint = "Check the indentation (no tabs), and put quotes around text that has a colon or a quote in it"
-        raise AutoresearchError(f"{path}, line {line}: not valid YAML ({error.problem}). {hint}.") from None
-    except yaml.YAMLError as error:
-        raise AutoresearchError(f"{path}: not valid YAML ({str(error).splitlines()[0]}). Remove it.") from None
-    except Invalid as error:
-        raise AutoresearchError(f"{path}, line {error.place[0]}: {error}.") from None
-    return validate(path, model, values or {}, lines)
+        root = yaml_tree.parse(source)
+        return root and yaml_tree.values(root, lines, lambda node, place: _whole_text(source, node, place))
+    except yaml_tree.YamlError as error:
+        raise AutoresearchError(f"{path}, line {error.line}: {printable(error)}.") from None
 
 
-def _parse(text: str, lines: Lines) -> Any:
-    depth = 0
-    for event in yaml.parse(text, LOADER):  # composing recurses in C, so look at the depth first
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
-            raise Invalid(f"nested more than {MAX_DEPTH} deep. Flatten it", _line(event))
-    characters = 0
-
-    def convert(node: yaml.Node, place: Place) -> Any:
-        nonlocal characters
-        lines[place] = _line(node)
-        characters += len(node.value)
-        if len(lines) > MAX_VALUES or len(place) > MAX_DEPTH or characters > MAX_FILE_BYTES:
-            raise Invalid("the file expands to too much. Write its values out, without aliases", _line(node))
-        if isinstance(node, yaml.SequenceNode):
-            return [convert(child, (*place, index)) for index, child in enumerate(node.value)]
-        if not isinstance(node, yaml.MappingNode):
-            return node.value
-        mapping = {}
-        for key, child in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise Invalid("a key must be a word. Put quotes around text that starts with { or [", _line(key))
-            if key.value in mapping:
-                raise Invalid(f"the key '{key.value}' stands twice. Is a '- ' missing before it?", _line(key))
-            mapping[key.value] = convert(child, (*place, key.value))
-        return mapping
-
-    root = yaml.compose(text, LOADER)
-    return convert(root, ()) if root else None
-
-
-def _line(marked: Any) -> int:
-    return marked.start_mark.line + 1
+def _whole_text(source: str, node: yaml_tree.Node, place: Place) -> str | None:
+    """Refuses an unquoted text of which YAML would drop a part in silence."""
+    event = node.event
+    if event.style or not place or not (isinstance(place[-1], int) or place[-1] in PROSE_KEYS):
+        return node.text
+    if found := HASH_IN_TEXT.match(source, event.end_mark.index):
+        cause = f"YAML takes '{found[0].strip()[:40]}' for a comment, since a space comes before the #"
+    elif event.tag and event.tag.startswith("!"):
+        cause = f"YAML takes '{event.tag[:40]}' for a tag, since it starts with !"
+    elif event.anchor and f"*{event.anchor}" not in source:
+        cause = f"YAML takes '&{event.anchor[:40]}' for an anchor, since it starts with &"
+    else:
+        return node.text
+    raise yaml_tree.YamlError(f"{cause}. Put quotes around the text", event.end_mark.line + 1)
 
 
 class _Dumper(yaml.SafeDumper):
