@@ -1,6 +1,7 @@
 """Score an output against items: in code where an item has a check, else in one call to the judge."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from autoresearch.core.templating import render
 from autoresearch.core.text import plain
@@ -18,6 +19,8 @@ class Verdict:
     item: Item
     passed: bool
     feedback: str
+    by: Literal["judge", "check", "empty", "user"] = "judge"
+    """What decided it: the judge, the item's check, the rule that nothing passes by being empty, or a correction."""
 
 
 class Answer(ReplyModel):
@@ -59,5 +62,5 @@ def _verdict(item: Item, answers: dict[str, Answer], output: Output) -> Verdict:
         return Verdict(item, answers[item.id].passed, answers[item.id].feedback)
     if isinstance(item.check, Check):
         failures = " ".join(item.check.failures(output.answer))
-        return Verdict(item, not failures, failures)
-    return Verdict(item, bool(item.check(output.answer)), "")
+        return Verdict(item, not failures, failures, "check")
+    return Verdict(item, bool(item.check(output.answer)), "", "check")

@@ -24,6 +24,10 @@ class Sample:
     input: Input
     output: Output
     verdicts: list[Verdict]
+    """None for an item that does not apply to the input, and none at all if the judge refused."""
+    id: str = ""
+    judge_refusal: str | None = None
+    """Why the judge would not read the output. Such a sample has no score."""
 
     @cached_property
     def score(self) -> float:
@@ -33,10 +37,12 @@ class Sample:
     def as_json(self) -> Json:
         verdicts = [
             {"id": v.item.id, "group": v.item.group, "question": v.item.question}
-            | {"passed": v.passed, "feedback": v.feedback}
+            | {"passed": v.passed, "feedback": v.feedback, "by": v.by}
             for v in self.verdicts
         ]
-        return {"score": self.score, "output": self.output.answer, "cut_off": self.output.cut_off, "items": verdicts}
+        output = self.output.as_json()
+        about = {"sample_id": self.id, "score": self.score if self.verdicts else None, "output": output.pop("answer")}
+        return about | output | {"items": verdicts, "judge_refusal": self.judge_refusal}
 
 
 def mean_score(samples: Iterable[Sample]) -> float:
@@ -72,6 +78,7 @@ class Sampler:
         self.judge = judge
         self.outputs = 0
         self.cut_off = 0
+        self.agreement: list[Json] = []
         self._ledger = ledger
         self._cost = 0.0
 
