@@ -29,6 +29,13 @@ class Item(BaseModel):
     """Scores the item in code. A function gets the output and says whether it passes."""
     theme: Filled | None = None
     """For an input's own item: the group that it is counted in. A model sorts those that have none."""
+    applies_if: Filled | None = None
+    """A statement about the input, such as "The text has errors". Where it is false the item is not scored.
+
+    `always` scores it everywhere.
+    """
+    sees_skill: bool | None = None
+    """Whether the judge is shown the original skill for this item. By default a model decides."""
 
     @field_validator("check", mode="plain", json_schema_input_type=Check)
     @classmethod
