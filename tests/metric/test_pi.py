@@ -5,8 +5,8 @@ import json
 import pytest
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.metric.history import History
-from autoresearch.metric.session import NAMES
+from autoresearch.metric.pi.history import History
+from autoresearch.metric.pi.session import NAMES
 from metric.toy import BENCH, LIB, cost, records, rows, verdicts
 from support.server import cli
 
@@ -61,7 +61,7 @@ def test_twenty_more_than_are_logged_and_a_new_metric_starts_a_segment(toy):
     assert toy.execute(agent="true", attended=True)["max_iterations"] == 22
     toy.execute(metric="rss_mb", direction="lower", max_iterations=1)
     history = History(toy.root / names["log"])
-    assert (history.header.metricName, history.baseline, len(history.entries)) == ("rss_mb", 41, 2)
+    assert (history.segment.metricName, history.baseline, len(history.entries)) == ("rss_mb", 41, 2)
 
 
 def test_a_session_of_pi_alone_can_be_finalized(toy):

@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autoresearch.core.templating import say
-from autoresearch.metric import moves
-from autoresearch.metric.history import Entry
-from autoresearch.metric.parsing import read_metrics
-from autoresearch.metric.scope import Scope
-from autoresearch.metric.trial import STATUS_OF
+from autoresearch.metric.attempt import STATUS_OF
+from autoresearch.metric.measure.parsing import read_metrics
+from autoresearch.metric.pi.history import Iteration
+from autoresearch.metric.propose import moves
+from autoresearch.metric.workspace.scope import Scope
 from autoresearch.stats import noise
 from benchmarks.metric_noise import simulate
 
@@ -82,7 +82,7 @@ def test_less_code_is_kept_for_a_tie_and_not_for_a_loss():
 
 
 def history(*reasons, move="switch", gain=1):
-    return [Entry(run=1, outcome=STATUS_OF[reason], reason=reason, move=move, gain=gain) for reason in reasons]
+    return [Iteration(run=1, outcome=STATUS_OF[reason], reason=reason, move=move, gain=gain) for reason in reasons]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
-from autoresearch.metric import shell
+from autoresearch.metric.measure import shell
 from metric import kills
 from metric.toy import BENCH, LIB, append, cost, records, verdicts
 from support.server import cli

@@ -16,10 +16,10 @@ from autoresearch.core.locks import lock_home
 from autoresearch.core.templating import render
 from autoresearch.core.text import printable
 from autoresearch.metric import clear as clearing
-from autoresearch.metric import experiment as experiments
 from autoresearch.metric import finalize as finalizing
 from autoresearch.metric.metric_job import MetricJob
 from autoresearch.metric.plan import here, make_plan, working_place
+from autoresearch.metric.workspace import experiment as experiments
 
 app = App(name="metric", help="Optimize a git repository against a number.")
 

@@ -10,10 +10,10 @@ from rich.text import Text
 from autoresearch.config.options import MetricOptions
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.journal import unfinished_run
-from autoresearch.metric import brief
-from autoresearch.metric.experiment import experiments
+from autoresearch.metric.pi import brief
+from autoresearch.metric.pi.session import Session
 from autoresearch.metric.plan import here, working_place
-from autoresearch.metric.session import Session
+from autoresearch.metric.workspace.experiment import experiments
 
 
 def _ask(question: str, default: str | None = None, choices: list[str] | None = None) -> str:

@@ -73,7 +73,7 @@ def _home(skill: str | None, tag: str | None, skills_dir: Path | None) -> Path:
         raise AutoresearchError("Give a skill or --tag, not both.")
     if skill:
         return load_skill(skill, skills_dir).evals
-    from autoresearch.metric.experiment import find_home
+    from autoresearch.metric.workspace.experiment import find_home
 
     try:
         return find_home(Path.cwd(), tag)

@@ -1,5 +1,7 @@
 """The events of a run on a metric."""
 
+from dataclasses import field
+
 from autoresearch.core.events import Event, Finding, Json, Round
 
 
@@ -41,6 +43,9 @@ class MetricRound(Round, stored_as="metric_round"):
     runs: int
     seconds: float
     log: str
+    old_scores: list[float] = field(default_factory=list)
+    new_scores: list[float] = field(default_factory=list)
+    """Of the interleaved runs without and with the change, signed so that more is better."""
 
 
 class NoiseMeasured(Event, stored_as="noise"):

@@ -2,21 +2,21 @@
 
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import write_text
-from autoresearch.metric import probe
-from autoresearch.metric.benchmark import Benchmark, Measurement
-from autoresearch.metric.experiment import RECORD, Experiment
-from autoresearch.metric.git import Git
+from autoresearch.metric.measure import probe
+from autoresearch.metric.measure.benchmark import Benchmark, Measurement
+from autoresearch.metric.measure.referee import Referee
+from autoresearch.metric.measure.shell import Shell, clean_environment
 from autoresearch.metric.plan import Plan
-from autoresearch.metric.referee import Referee
-from autoresearch.metric.scope import MANIFEST
-from autoresearch.metric.shell import Shell, clean_environment
-from autoresearch.metric.snapshot import snapshot, unfinished_work
-from autoresearch.metric.supplies import Supplies
-from autoresearch.metric.workspace import Workspace, signatures
+from autoresearch.metric.workspace.experiment import RECORD, Experiment
+from autoresearch.metric.workspace.git import Git
+from autoresearch.metric.workspace.scope import MANIFEST
+from autoresearch.metric.workspace.snapshot import snapshot, unfinished_work
+from autoresearch.metric.workspace.supplies import Supplies
+from autoresearch.metric.workspace.worktree import Workspace, signatures
 from autoresearch.stats.noise import Noise
 
 Note = Callable[[str], None]
@@ -29,6 +29,8 @@ class Bench:
     workspace: Workspace
     benchmark: Benchmark
     referee: Referee
+    first_runs: tuple[Measurement, Noise] | None = None
+    """The baseline, if the experiment has only just been set up."""
 
     @classmethod
     def of(cls, plan: Plan, note: Note) -> "Bench":
@@ -46,7 +48,7 @@ class Bench:
         self.workspace.recover(self.workspace.experiment.last_keep(), self.benchmark.shell.killed_at())
 
 
-async def set_up(plan: Plan, note: Note) -> tuple[Bench, Measurement, Noise]:
+async def set_up(plan: Plan, note: Note) -> Bench:
     """Start an experiment. If its benchmark turns out unusable, nothing but the logs is left behind."""
     experiment, git = plan.experiment, Git.around(plan.experiment.checkout)
     status = git.status()
@@ -76,7 +78,7 @@ async def set_up(plan: Plan, note: Note) -> tuple[Bench, Measurement, Noise]:
     if not session.path("measure").exists():  # so that pi can go on with the experiment
         session.path("measure").parent.mkdir(exist_ok=True)
         write_text(session.path("measure"), f"#!/usr/bin/env bash\n{plan.options.command}\n", 0o755)
-    return bench, first, noise
+    return replace(bench, first_runs=(first, noise))
 
 
 def remove_worktree(experiment: Experiment, git: Git) -> None:
@@ -106,7 +108,7 @@ async def _baseline(plan: Plan, bench: Bench, supplies: Supplies | None, note: N
         failed = Measurement(check, None, problem=check.ending) if check else first
         if failed.value is not None:
             break
-        if not (supplies and supplies.bring_named(failed.ran.tail())):
+        if not (supplies and supplies.bring_named(failed.execution.tail())):
             raise AutoresearchError(_advice("checks" if check else "benchmark", failed, supplies))
     written = {path for path, now in signatures(bench.workspace.git).items() if before.get(path, 0) != now}
     tracked, scope = written.intersection(bench.workspace.files()), plan.scope
@@ -127,7 +129,7 @@ async def _measured_again(bench: Bench) -> tuple[Measurement, Noise]:
 
 
 def _advice(what: str, failed: Measurement, supplies: Supplies | None) -> str:
-    slow = " or raise its time limit," if failed.ran.cut_short == "timeout" else ""
+    slow = " or raise its time limit," if failed.execution.cut_short == "timeout" else ""
     remedy = f"Mend the command,{slow} and start again."
     if supplies and supplies.missing:
         remedy += (

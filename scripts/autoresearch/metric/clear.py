@@ -5,10 +5,10 @@ from contextlib import suppress
 
 from autoresearch.core.locks import lock_home
 from autoresearch.metric.bench import Note, remove_worktree
-from autoresearch.metric.experiment import Experiment
-from autoresearch.metric.git import Git
-from autoresearch.metric.scope import Scope
-from autoresearch.metric.workspace import Workspace
+from autoresearch.metric.workspace.experiment import Experiment
+from autoresearch.metric.workspace.git import Git
+from autoresearch.metric.workspace.scope import Scope
+from autoresearch.metric.workspace.worktree import Workspace
 
 
 def clear(experiment: Experiment, git: Git, note: Note) -> None:

@@ -7,16 +7,16 @@ from pathlib import Path
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.metric.bench import Bench, Note
-from autoresearch.metric.benchmark import Measurement
-from autoresearch.metric.experiment import slug
-from autoresearch.metric.git import Git
-from autoresearch.metric.history import Entry
+from autoresearch.metric.measure.benchmark import Measurement
+from autoresearch.metric.pi.history import Iteration
 from autoresearch.metric.plan import Plan
+from autoresearch.metric.workspace.experiment import slug
+from autoresearch.metric.workspace.git import Git
 
 
 @dataclass(frozen=True)
 class Group:
-    entries: list[Entry]
+    entries: list[Iteration]
     paths: set[str]
 
 

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from autoresearch import changelog
 from autoresearch.config.options import MetricOptions
-from autoresearch.core.events import Json
+from autoresearch.core.events import Json, Progress
 from autoresearch.core.journal import Journal
 from autoresearch.core.metric_events import MetricPlanned, MetricResult
 from autoresearch.core.text import language_of
-from autoresearch.metric.history import STATUSES
+from autoresearch.metric.bench import Bench, set_up
+from autoresearch.metric.pi.history import STATUSES
 from autoresearch.metric.plan import make_plan
 from autoresearch.metric.search import MetricSearch
-from autoresearch.metric.snapshot import altered_work
+from autoresearch.metric.workspace.snapshot import altered_work
 from autoresearch.models.caller import Caller
 
 HANDED_BACK = 3
@@ -46,12 +47,12 @@ class MetricJob:
 
     def begin(self, folder: Path) -> MetricPlanned:
         self.plan.experiment.save()
-        header, experiment = self.plan.header, self.plan.experiment
+        segment, experiment = self.plan.segment, self.plan.experiment
         return MetricPlanned(
-            goal=header.name,
-            metric_name=header.metricName,
-            unit=header.metricUnit,
-            direction=header.bestDirection,
+            goal=segment.name,
+            metric_name=segment.metricName,
+            unit=segment.metricUnit,
+            direction=segment.bestDirection,
             command=self.options.command,
             branch=experiment.branch,
             workspace=str(experiment.session.folder),
@@ -60,7 +61,11 @@ class MetricJob:
         )
 
     async def search(self, journal: Journal, caller: Caller) -> MetricSearch:
-        return MetricSearch(self.plan, journal, caller, self._attended)
+        journal.emit(Progress(phase="baseline", round_num=self.plan.logged))
+        self.plan.experiment.save()
+        begun = self.plan.experiment.start is not None
+        bench = Bench.of(self.plan, journal.note) if begun else await set_up(self.plan, journal.note)
+        return MetricSearch(self.plan, bench, journal, caller, self._attended)
 
     def conclude(self, search: MetricSearch, journal: Journal) -> MetricResult:
         log, history, experiment = changelog.build(journal.events), search.history, self.plan.experiment

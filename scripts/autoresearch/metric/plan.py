@@ -14,13 +14,13 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.core.journal import first, read_events, unfinished_run
 from autoresearch.core.metric_events import MetricPlanned
-from autoresearch.metric import brief
-from autoresearch.metric.benchmark import WALL_TIME
-from autoresearch.metric.experiment import Experiment, experiments, find, homes_folder, slug, worktree_for
-from autoresearch.metric.git import Git
-from autoresearch.metric.history import Header, History
-from autoresearch.metric.scope import Scope
-from autoresearch.metric.session import Session
+from autoresearch.metric.measure.benchmark import WALL_TIME
+from autoresearch.metric.pi import brief
+from autoresearch.metric.pi.history import History, Segment
+from autoresearch.metric.pi.session import Session
+from autoresearch.metric.workspace.experiment import Experiment, experiments, find, homes_folder, slug, worktree_for
+from autoresearch.metric.workspace.git import Git
+from autoresearch.metric.workspace.scope import Scope
 
 MORE_ITERATIONS = 20
 DEFINING = ("command", "metric", "direction")
@@ -36,7 +36,7 @@ class Plan:
     scope: Scope
     protected: list[str]
     """Files that the scope matches, and that may not change all the same."""
-    header: Header
+    segment: Segment
     logged: int
     """Iterations that the history already has, the baseline aside."""
     new_segment: bool
@@ -66,7 +66,7 @@ def here(git: Git, folder: Path) -> Experiment | None:
     for experiment in reversed(experiments(git)):
         if experiment.session.folder == folder:
             return experiment
-    if History(Session(folder).path("log")).header is None:
+    if History(Session(folder).path("log")).segment is None:
         return None
     branch = git.branch()
     tag = _free_tag(git, slug((branch or "").removeprefix("autoresearch/")) or "pi", need_branch=not branch)
@@ -95,7 +95,7 @@ def make_plan(given: MetricOptions, folder: Path) -> Plan:
     known = experiment.start is not None or experiment.adopted
     history = History(session.path("log"))
     chosen = {name: getattr(given, name) for name in given.given}
-    saved = experiment.options or (_from_pi(history.header) if known and history.header else {})
+    saved = experiment.options or (_from_pi(history.segment) if known and history.segment else {})
     redefined = [name for name in DEFINING if name in saved and chosen.get(name, saved[name]) != saved[name]]
     if redefined and given.resume:
         raise AutoresearchError(f"{flag(redefined[0])} cannot change within a run. Leave it out, or drop --resume.")
@@ -105,13 +105,13 @@ def make_plan(given: MetricOptions, folder: Path) -> Plan:
     options = MetricOptions(**values)
     experiment.options = {name: value for name, value in values.items() if name not in FOR_ONE_RUN}
 
-    header = Header(
+    segment = Segment(
         name=options.goal or f"Make {options.metric or WALL_TIME} {options.direction}",
         metricName=options.metric or WALL_TIME,
         metricUnit=options.unit or ("" if options.metric else "s"),
         bestDirection=options.direction or "lower",
     )
-    new_segment = not known or bool(redefined) or not header.is_like(history.header)
+    new_segment = not known or bool(redefined) or not segment.is_like(history.segment)
     logged = 0 if new_segment else max(len(history.entries) - 1, 0)
     resumes = unfinished_run(experiment.home) if given.resume else None
     limit = _limit(options, [called_in, session], logged, resumes)
@@ -123,7 +123,7 @@ def make_plan(given: MetricOptions, folder: Path) -> Plan:
     inside = list(filter(scope.matches, files))
     protected = list(filter(scope.protects, inside))
     _check_scope(scope, inside, protected)
-    return Plan(options, experiment, scope, protected, header, logged, new_segment, limit, resumes)
+    return Plan(options, experiment, scope, protected, segment, logged, new_segment, limit, resumes)
 
 
 def _session(experiment: Experiment) -> Session:
@@ -179,9 +179,9 @@ def _check_checkout(git: Git) -> None:
         raise AutoresearchError(f"A merge or a rebase is under way in {git.root}. Finish or abort it first.")
 
 
-def _from_pi(header: Header) -> Json:
-    metric = None if header.metricName == WALL_TIME else header.metricName
-    return {"goal": header.name, "metric": metric, "unit": header.metricUnit, "direction": header.bestDirection}
+def _from_pi(segment: Segment) -> Json:
+    metric = None if segment.metricName == WALL_TIME else segment.metricName
+    return {"goal": segment.name, "metric": metric, "unit": segment.metricUnit, "direction": segment.bestDirection}
 
 
 def _completed(values: Json, session: Session) -> Json:

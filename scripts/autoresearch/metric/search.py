@@ -8,141 +8,95 @@ from dataclasses import asdict
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.events import Json, Progress
-from autoresearch.core.journal import Journal, last
-from autoresearch.core.journal import first as first_event
+from autoresearch.core.journal import Journal, first, last
 from autoresearch.core.metric_events import HookRan, MetricBaseline, MetricRound, NoiseMeasured, Remeasured, TrendFound
 from autoresearch.core.text import clip, one_line
-from autoresearch.metric import brief, moves
-from autoresearch.metric.agent import Agent
-from autoresearch.metric.bench import Bench, set_up
-from autoresearch.metric.benchmark import Measurement
-from autoresearch.metric.hooks import run_hook
-from autoresearch.metric.model_proposer import Mutator
+from autoresearch.metric.attempt import DIFF_LENGTH, Attempt, Evidence, decide, examine
+from autoresearch.metric.bench import Bench
+from autoresearch.metric.measure.benchmark import Measurement
+from autoresearch.metric.pi import brief, hooks
 from autoresearch.metric.plan import Plan
-from autoresearch.metric.task import Task
-from autoresearch.metric.trial import STATUS_OF, Outcome, Trial
+from autoresearch.metric.propose import moves
+from autoresearch.metric.propose.agent_proposer import AgentProposer
+from autoresearch.metric.propose.assignment import Assignment
+from autoresearch.metric.propose.model_proposer import ModelProposer
 from autoresearch.models.caller import Caller
 from autoresearch.stats import noise
 
 MOST_BLOCKED = 2
-DIFF_LENGTH = 20_000
 LOGGED = ("reason", "detail", "gain", "guard", "move", "move_reason", "files", "tree", "metrics", "log")
 
 
 class MetricSearch:
-    bench: Bench
-    _known: noise.Noise
-
-    def __init__(self, plan: Plan, journal: Journal, caller: Caller, attended: bool) -> None:
+    def __init__(self, plan: Plan, bench: Bench, journal: Journal, caller: Caller, attended: bool) -> None:
+        options = plan.options
+        self.bench = bench
+        self.history = plan.experiment.history()
         self._plan = plan
-        self._caller = caller
         self._journal = journal
         self._attended = attended
         self._session = plan.experiment.session
-        self._measured = ""
-        """The fingerprint of what `_known` is about."""
         self._blocked = 0
+        self._proposer = (
+            AgentProposer(options.agent, options.agent_timeout, bench.benchmark.shell, bench.workspace)
+            if options.agent
+            else ModelProposer(caller, options.model_mutate, bench.workspace)
+        )
 
     async def baseline(self) -> None:
-        experiment, journal = self._plan.experiment, self._journal
-        journal.emit(Progress(phase="baseline", round_num=self._plan.logged))
-        experiment.save()
-        first = None
-        if experiment.start is None:
-            self.bench, first, known = await set_up(self._plan, journal.note)
-            self._remember(known)
-        else:
-            self.bench = Bench.of(self._plan, journal.note)
-        self.history = experiment.history()
+        journal = self._journal
         # A kill can fall between the journal and the history.
         if (entry := last(journal.events, MetricRound)) and entry.round_num == len(self.history.entries):
             self._log(entry)
         self.history.mend_results()
         self.bench.recover()
-        if event := last(journal.events, NoiseMeasured):
-            self._known, self._measured = noise.Noise(tuple(map(tuple, event.groups))), event.of
+        if self.bench.first_runs:
+            self._remember(self.bench.first_runs[1])
         if self._plan.new_segment:
-            self.history.start_segment(self._plan.header)
+            self.history.start_segment(self._plan.segment)
         await self._refresh()
         if not self.history.entries:
-            self._log_baseline(first)
+            self._log_baseline(self.bench.first_runs and self.bench.first_runs[0])
         if not last(journal.events, MetricBaseline):
             self._announce_baseline()
-        self._baseline = first_event(journal.events, MetricBaseline)
         self._update_brief()
-        options, workspace = self._plan.options, self.bench.workspace
-        self._proposer = (
-            Agent(options.agent, options.agent_timeout, self.bench.benchmark.shell, workspace)
-            if options.agent
-            else Mutator(self._caller, options.model_mutate, workspace)
-        )
 
     def stop_reason(self) -> str | None:
-        rounds, first = self.history.entries[1:], self._baseline.first_iteration
-        return moves.stop_reason(rounds, first, self._plan.limit, self._plan.options.scale, self._attended)
+        rounds, since = self.history.entries[1:], self._baseline.first_iteration
+        return moves.stop_reason(rounds, since, self._plan.limit, self._plan.options.scale, self._attended)
 
-    async def propose(self) -> Trial:
-        self._started = time.monotonic()
+    async def propose(self) -> Attempt:
+        started = time.monotonic()
         self._journal.emit(Progress(phase="proposing", round_num=len(self.history.entries), best=self._level))
         with self._tidy_on_error():
             await self._refresh()
             move = moves.choose(self.history.entries[1:], self._plan.options.scale, self._attended)
             steer, latest = await self._steer(), last(self._journal.events, MetricRound)
-            task = Task(self._plan, self.history, move, brief.read(self._session), steer, latest.diff if latest else "")
-            return Trial(self.bench, self._proposer, task, await self._proposer.propose(task), self._known)
+            assignment = Assignment(
+                self._plan, self.history, move, brief.read(self._session), steer, latest.diff if latest else ""
+            )
+            return Attempt(assignment, await self._proposer.propose(assignment), self._known, started)
 
-    async def measure(self, trial: Trial) -> Outcome:
-        number, on_trial = len(self.history.entries), [trial.proposal.description]
+    async def measure(self, attempt: Attempt) -> Evidence:
+        number, on_trial = len(self.history.entries), [attempt.proposal.description]
         self._journal.emit(Progress(phase="measuring", round_num=number, best=self._level, on_trial=on_trial))
         with self._tidy_on_error():
-            self._outcome = await trial.run()
-        return self._outcome
+            return await examine(attempt, self.bench, self._proposer)
 
-    def decide(self, trial: Trial, outcome: Outcome) -> list[MetricRound]:
-        proposal, first, pairs, sign = trial.proposal, outcome.first, outcome.pairs, self.bench.benchmark.sign
-        status = STATUS_OF[outcome.reason]
-        value = noise.mean(pairs.new) * sign if pairs.new else first and first.value
-        before = noise.mean(pairs.old) * sign if pairs.old else self._level
-        return [
-            MetricRound(
-                round_num=len(self.history.entries),
-                mutation_description=proposal.description,
-                hypothesis=proposal.hypothesis,
-                decision="kept" if status == "keep" else "reverted",
-                status=status,
-                reason=outcome.reason,
-                detail=one_line(outcome.detail)[:500],
-                move="simplify" if outcome.reason == "simpler" else trial.task.move.name,
-                move_reason="a tie with less code" if outcome.reason == "simpler" else trial.task.move.reason,
-                metric=value,
-                metrics=first.others if first else {},
-                score_before=before,
-                score_after=value,
-                gain=None if value is None else (value - before) * sign,
-                guard=outcome.guard,
-                commit=proposal.change.commit,
-                tree=proposal.change.tree,
-                files=list(proposal.change.paths),
-                diff=clip(proposal.change.diff, DIFF_LENGTH),
-                runs=bool(outcome.log) + len(pairs.old) + len(pairs.new),
-                seconds=round(time.monotonic() - self._started, 3),
-                log=str(outcome.log or ""),
-            )
-        ]
+    def decide(self, attempt: Attempt, evidence: Evidence) -> list[MetricRound]:
+        return [decide(attempt, evidence)]
 
-    async def settle(self, trial: Trial, rounds: Sequence[MetricRound]) -> None:
-        entry, pairs, workspace = rounds[0], self._outcome.pairs, self.bench.workspace
-        kept = entry.status == "keep"
+    async def settle(self, attempt: Attempt, rounds: Sequence[MetricRound]) -> None:
+        entry, workspace = rounds[0], self.bench.workspace
+        old, new = entry.old_scores, entry.new_scores
         self._log(entry)
-        if kept:
+        if entry.status == "keep":
             workspace.keep()
-            self._remember(
-                noise.after(self._known, pairs.old, pairs.new or [(entry.metric or 0) * self.history.sign], True)
-            )
+            self._remember(noise.after(attempt.known, old, new or [(entry.metric or 0) * self.history.sign], True))
         else:
             workspace.revert()
-            if pairs.new:
-                self._remember(noise.after(self._known, pairs.old, pairs.new, False))
+            if new:
+                self._remember(noise.after(attempt.known, old, new, False))
         self._update_brief()
         await self._hook("after")
         if trend := moves.trend(self.history.entries[1:]):
@@ -155,7 +109,7 @@ class MetricSearch:
             raise RunStopped(f"{MOST_BLOCKED} rounds running were blocked. {entry.detail}{hint}", "blocked")
 
     async def confirm(self) -> None:
-        """Measure the first and the best version afresh, since a number that won its place is too good on average."""
+        """Measure the first and the best version afresh, since the runs that led to a keep were partly lucky."""
         self._journal.emit(Progress(phase="confirming", round_num=len(self.history.entries) - 1, best=self._level))
         self.bench.workspace.tidy()
         start, git = self._baseline.start_commit, self.bench.workspace.git
@@ -180,6 +134,15 @@ class MetricSearch:
         self._journal.emit(Remeasured(**facts, diff=clip(git.diff(start, best), 5 * DIFF_LENGTH)))
 
     @property
+    def _baseline(self) -> MetricBaseline:
+        return first(self._journal.events, MetricBaseline)
+
+    @property
+    def _known(self) -> noise.Noise:
+        event = last(self._journal.events, NoiseMeasured)
+        return noise.Noise(tuple(map(tuple, event.groups if event else [])))
+
+    @property
     def _level(self) -> float:
         return self._known.level * self.bench.benchmark.sign
 
@@ -190,13 +153,13 @@ class MetricSearch:
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def _remember(self, known: noise.Noise) -> None:
-        self._known, self._measured = known, self._fingerprint()
-        self._journal.emit(NoiseMeasured(groups=list(map(list, known.groups)), of=self._measured))
+        self._journal.emit(NoiseMeasured(groups=list(map(list, known.groups)), of=self._fingerprint()))
 
     async def _refresh(self) -> None:
         """A change is only ever compared with runs of the very code that it changes."""
         self.bench.workspace.tidy()
-        if self._measured != self._fingerprint():
+        measured = last(self._journal.events, NoiseMeasured)
+        if not measured or measured.of != self._fingerprint():
             self._remember(await self.bench.referee.learn(f"run-{len(self.history.entries)}-base"))
 
     async def _follow_drift(self) -> None:
@@ -217,9 +180,12 @@ class MetricSearch:
         return {(e.stage, e.next): e.text for e in events if e.next == len(self.history.entries)}
 
     async def _hook(self, stage: str) -> None:
-        text = await run_hook(stage, self._session, self.history, self.bench.benchmark.shell)
-        if text is not None:
-            self._journal.emit(HookRan(stage=stage, next=len(self.history.entries), text=text))
+        if command := hooks.command(stage, self._session):
+            number, given = len(self.history.entries), hooks.standard_input(stage, self._session, self.history)
+            name = f"run-{number - (stage == 'after')}-{stage}"
+            hook = await self.bench.benchmark.shell.run(command, name, hooks.TIMEOUT, given)
+            text = hook.stdout if hook.ok else f"The {stage} hook {hook.ending}.\n{hook.tail()}"
+            self._journal.emit(HookRan(stage=stage, next=number, text=hooks.advice(text)))
 
     def _log(self, entry: MetricRound) -> None:
         self.history.add(
@@ -234,7 +200,9 @@ class MetricSearch:
 
     def _log_baseline(self, first: Measurement | None) -> None:
         fields = (
-            {"metrics": first.others, "log": str(first.ran.log), "wall_seconds": first.ran.seconds} if first else {}
+            {"metrics": first.others, "log": str(first.execution.log), "wall_seconds": first.execution.seconds}
+            if first
+            else {}
         )
         guard, commit = "pass" if first and self.bench.benchmark.checks else "na", self.bench.workspace.accepted[:12]
         self.history.add(
@@ -242,11 +210,13 @@ class MetricSearch:
         )
 
     def _announce_baseline(self) -> None:
-        header, deviation = self._plan.header, self._known.deviation
+        segment, deviation = self._plan.segment, self._known.deviation
         facts = {"initial_score": self._level, "noise": deviation, "start_commit": self.bench.workspace.accepted}
         self._journal.emit(MetricBaseline(**facts, first_iteration=len(self.history.entries)))
         spread = f"noise ±{deviation:.3g}" if deviation else "no noise"
-        self._journal.note(one_line(f"Baseline: {header.metricName} {self._level:.6g} {header.metricUnit} ({spread})."))
+        self._journal.note(
+            one_line(f"Baseline: {segment.metricName} {self._level:.6g} {segment.metricUnit} ({spread}).")
+        )
 
     def _update_brief(self) -> None:
         brief.update(self._session, plan=self._plan, history=self.history)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from autoresearch.config.options.metric_run import Scale
-from autoresearch.metric.history import Entry
+from autoresearch.metric.pi.history import Iteration
 
 TREND_EVERY = 5
 PLATEAU = 5
@@ -25,13 +25,13 @@ class Trend:
     reason: str
 
 
-def without_keep(rounds: Sequence[Entry]) -> int:
+def without_keep(rounds: Sequence[Iteration]) -> int:
     """Rounds since the last keep. A blocked one says nothing about the search."""
     since = takewhile(lambda entry: entry.result != "keep", reversed(rounds))
     return sum(entry.result != "blocked" for entry in since)
 
 
-def choose(rounds: Sequence[Entry], scale: Scale, attended: bool) -> Move:
+def choose(rounds: Sequence[Iteration], scale: Scale, attended: bool) -> Move:
     """`rounds` are the iterations after the baseline."""
     dry, check = without_keep(rounds), trend(rounds)
     bigger = "switch" if scale == "params" else "escalate"
@@ -56,7 +56,7 @@ def choose(rounds: Sequence[Entry], scale: Scale, attended: bool) -> Move:
     return Move("switch", "the last change made no difference" if last.reason == "no_gain" else "the last one failed")
 
 
-def trend(rounds: Sequence[Entry]) -> Trend | None:
+def trend(rounds: Sequence[Iteration]) -> Trend | None:
     """Advice after every fifth round."""
     if not rounds or len(rounds) % TREND_EVERY:
         return None
@@ -70,7 +70,7 @@ def trend(rounds: Sequence[Entry]) -> Trend | None:
     return Trend("continue", f"{len(recent)} of the last {TREND_EVERY} rounds were kept")
 
 
-def stop_reason(rounds: Sequence[Entry], first: int, limit: int, scale: Scale, attended: bool) -> str | None:
+def stop_reason(rounds: Sequence[Iteration], first: int, limit: int, scale: Scale, attended: bool) -> str | None:
     """A stall counts from iteration `first`, where this run began, so that a stalled experiment can be taken up."""
     dry = without_keep(rounds[first - 1 :])
     if attended and dry >= STALL:

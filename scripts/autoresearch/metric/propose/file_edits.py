@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable
 
 from autoresearch.core.patches import Refused, apply, locate
-from autoresearch.metric.workspace import Workspace
+from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.models.replies import ReplyModel
 
 FILE_LIMIT = 200_000

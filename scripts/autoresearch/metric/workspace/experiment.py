@@ -11,9 +11,9 @@ from pydantic import BaseModel
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.core.files import read_text, state_dir, write_text
-from autoresearch.metric.git import Git
-from autoresearch.metric.history import History, is_results_file
-from autoresearch.metric.session import RESULTS, Session
+from autoresearch.metric.pi.history import History, is_results_file
+from autoresearch.metric.pi.session import RESULTS, Session
+from autoresearch.metric.workspace.git import Git
 
 RECORD = "experiment.json"
 

@@ -2,11 +2,11 @@
 
 from autoresearch.core.templating import render
 from autoresearch.core.text import one_line
-from autoresearch.metric import mutator_small
-from autoresearch.metric.file_edits import FILE_LIMIT, FileEdit, Unusable, edited_texts, readable
-from autoresearch.metric.scope import named_in
-from autoresearch.metric.task import Proposal, Task, subject
-from autoresearch.metric.workspace import Workspace
+from autoresearch.metric.propose import mutator_small
+from autoresearch.metric.propose.assignment import Assignment, Proposal, subject
+from autoresearch.metric.propose.file_edits import FILE_LIMIT, FileEdit, Unusable, edited_texts, readable
+from autoresearch.metric.workspace.scope import named_in
+from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.models.backend import Request
 from autoresearch.models.caller import Caller
 from autoresearch.models.replies import ReplyModel, parse_json, schema_of
@@ -27,7 +27,7 @@ class Reading(ReplyModel):
     paths: list[str]
 
 
-class Mutator:
+class ModelProposer:
     def __init__(self, caller: Caller, model: str, workspace: Workspace) -> None:
         self._caller = caller
         self._model = model
@@ -35,22 +35,24 @@ class Mutator:
         self._tracked: list[str] = []
         self._allowed: list[str] = []
 
-    async def propose(self, task: Task) -> Proposal:
+    async def propose(self, assignment: Assignment) -> Proposal:
         workspace = self._workspace
         tracked, allowed = self._files()
         if self._caller.backend(self._model).small:
-            found = await mutator_small.propose(self._caller, self._model, task, workspace, allowed)
+            found = await mutator_small.propose(self._caller, self._model, assignment, workspace, allowed)
             if not found:
                 return Proposal("no new idea", problem="no_change")
             description, texts = found
             return self._commit(description, "", texts)
-        shown = self._texts(await self._choose(task, allowed))
-        measuring = sorted(named_in(task.plan.options.command or "", workspace.scope.prefix, tracked) - set(shown))
-        system = render("metric/mutator.j2", files=shown, fixed=self._texts(measuring, SHOWN_BYTES // 10))
-        prompt, refusal = task.text(), Proposal("")
+        shown = self._texts(await self._choose(assignment, allowed))
+        measuring = sorted(
+            named_in(assignment.plan.options.command or "", workspace.scope.prefix, tracked) - set(shown)
+        )
+        system = render("metric/propose/mutator.j2", files=shown, fixed=self._texts(measuring, SHOWN_BYTES // 10))
+        prompt, refusal = assignment.text(), Proposal("")
         for _ in range(ASKS):
             request = Request("mutate", self._model, (system,), prompt, MAX_TOKENS, schema_of(Idea), cached=1)
-            idea = await self._caller.ask(task.name, request, lambda reply: parse_json(reply, Idea))
+            idea = await self._caller.ask(assignment.name, request, lambda reply: parse_json(reply, Idea))
             try:
                 return self._commit(idea.description, idea.hypothesis, edited_texts(workspace, idea.edits, {*tracked}))
             except Unusable as error:
@@ -65,17 +67,17 @@ class Mutator:
             self._tracked, self._allowed = tracked, list(filter(self._workspace.scope.allows, tracked))
         return tracked, self._allowed
 
-    async def _choose(self, task: Task, allowed: list[str]) -> list[str]:
+    async def _choose(self, assignment: Assignment, allowed: list[str]) -> list[str]:
         """All the files if they fit in a prompt. Otherwise the model picks from their names."""
-        start = len(task.history.entries) * MOST_NAMES % len(allowed) if len(allowed) > MOST_NAMES else 0
-        recent = [path for entry in task.history.kept[-5:] for path in entry.files if path in allowed]
+        start = len(assignment.history.entries) * MOST_NAMES % len(allowed) if len(allowed) > MOST_NAMES else 0
+        recent = [path for entry in assignment.history.kept[-5:] for path in entry.files if path in allowed]
         names = dict.fromkeys([*recent, *(allowed[start:] + allowed[:start])[:MOST_NAMES]])
         sizes = {path: file.stat().st_size for path in names if (file := self._workspace.root / path).is_file()}
         if len(allowed) <= MOST_NAMES and sum(sizes.values()) <= SHOWN_BYTES:
             return allowed
-        system = render("metric/reader.j2", sizes=sizes, room=SHOWN_BYTES)
-        request = Request("read", self._model, (system,), task.text(), MAX_TOKENS // 4, schema_of(Reading))
-        wanted = await self._caller.ask(task.name, request, lambda reply: parse_json(reply, Reading))
+        system = render("metric/propose/reader.j2", sizes=sizes, room=SHOWN_BYTES)
+        request = Request("read", self._model, (system,), assignment.text(), MAX_TOKENS // 4, schema_of(Reading))
+        wanted = await self._caller.ask(assignment.name, request, lambda reply: parse_json(reply, Reading))
         return [path for path in wanted.paths if path in allowed]
 
     def _texts(self, paths: list[str], room: int = SHOWN_BYTES) -> dict[str, str]:

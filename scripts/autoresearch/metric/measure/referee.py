@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from autoresearch.core.errors import RunStopped
 from autoresearch.core.events import Json
-from autoresearch.metric.benchmark import Benchmark, Measurement
-from autoresearch.metric.workspace import Workspace
+from autoresearch.metric.measure.benchmark import Benchmark, Measurement
+from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.stats import noise
 
 

@@ -18,7 +18,7 @@ import psutil
 from autoresearch.config import settings
 from autoresearch.core import processes
 from autoresearch.core.text import printable
-from autoresearch.metric.git import LOCATING_VARIABLES
+from autoresearch.metric.workspace.git import LOCATING_VARIABLES
 
 LOG_LIMIT = 64_000_000
 MARK = "_AUTORESEARCH_COMMAND"
@@ -28,7 +28,7 @@ WATCHDOG = 'read _ || { kill -KILL -- "-$1"; : > "$2"; }'
 
 
 @dataclass(frozen=True)
-class Ran:
+class Execution:
     status: int
     cut_short: str | None
     """`timeout` or `log_limit`."""
@@ -75,7 +75,7 @@ class Shell:
         """When the process that ran the last command was killed, if it was."""
         return self._stamp.stat().st_mtime if self._stamp.exists() else None
 
-    async def run(self, command: str, name: str, timeout: float, stdin: str = "") -> Ran:
+    async def run(self, command: str, name: str, timeout: float, stdin: str = "") -> Execution:
         """Run a command under bash. Its output goes to NAME.log."""
         mark = os.urandom(8).hex()
         with ExitStack() as stack:
@@ -107,7 +107,7 @@ class Shell:
             status, finished = await ended
             stdout, stderr = output.texts()
             cut_short = "log_limit" if output.full.done() else "timeout" if unfinished else None
-            return Ran(status, cut_short, finished - started, stdout, stderr, path)
+            return Execution(status, cut_short, finished - started, stdout, stderr, path)
 
     def _new_log(self, name: str) -> tuple[Path, BinaryIO]:
         """A log is never overwritten, not even when an interrupted iteration is done again."""

@@ -7,9 +7,9 @@ import re
 from dataclasses import dataclass
 
 from autoresearch.core.templating import render
-from autoresearch.metric.file_edits import readable
-from autoresearch.metric.task import Task
-from autoresearch.metric.workspace import Workspace
+from autoresearch.metric.propose.assignment import Assignment
+from autoresearch.metric.propose.file_edits import readable
+from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.models.backend import Request
 from autoresearch.models.caller import Caller
 from autoresearch.models.replies import one_text, text_of
@@ -36,14 +36,14 @@ class Lever:
 
 
 async def propose(
-    caller: Caller, model: str, task: Task, workspace: Workspace, paths: list[str]
+    caller: Caller, model: str, assignment: Assignment, workspace: Workspace, paths: list[str]
 ) -> tuple[str, dict[str, str | None]] | None:
     """A description, and a file's new text. It makes no repairs: another round does as well."""
     texts = {path: readable(workspace, path) or "" for path in paths[:MOST_FILES]}
     levers = [Lever(path, text, match) for path, text in texts.items() for match in SETTING.finditer(text)]
-    if task.fix or not levers:
+    if assignment.fix or not levers:
         return None
-    past = [entry.description for entry in task.history.entries[1:]]
+    past = [entry.description for entry in assignment.history.entries[1:]]
 
     def tried(lever: Lever) -> list[str]:
         values = [text.removeprefix(lever.opening) for text in past if text.startswith(lever.opening)]
@@ -51,16 +51,16 @@ async def propose(
 
     again = [lever for lever in levers if past and past[-1].startswith(lever.opening)]
     fresh = sorted(levers, key=lambda lever: len(tried(lever)))
-    for lever in [*again[: task.move.name in ("follow", "reverse")], *fresh][:3]:
+    for lever in [*again[: assignment.move.name in ("follow", "reverse")], *fresh][:3]:
         old, (start, end) = lever.match[2], lever.match.span(2)
         known = list(dict.fromkeys([old, *tried(lever)]))
         line = lever.text.count("\n", 0, start)
         code = "\n".join(lever.text.split("\n")[max(line - CONTEXT_LINES, 0) : line + CONTEXT_LINES])[:1500]
-        system = render("metric/mutator_small.j2", goal=task.plan.header.name, code=code)
+        system = render("metric/propose/mutator_small.j2", goal=assignment.plan.segment.name, code=code)
         prompt = f"{lever.match[1]} is {old} now. Suggest a better value for it, not {' or '.join(known)}."
         request = Request("mutate", model, (system,), prompt, MAX_TOKENS, one_text("value", _pattern(old)))
         for draft in range(DRAFTS):
-            answer = await caller.ask(f"{task.name}/{draft}", request, text_of)
+            answer = await caller.ask(f"{assignment.name}/{draft}", request, text_of)
             new = f"{old[0]}{answer}{old[0]}" if old[0] in "'\"" else answer
             if re.fullmatch(_pattern(old), answer) and new not in known:
                 return f"{lever.opening}{new} (was {old})", {lever.path: lever.text[:start] + new + lever.text[end:]}

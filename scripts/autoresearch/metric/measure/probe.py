@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.metric.benchmark import Benchmark
-from autoresearch.metric.workspace import Workspace
+from autoresearch.metric.measure.benchmark import Benchmark
+from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.stats.noise import Noise
 
 BROKEN = ")( broken on purpose by autoresearch\n"

@@ -6,7 +6,7 @@ from typing import Any
 
 from autoresearch.core.files import line_end, read_text, write_text
 from autoresearch.core.templating import render
-from autoresearch.metric.session import PROGRAM, Session
+from autoresearch.metric.pi.session import PROGRAM, Session
 
 LIMIT = 1_000_000
 START, END = "<!-- autoresearch: this section is rewritten after each round -->", "<!-- autoresearch: end -->"
@@ -36,7 +36,7 @@ def update(session: Session, **facts: Any) -> None:
     path = session.path("brief")
     text = _text(path, "utf-8")
     end = line_end(text)
-    section = f"{START}\n{render('metric/brief.md.j2', **facts)}\n{END}".replace("\n", end)
+    section = f"{START}\n{render('metric/pi/brief.md.j2', **facts)}\n{END}".replace("\n", end)
     new, found = OURS.subn(lambda _: section, text)
     path.parent.mkdir(exist_ok=True)
     write_text(path.resolve(), new if found else text + end * 2 * bool(text) + section + end)

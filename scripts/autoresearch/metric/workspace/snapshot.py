@@ -7,9 +7,9 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from autoresearch.metric.experiment import Experiment
-from autoresearch.metric.git import Git, Status
-from autoresearch.metric.scope import MANIFEST, Scope
+from autoresearch.metric.workspace.experiment import Experiment
+from autoresearch.metric.workspace.git import Git, Status
+from autoresearch.metric.workspace.scope import MANIFEST, Scope
 
 
 def unfinished_work(status: Status, scope: Scope) -> set[str]:

@@ -11,11 +11,11 @@ from pydantic import BaseModel
 
 from autoresearch.core.errors import RunStopped
 from autoresearch.core.files import read_text
-from autoresearch.metric.backups import Backups, Signature, signature
-from autoresearch.metric.experiment import Experiment, save_state
-from autoresearch.metric.git import Git, Status, nul_joined
-from autoresearch.metric.scope import Scope
-from autoresearch.metric.snapshot import snapshot, unfinished_work
+from autoresearch.metric.workspace.backups import Backups, Signature, signature
+from autoresearch.metric.workspace.experiment import Experiment, save_state
+from autoresearch.metric.workspace.git import Git, Status, nul_joined
+from autoresearch.metric.workspace.scope import Scope
+from autoresearch.metric.workspace.snapshot import snapshot, unfinished_work
 
 INTERRUPTED = "an interrupted proposal"
 

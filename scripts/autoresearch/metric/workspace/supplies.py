@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.metric.backups import copy
-from autoresearch.metric.experiment import Experiment
-from autoresearch.metric.git import Git
-from autoresearch.metric.scope import Scope
-from autoresearch.metric.session import Session
+from autoresearch.metric.pi.session import Session
+from autoresearch.metric.workspace.backups import copy
+from autoresearch.metric.workspace.experiment import Experiment
+from autoresearch.metric.workspace.git import Git
+from autoresearch.metric.workspace.scope import Scope
 
 COPY_LIMIT = 50_000_000
 

@@ -24,7 +24,7 @@ PI_STATUS = {"no-op": "discard", "blocked": "crash"}  # pi reads a status that i
 OPENINGS = {"checks_failed": "guard-fail: ", "metric_error": "metric-error: "}
 
 
-class Header(BaseModel):
+class Segment(BaseModel):
     """The line that starts a segment, within which metrics can be compared."""
 
     type: Literal["config"] = "config"
@@ -33,11 +33,11 @@ class Header(BaseModel):
     metricUnit: str = ""
     bestDirection: Direction = "lower"
 
-    def is_like(self, other: "Header | None") -> bool:
+    def is_like(self, other: "Segment | None") -> bool:
         return bool(other and (other.metricName, other.bestDirection) == (self.metricName, self.bestDirection))
 
 
-class Entry(BaseModel):
+class Iteration(BaseModel):
     """One run of pi's, which is one iteration. The fields after `asi` are ours."""
 
     model_config = ConfigDict(extra="allow")
@@ -86,11 +86,11 @@ class History:
     def __init__(self, log: Path, results: Path | None = None) -> None:
         self.log = log
         self.results = results
-        self.header: Header | None = None
-        self.entries: list[Entry] = []
+        self.segment: Segment | None = None
+        self.entries: list[Iteration] = []
         """Those of the last segment. The first is the baseline, so that an entry's index is its iteration."""
         self.run_count = 0
-        self._segment = 0
+        self._segment_number = 0
         for number, line in enumerate(read_text(log).split("\n") if log.exists() else [], 1):
             try:
                 self._take(_record(line))
@@ -106,17 +106,17 @@ class History:
 
     @property
     def sign(self) -> int:
-        return 1 if self.header and self.header.bestDirection == "higher" else -1
+        return 1 if self.segment and self.segment.bestDirection == "higher" else -1
 
     @property
-    def kept(self) -> list[Entry]:
+    def kept(self) -> list[Iteration]:
         return [entry for entry in self.entries[1:] if entry.result == "keep"]
 
-    def best(self, *more: Entry) -> float | None:
+    def best(self, *more: Iteration) -> float | None:
         values = [entry.value for entry in [*self.entries, *more] if entry.result == "keep"]
         return max((value for value in values if value is not None), key=lambda v: v * self.sign, default=None)
 
-    def confidence(self, *more: Entry) -> float | None:
+    def confidence(self, *more: Iteration) -> float | None:
         """pi's figure: the best kept gain over the median absolute deviation of the segment's metrics."""
         values = [entry.value for entry in [*self.entries, *more] if entry.value is not None]
         best = self.best(*more)
@@ -126,16 +126,16 @@ class History:
         spread = median(abs(value - middle) for value in values)
         return abs(best - self.baseline) / spread if spread else None
 
-    def start_segment(self, header: Header) -> None:
-        self._add(header.model_dump())
+    def start_segment(self, segment: Segment) -> None:
+        self._add(segment.model_dump())
 
     def add(self, result: str, value: float | None, **fields: Any) -> None:
-        entry = Entry(
+        entry = Iteration(
             run=self.run_count + 1,
             metric=value or 0,
             status=PI_STATUS.get(result, result),
             timestamp=int(time.time() * 1000),
-            segment=self._segment,
+            segment=self._segment_number,
             iteration=len(self.entries),
             outcome=result,
             measured=value is not None,
@@ -186,12 +186,12 @@ class History:
 
     def _take(self, record: Json) -> None:
         if record.get("type") == "config":
-            earlier = self.header.model_dump(exclude={"bestDirection"}) if self.header else {}
-            self.header = Header.model_validate(earlier | {k: v for k, v in record.items() if v is not None})
-            self._segment += bool(self.run_count)
+            earlier = self.segment.model_dump(exclude={"bestDirection"}) if self.segment else {}
+            self.segment = Segment.model_validate(earlier | {k: v for k, v in record.items() if v is not None})
+            self._segment_number += bool(self.run_count)
             self.entries = []
         elif "run" in record:
-            self.entries.append(Entry.model_validate(record))
+            self.entries.append(Iteration.model_validate(record))
             self.run_count += 1
 
 

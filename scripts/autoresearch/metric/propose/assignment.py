@@ -5,16 +5,16 @@ from typing import Protocol
 
 from autoresearch.core.templating import render
 from autoresearch.core.text import one_line
-from autoresearch.metric.history import History
-from autoresearch.metric.moves import Move
+from autoresearch.metric.pi.history import History
 from autoresearch.metric.plan import Plan
-from autoresearch.metric.workspace import Change
+from autoresearch.metric.propose.moves import Move
+from autoresearch.metric.workspace.worktree import Change
 
 SUBJECT_LENGTH = 150
 
 
 @dataclass(frozen=True)
-class Task:
+class Assignment:
     plan: Plan
     history: History
     move: Move
@@ -31,7 +31,7 @@ class Task:
         return f"run-{len(self.history.entries)}" + (f"-fix{self.fix}" if self.fix else "")
 
     def text(self) -> str:
-        return render("metric/task.j2", **vars(self))
+        return render("metric/propose/assignment.j2", **vars(self))
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Proposal:
 
 
 class Proposer(Protocol):
-    async def propose(self, task: Task) -> Proposal: ...
+    async def propose(self, assignment: Assignment) -> Proposal: ...
 
 
 def subject(text: str) -> str:

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathspec import GitIgnoreSpec
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.metric import session
+from autoresearch.metric.pi import session
 
 MANIFEST = ".autoresearch-user-wip.sha256"
 CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store", ".aider*")

@@ -1,0 +1,178 @@
+"""One proposed change, from its commit to its verdict: repairs, checks and confirmation."""
+
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from autoresearch.core.errors import BudgetExhausted
+from autoresearch.core.metric_events import MetricRound
+from autoresearch.core.text import clip, one_line
+from autoresearch.metric.bench import Bench
+from autoresearch.metric.measure.benchmark import Measurement
+from autoresearch.metric.measure.referee import Pairs
+from autoresearch.metric.pi.history import Iteration
+from autoresearch.metric.propose.assignment import Assignment, Proposal, Proposer
+from autoresearch.metric.propose.moves import Move, has_less_code
+from autoresearch.metric.workspace.scope import Scope
+from autoresearch.metric.workspace.worktree import Change
+from autoresearch.stats import noise
+
+REPAIRS = 3
+DIFF_LENGTH = 20_000
+REASONS = {
+    "keep": ("better", "simpler"),
+    "discard": ("worse", "no_gain", "out_of_scope", "protected"),
+    "crash": ("failed", "timeout", "log_limit", "metric_error"),
+    "checks_failed": ("checks_failed",),
+    "no-op": ("no_change", "repeat", "bad_edit", "edited_meanwhile"),
+    "blocked": ("agent_failed", "benchmark_broken"),
+}
+STATUS_OF = {reason: status for status, reasons in REASONS.items() for reason in reasons}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    assignment: Assignment
+    proposal: Proposal
+    known: noise.Noise
+    """Of the accepted code, with which the change is compared."""
+    started: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What measuring an attempt showed."""
+
+    reason: str
+    detail: str = ""
+    first: Measurement | None = None
+    guard: str = "na"
+    pairs: Pairs = field(default_factory=Pairs)
+    log: Path | None = None
+    output: str = ""
+    """The end of the output that failed, for a repair."""
+    change: Change = Change()
+    """As it stood after the last repair."""
+    seconds: float = 0
+
+
+def objection(proposal: Proposal, scope: Scope, earlier: list[Iteration]) -> Evidence | None:
+    """Why a proposal is not even measured."""
+    change = proposal.change
+    if proposal.problem:
+        return Evidence(proposal.problem, proposal.detail)
+    touched = (*change.paths, *change.undone)
+    if protected := [path for path in touched if scope.protects(path) or scope.ignores(path)]:
+        return Evidence("protected", ", ".join(protected))
+    if outside := [path for path in touched if path in change.undone or not scope.matches(path)]:
+        return Evidence("out_of_scope", ", ".join(outside))
+    if not change.paths:
+        return Evidence("no_change")
+    if same := [entry for entry in earlier if entry.tree == change.tree and entry.result != "blocked"]:
+        return Evidence("repeat", f"The same as iteration {same[0].iteration}.")
+    return None
+
+
+async def examine(attempt: Attempt, bench: Bench, proposer: Proposer) -> Evidence:
+    """A crash gets up to three repairs, and failed checks one. A time-out gets none: each would cost as much."""
+    assignment, change = attempt.assignment, attempt.proposal.change
+    evidence = await _measure(attempt, bench)
+    crashes = failed_checks = 0
+    while evidence.reason in ("failed", "metric_error", "checks_failed"):
+        crashed = evidence.reason != "checks_failed"
+        crashes, failed_checks = crashes + crashed, failed_checks + (not crashed)
+        failure = f"{evidence.detail}\n{evidence.output}"
+        assignment = replace(assignment, fix=assignment.fix + 1, failure=failure, last_diff=change.diff)
+        if crashed and crashes == 2 and (blocked := await _blocked(bench, change, assignment.name)):
+            evidence = blocked
+            break
+        may_repair = crashes <= REPAIRS if crashed else failed_checks == 1
+        repair = await _repair(proposer, assignment, change) if may_repair else None
+        if not repair:
+            if crashed and crashes == 1:
+                evidence = await _blocked(bench, change, assignment.name) or evidence
+            break
+        change = repair.change
+        evidence = await _measure(replace(attempt, assignment=assignment, proposal=repair), bench)
+    return replace(evidence, change=change, seconds=time.monotonic() - attempt.started)
+
+
+def decide(attempt: Attempt, evidence: Evidence) -> MetricRound:
+    first, pairs, change, history = evidence.first, evidence.pairs, evidence.change, attempt.assignment.history
+    status, move = STATUS_OF[evidence.reason], attempt.assignment.move
+    move = Move("simplify", "a tie with less code") if evidence.reason == "simpler" else move
+    value = noise.mean(pairs.new) * history.sign if pairs.new else first and first.value
+    before = (noise.mean(pairs.old) if pairs.old else attempt.known.level) * history.sign
+    return MetricRound(
+        round_num=len(history.entries),
+        mutation_description=attempt.proposal.description,
+        hypothesis=attempt.proposal.hypothesis,
+        decision="kept" if status == "keep" else "reverted",
+        status=status,
+        reason=evidence.reason,
+        detail=one_line(evidence.detail)[:500],
+        move=move.name,
+        move_reason=move.reason,
+        metric=value,
+        metrics=first.others if first else {},
+        score_before=before,
+        score_after=value,
+        gain=None if value is None else (value - before) * history.sign,
+        guard=evidence.guard,
+        commit=change.commit,
+        tree=change.tree,
+        files=list(change.paths),
+        diff=clip(change.diff, DIFF_LENGTH),
+        runs=bool(evidence.log) + len(pairs.old) + len(pairs.new),
+        seconds=round(evidence.seconds, 3),
+        log=str(evidence.log or ""),
+        old_scores=pairs.old,
+        new_scores=pairs.new,
+    )
+
+
+async def _repair(proposer: Proposer, assignment: Assignment, failed: Change) -> Proposal | None:
+    try:
+        repair = await proposer.propose(assignment)
+    except BudgetExhausted:
+        return None
+    return repair if repair.change.paths and (repair.change.tree != failed.tree or repair.change.undone) else None
+
+
+async def _blocked(bench: Bench, change: Change, name: str) -> Evidence | None:
+    """If the accepted code fails too, the fault lies outside the change."""
+    run = await bench.referee.measure_at(bench.workspace.accepted, change.paths, f"{name}-old")
+    return _broken(run) if run.value is None else None
+
+
+async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
+    assignment, change, known = attempt.assignment, attempt.proposal.change, attempt.known
+    if refused := objection(attempt.proposal, assignment.plan.scope, assignment.history.entries):
+        return refused
+    benchmark, name = bench.benchmark, assignment.name
+    min_delta, less_code = assignment.plan.options.min_delta, has_less_code(change.diff)
+    first = await benchmark.measure(name)
+    if first.value is None:
+        return _crash(first)
+    verdict = noise.screen(known, first.value * benchmark.sign, min_delta, less_code)
+    if verdict in ("worse", "no_gain"):
+        return Evidence(verdict, first=first, log=first.execution.log)
+    if check := await benchmark.failed_check(name):
+        detail = f"The checks {check.ending}."
+        return Evidence("checks_failed", detail, first, "fail", log=check.log, output=check.tail())
+    pairs = Pairs()
+    while verdict is None:
+        await bench.referee.add_pair(pairs, bench.workspace.accepted, change.paths, f"{name}-confirm")
+        if pairs.failed:
+            return _broken(pairs.failed) if pairs.old_failed else _crash(pairs.failed)
+        verdict = noise.confirm(known, pairs.old, pairs.new, min_delta, less_code)
+    return Evidence(verdict, "", first, "pass" if benchmark.checks else "na", pairs, first.execution.log)
+
+
+def _crash(run: Measurement) -> Evidence:
+    return Evidence(run.failure, f"The benchmark {run.problem}.", log=run.execution.log, output=run.execution.tail(50))
+
+
+def _broken(run: Measurement) -> Evidence:
+    detail = f"Without the change too, the benchmark {run.problem}. {run.execution.tail(3)}"
+    return Evidence("benchmark_broken", detail, log=run.execution.log)

@@ -1,0 +1,1 @@
+"""Running the benchmark and the checks, and comparing two versions."""

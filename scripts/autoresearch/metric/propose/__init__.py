@@ -1,0 +1,1 @@
+"""Asking a model or a coding agent for the next change."""

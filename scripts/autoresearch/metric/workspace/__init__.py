@@ -1,0 +1,1 @@
+"""Where an experiment's files are, and how they change."""
