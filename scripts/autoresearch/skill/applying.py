@@ -1,88 +1,187 @@
-"""The versions of a skill that its runs hold, and the only ways in which SKILL.md is written."""
+"""Apply a run's proposal or a part of it, reject it, or go back. Whatever is refused writes nothing."""
 
-import difflib
-import re
+from dataclasses import dataclass
 from pathlib import Path
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import inside, new_run_id, write_text
-from autoresearch.core.journal import Journal, find_run, last, read_events, run_folders
+from autoresearch.core.files import new_run_id
+from autoresearch.core.journal import Journal
 from autoresearch.core.locks import lock_home
-from autoresearch.core.review_events import Applied, Undone
-from autoresearch.core.text import plain
-from autoresearch.skill_loader import Skill, read_skill_file, replace_skill
+from autoresearch.core.review_events import Applied, Rejected, Undone
+from autoresearch.mutator import Edit
+from autoresearch.skill.review.changes import (
+    Changes,
+    check_changeable,
+    diff,
+    diff_of,
+    has_unfinished_write,
+    is_current,
+    keep_copies,
+    take_back_unfinished,
+    write_together,
+)
+from autoresearch.skill.review.placing import Placement, placement
+from autoresearch.skill.review.proposals import (
+    BEFORE,
+    PROPOSAL,
+    Proposal,
+    changes_between,
+    find_proposal,
+    listed,
+    proposals_of,
+    save_proposal,
+    saved,
+)
+from autoresearch.skill.review.undoing import BACKUP, way_back
+from autoresearch.skill_loader import MAIN, Skill, Version
 
-BACKUP, BEFORE, PROPOSAL = "backup-original.md", "before.md", "proposal.md"
+__all__ = ["BACKUP", "BEFORE", "PROPOSAL", "diff", "save_proposal", "saved"]
 
 
-def diff(before: str, after: str) -> str:
-    old, new = (re.findall(r".*\n", plain(text).removesuffix("\n") + "\n") for text in (before, after))
-    return "".join(difflib.unified_diff(old, new, "SKILL.md (before)", "SKILL.md (after)", n=2))
-
-
-def saved(skill: Skill, path: Path) -> str:
-    return read_skill_file(inside(skill.folder, path))
+def version_diff(before: Version, after: Version) -> str:
+    """Of every file that differs."""
+    return diff_of(changes_between(before, after))
 
 
 def back_up(skill: Skill) -> None:
     """Written once, and never replaced."""
-    if not (skill.evals / BACKUP).exists():
-        write_text(skill.evals / BACKUP, skill.text)
+    _back_up(skill, {MAIN: skill.text})
 
 
-def is_applied(folder: Path) -> bool:
-    return isinstance(last(read_events(folder), Applied, Undone), Applied)
+def check_whole(skill: Skill) -> None:
+    """A run must not start from files that a killed command left half written."""
+    if has_unfinished_write(skill):
+        raise AutoresearchError(
+            f"A command was killed while it wrote the files of {skill.name}. "
+            "`autoresearch undo` puts them back, and `autoresearch apply` writes the proposal."
+        )
 
 
-def apply_proposal(skill: Skill, run_id: str | None = None) -> Path:
-    """Write a run's proposal (by default the newest) to SKILL.md. Returns the run's folder."""
+def write_result(run_folder: Path, skill: Skill) -> bool:
+    """For a run, which holds the lock: write its saved proposal. Returns False if a file has changed meanwhile."""
+    take_back_unfinished(skill)
+    changes = Proposal(skill, run_folder).changes
+    # The files are written already if the run was killed between writing them and recording that.
+    if is_current(skill, {name: change._replace(before=change.after) for name, change in changes.items()}):
+        return True
+    if not is_current(skill, changes):
+        return False
+    check_changeable(skill, changes)
+    _back_up(skill, {name: change.before for name, change in changes.items()})
+    write_together(skill, changes, "apply")
+    return True
+
+
+def apply_proposal(skill: Skill, run_id: str | None = None, only: list[int] | None = None) -> tuple[Proposal, Placement]:
+    """Write the edits of a run's proposal (by default the newest) that fit: these, or all that are not rejected."""
+    _repair(skill)
+    proposal = find_proposal(skill, run_id)
+    proposal.check_numbers(only or [])
+    found = placement(proposal, only)
+    _check_worth_applying(proposal, found)
+    check_changeable(skill, found.changes)
+    if not found.changes and proposal.writes:
+        return proposal, found
     with lock_home(skill.evals):
-        folders = [find_run(skill.evals, run_id)] if run_id else run_folders(skill.evals)
-        folder = next((each for each in reversed(folders) if (each / PROPOSAL).exists()), None)
-        if folder is None:
-            raise AutoresearchError(f"{skill.name} has no saved proposal. `autoresearch run` makes one.")
-        proposal = saved(skill, folder / PROPOSAL)
-        if skill.text != proposal:
-            back_up(skill)
-            if not replace_skill(skill.path, saved(skill, folder / BEFORE), proposal):
-                raise AutoresearchError(
-                    f"{skill.path} has changed since run {folder.name}, and applying would lose that change. "
-                    f"Start a new run, or take what you want from {folder / PROPOSAL}."
-                )
-        Journal(folder).emit(Applied())
-        return folder
+        _check_current(skill, found.changes)
+        _back_up(skill, {name: change.before for name, change in found.changes.items()})
+        write_together(skill, found.changes, "apply")
+        journal, edits = Journal(proposal.folder), sorted({*proposal.applied, *found.placed})
+        if set(proposal.rejected) & set(found.placed):
+            rejected = sorted(set(proposal.rejected) - set(found.placed))
+            journal.emit(Rejected(rejected_edits=rejected, dismissed=False, next_command=None))
+        write = {"id": new_run_id(), "changes": found.changes or proposal.changes}
+        journal.emit(Applied(applied_edits=None if found.as_tested else edits, write=write))
+    return proposal, found
 
 
-def undo(skill: Skill, run_id: str | None = None, original: bool = False, force: bool = False) -> Path:
-    """Go back to before the last applied run, to before a named run, or to the original.
+def reject(skill: Skill, run_id: str | None = None, only: list[int] | None = None) -> tuple[Proposal, list[int]]:
+    """Turn down these edits of a proposal, or all that are not applied. Returns the rounds that were turned down."""
+    proposal = find_proposal(skill, run_id)
+    proposal.check_numbers(only or [])
+    numbers = only or sorted(proposal.edits.keys() - set(proposal.applied)) or list(proposal.edits)
+    if applied := [number for number in numbers if number in proposal.applied]:
+        raise AutoresearchError(
+            f"Edit {listed(applied)} of run {proposal.folder.name} is applied. `autoresearch undo` takes it out; "
+            "reject it then."
+        )
+    check_changeable(skill, {})
+    rejected = sorted({*proposal.rejected, *numbers})
+    dismissed = rejected == sorted(proposal.edits)
+    command = None if dismissed else proposal.log.get("next_command")
+    with lock_home(skill.evals):
+        Journal(proposal.folder).emit(Rejected(rejected_edits=rejected, dismissed=dismissed, next_command=command))
+    return proposal, numbers
 
-    Returns the path of a copy of the text that was replaced.
-    """
+
+def rejected_edits(skill: Skill) -> list[Edit]:
+    """What the user has turned down, in any run."""
+    fields = ("target_item", "mutation_type", "old_text", "new_text", "file")
+    rounds = (each.edits[number] for each in proposals_of(skill) for number in each.rejected if number in each.edits)
+    return [Edit(description=row["mutation_description"], **{name: row[name] for name in fields}) for row in rounds]
+
+
+@dataclass(frozen=True)
+class Restored:
+    changes: Changes
+    copies: list[Path]
+    """Of the texts that were replaced."""
+
+
+def undo(skill: Skill, run_id: str | None = None, original: bool = False, force: bool = False) -> Restored:
+    """Go back to before the last applying, to before a named run, or to the original."""
     if run_id and original:
         raise AutoresearchError("Give --run or --original, not both.")
+    unfinished, taken_back = _repair(skill)
+    if unfinished == "apply" and not (run_id or original):
+        return Restored(taken_back, [])
+    way = way_back(skill, run_id, original)
+    if way.edited_by_hand and not force:
+        raise AutoresearchError(
+            f"{skill.folder / way.edited_by_hand[0]} has been edited by hand, and going back would take that edit "
+            "out too. Add --force to do so; a copy is kept."
+        )
+    check_changeable(skill, way.changes)
     with lock_home(skill.evals):
-        folders = run_folders(skill.evals)
-        applied = [folder for folder in folders if is_applied(folder)]
-        if original and (skill.evals / BACKUP).exists():
-            source, undone = skill.evals / BACKUP, applied
-        elif run_id or (applied and not original):
-            start = find_run(skill.evals, run_id) if run_id else applied[-1]
-            source, undone = start / BEFORE, [folder for folder in applied if folder >= start]
-        else:
-            raise AutoresearchError(f"No run has changed {skill.path}, so there is nothing to undo.")
-        text = saved(skill, source)
-        # Going back one run must take out only that run's edits. Going further back is asked for by name.
-        sources = folders if run_id or original else undone
-        ours = [text, *(saved(skill, each / PROPOSAL) for each in sources if (each / PROPOSAL).exists())]
-        if skill.text not in ours and not force:
-            raise AutoresearchError(
-                f"{skill.path} was edited after the last run, and going back would take that edit out too. "
-                "Add --force to do so; a copy is kept."
-            )
-        copy = skill.evals / "runs" / f"replaced-{new_run_id()}.md"
-        write_text(copy, skill.text)
-        if not replace_skill(skill.path, skill.text, text):
-            raise AutoresearchError(f"{skill.path} changed just now. Try again.")
-        for folder in undone:
-            Journal(folder).emit(Undone())
-        return copy
+        _check_current(skill, way.changes)
+        stem = skill.evals / "runs" / f"replaced-{new_run_id()}"
+        keep_copies(skill, stem, {name: change.before for name, change in way.changes.items()})
+        write_together(skill, way.changes, "undo")
+        for write in reversed(way.writes):
+            earlier = Proposal(skill, write.folder).writes[:-1]
+            Journal(write.folder).emit(Undone(undone=not earlier, applied_edits=earlier[-1].edits if earlier else None))
+    return Restored(way.changes, [path for path in (stem.with_suffix(".md"), stem) if path.exists()])
+
+
+def _back_up(skill: Skill, texts: dict[str, str | None]) -> None:
+    keep_copies(skill, (skill.evals / BACKUP).with_suffix(""), texts)
+
+
+def _repair(skill: Skill) -> tuple[str, Changes]:
+    if not has_unfinished_write(skill):
+        return "", {}
+    check_changeable(skill, {})
+    with lock_home(skill.evals):
+        return take_back_unfinished(skill)
+
+
+def _check_current(skill: Skill, changes: Changes) -> None:
+    if not is_current(skill, changes):
+        raise AutoresearchError(f"A file of {skill.name} changed just now. Try again.")
+
+
+def _check_worth_applying(proposal: Proposal, found: Placement) -> None:
+    run = proposal.folder.name
+    if not found.placed and not found.misfits:
+        raise AutoresearchError(
+            f"The proposal of run {run} was rejected. To take its edits all the same, add "
+            f"--only {listed(list(proposal.edits))}."
+        )
+    if found.misfits and not found.changes:
+        raise AutoresearchError(
+            f"Edit {listed(found.misfits)} of run {run} does not fit: the passage that it changes is not in "
+            f"{proposal.skill.name} as the run had it. Start a new run, or take what you want from "
+            f"{proposal.folder / PROPOSAL}."
+        )
+    if not found.changes and not found.as_tested:
+        raise AutoresearchError(f"{proposal.skill.name} already has edit {listed(found.placed)} of run {run}.")

@@ -1,0 +1,27 @@
+"""What the terminal and the page say after a proposal was applied or rejected."""
+
+from autoresearch.core.templating import say
+from autoresearch.core.text import one_line
+from autoresearch.skill.review.placing import Placement
+from autoresearch.skill.review.proposals import Proposal, listed
+
+
+def applied(lang: str, proposal: Proposal, found: Placement) -> list[str]:
+    about = {"skill": proposal.skill.name, "run": proposal.folder.name, "edits": listed(found.placed)}
+    lines = [say(lang, "review_applied" if found.as_tested else "review_applied_some", **about)]
+    lines += [say(lang, "review_misfit", edit=_named(proposal, number)) for number in found.misfits]
+    if not found.as_tested:
+        whole = proposal.edits.keys() <= {*found.placed, *proposal.applied}
+        lines.append(say(lang, "review_text_changed" if whole else "review_subset"))
+    return [*lines, say(lang, "review_undo_hint")]
+
+
+def rejected(lang: str, proposal: Proposal, numbers: list[int]) -> list[str]:
+    lines = [say(lang, "review_rejected", edit=_named(proposal, number)) for number in numbers]
+    left = sorted(proposal.edits.keys() - {*numbers, *proposal.rejected, *proposal.applied})
+    lines.append(say(lang, "review_not_again"))
+    return [*lines, say(lang, "review_left", edits=listed(left), command=proposal.command)] if left else lines
+
+
+def _named(proposal: Proposal, number: int) -> str:
+    return f"{number} ({one_line(proposal.edits[number]['mutation_description'])})"
