@@ -2,6 +2,9 @@
 
 from autoresearch.core.events import Finding, Json
 
+HARMFUL = ("required_item_worse", "held_back_worse", "reads_worse")
+"""Outcomes of a confirmation that speak against applying."""
+
 
 class Applied(Finding, stored_as="applied"):
     applied: bool = True

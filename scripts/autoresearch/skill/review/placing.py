@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Literal
 
 from autoresearch.core import patches
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.events import Json
 from autoresearch.core.patches import Patch, Refused
 from autoresearch.core.text import plain
 from autoresearch.skill import description
 from autoresearch.skill.review.changes import Change, Changes, live_text
-from autoresearch.skill.review.proposals import Proposal
+from autoresearch.skill.review.proposals import PROPOSAL, Proposal
 from autoresearch.skill_loader import MAIN, Skill
 
-DESCRIPTION = "description"
-"""The `file` of a round that edits the description in the frontmatter."""
+Standing = Literal["none", "applied", "rejected", "no_longer_fits", "harmful", "unconfirmed", "confirmed"]
 
 
 @dataclass(frozen=True)
@@ -49,22 +50,29 @@ def placement(proposal: Proposal, only: list[int] | None = None) -> Placement:
     return Placement(changes, sorted(wanted - misfits), sorted(misfits), as_tested)
 
 
-def standing(run_folder: Path) -> Literal["none", "waiting", "partly_fits", "no_longer_fits", "dismissed", "applied"]:
-    """What `apply` would find. `none` is for a run without a proposal."""
-    skill = Skill(run_folder.parents[2], "", "")
-    proposal = Proposal(skill, run_folder)
-    if not proposal.log.get("proposal"):
+def standing(run_folder: Path) -> Standing:
+    """Where a run's proposal stands now. Only one that is `confirmed` or `unconfirmed` is worth offering."""
+    proposal = Proposal(Skill(run_folder.parents[2], "", ""), run_folder)
+    if not proposal.log.get("proposal") or not (run_folder / PROPOSAL).exists():
         return "none"
     if proposal.log.get("dismissed"):
-        return "dismissed"
-    found = placement(proposal)
-    if proposal.writes or not (found.changes or found.misfits):
+        return "rejected"
+    if proposal.writes:
         return "applied"
-    return "waiting" if not found.misfits else "partly_fits" if found.changes else "no_longer_fits"
+    try:
+        found = placement(proposal)
+    except AutoresearchError:
+        return "no_longer_fits"
+    if not found.changes:
+        return "no_longer_fits" if found.misfits else "applied"
+    outcome = (proposal.log["confirmation"] or {}).get("outcome")
+    if outcome in HARMFUL:
+        return "harmful"
+    return "confirmed" if outcome == "confirmed" and not (found.misfits or proposal.rejected) else "unconfirmed"
 
 
 def _edits_of(proposal: Proposal, name: str) -> dict[int, Json]:
-    parts = (MAIN, DESCRIPTION) if name == MAIN else (name,)
+    parts = (MAIN, description.FILE) if name == MAIN else (name,)
     return {number: edit for number, edit in proposal.edits.items() if edit["file"] in parts}
 
 
@@ -79,12 +87,16 @@ def _with_edits(proposal: Proposal, name: str, live: str, wanted: set[int]) -> t
         chosen = [edits[number] for number in sorted(edits.keys() & set(numbers))]
         if text == before and len(chosen) == len(edits):
             return after, set()
-        misfits = set()
-        for batch in [[edit] for edit in chosen] if in_turn else [chosen]:
-            for part in dict.fromkeys(edit["file"] for edit in batch):
-                text, left_out = _edit_part(part, text, before, [edit for edit in batch if edit["file"] == part])
-                misfits |= left_out
-        return text, misfits
+        placed = set()
+        for edit in (edit for edit in chosen if edit["file"] == description.FILE):
+            with suppress(Refused):
+                text = _with_description_edit(text, before, edit)
+                placed.add(edit["round_num"])
+        others = [edit for edit in chosen if edit["file"] == name]
+        for batch in [[edit] for edit in others] if in_turn else [others]:
+            text, fitting = _with_text_edits(name, text, before, batch)
+            placed |= fitting
+        return text, {edit["round_num"] for edit in chosen} - placed
 
     # A file that has only edits of this proposal is built anew, so that the order of applying does not matter.
     for present in ([], edits, proposal.applied):
@@ -93,35 +105,35 @@ def _with_edits(proposal: Proposal, name: str, live: str, wanted: set[int]) -> t
     return build(live, wanted - {number for number, edit in edits.items() if _is_in(edit, live, before)})
 
 
-def _edit_part(part: str, text: str, tested: str, edits: list[Json]) -> tuple[str, set[int]]:
-    """`text` is a whole file, and `tested` is that file as the run found it."""
-    now, then = _part_of(part, text), _part_of(part, tested)
+def _with_description_edit(text: str, tested: str, edit: Json) -> str:
+    """`text` is a whole file, and `tested` is that file as the run found it. Raises `Refused`."""
+    if not _same_words(edit["old_text"], *(_part_of(description.FILE, each) for each in (text, tested))):
+        raise Refused("no_match")
+    skill = Skill.of(Path(), text)
+    return description.edited(skill.head, edit["old_text"], edit["new_text"]) + skill.body
+
+
+def _with_text_edits(name: str, text: str, tested: str, edits: list[Json]) -> tuple[str, set[int]]:
+    """The file with those of the edits that fit, and their rounds."""
+    now, then = _part_of(name, text), _part_of(name, tested)
     found: dict[int, Patch] = {}
     for edit in edits:
         old = edit["old_text"] if edit["old_text"].strip() else ""
         with suppress(Refused):
-            patch = patches.locate(part, now, old, edit["new_text"])
+            patch = patches.locate(name, now, old, edit["new_text"])
             if _same_words(old, now, then) and not any(patch.overlaps(other) for other in found.values()):
                 found[edit["round_num"]] = patch
-    numbers = {edit["round_num"] for edit in edits}
-    try:
-        return _with_part(part, text, patches.apply(now, found.values())) if found else text, numbers - found.keys()
-    except Refused:
-        return text, numbers
+    head = text.removesuffix(now)
+    result = head + patches.apply(now, found.values())
+    if name == MAIN and Skill.of(Path(), result).head != head:
+        return text, set()
+    return result, set(found)
 
 
-def _part_of(part: str, text: str) -> str:
+def _part_of(file: str, text: str) -> str:
+    """What a round with this `file` edits."""
     skill = Skill.of(Path(), text)
-    return skill.body if part == MAIN else description.read(skill.head) if part == DESCRIPTION else text
-
-
-def _with_part(part: str, text: str, new: str) -> str:
-    skill = Skill.of(Path(), text)
-    if part == DESCRIPTION:
-        return description.replaced(skill.head, new) + skill.body
-    if part == MAIN and Skill.of(Path(), skill.head + new).head != skill.head:
-        raise Refused("frontmatter")
-    return skill.head + new if part == MAIN else new
+    return skill.body if file == MAIN else description.read(skill.head) if file == description.FILE else text
 
 
 def _same_words(passage: str, now: str, then: str) -> bool:
