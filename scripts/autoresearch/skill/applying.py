@@ -72,7 +72,9 @@ def write_result(run_folder: Path, skill: Skill) -> bool:
     return True
 
 
-def apply_proposal(skill: Skill, run_id: str | None = None, only: list[int] | None = None) -> tuple[Proposal, Placement]:
+def apply_proposal(
+    skill: Skill, run_id: str | None = None, only: list[int] | None = None
+) -> tuple[Proposal, Placement]:
     """Write the edits of a run's proposal (by default the newest) that fit: these, or all that are not rejected."""
     _repair(skill)
     proposal = find_proposal(skill, run_id)

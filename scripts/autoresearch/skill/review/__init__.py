@@ -1,1 +1,1 @@
-"""What is done with a run's result: its saved proposal, the placing of its edits, and the writing of a skill's files."""
+"""A run's result: its saved proposal, the placing of its edits, and the writing of a skill's files."""

@@ -9,9 +9,9 @@ from typing import Literal
 
 from autoresearch.core import patches
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.events import Json
 from autoresearch.core.patches import Patch, Refused
+from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.text import plain
 from autoresearch.skill import description
 from autoresearch.skill.review.changes import Change, Changes, live_text
@@ -138,7 +138,9 @@ def _part_of(file: str, text: str) -> str:
 
 def _same_words(passage: str, now: str, then: str) -> bool:
     """False if a word that the passage starts or ends in has changed: "at most 10" is also found in "at most 100"."""
-    whole = re.compile(r"(?<!\w)\w*" * passage[:1].isalnum() + re.escape(plain(passage)) + r"\w*" * passage[-1:].isalnum())
+    whole = re.compile(
+        r"(?<!\w)\w*" * passage[:1].isalnum() + re.escape(plain(passage)) + r"\w*" * passage[-1:].isalnum()
+    )
     was, is_now = (whole.search(plain(text)) for text in (then, now))
     return not (was and is_now) or was[0] == is_now[0]
 

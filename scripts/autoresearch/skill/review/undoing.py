@@ -36,9 +36,11 @@ def way_back(skill: Skill, run_id: str | None, original: bool) -> WayBack:
     else:
         raise AutoresearchError(f"No run has changed {skill.path}, so there is nothing to undo.")
     # Going back one step must take out only that step's edits. Going further back is asked for by name.
-    ours = [write.changes for write in writes] + [each.changes for each in proposals if run_id or original]
+    ours = [each.changes for each in (writes + proposals if run_id or original else writes)]
     changes = {name: Change(live, text) for name, text in goal.items() if (live := live_text(skill, name)) != text}
-    by_hand = [name for name, change in changes.items() if not _leads_back(change, [c[name] for c in ours if name in c])]
+    by_hand = [
+        name for name, change in changes.items() if not _leads_back(change, [c[name] for c in ours if name in c])
+    ]
     return WayBack(changes, writes, by_hand)
 
 
