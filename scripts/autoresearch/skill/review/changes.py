@@ -1,6 +1,7 @@
 """Changes to a skill's files, and the only way in which those files are written: all of them, or none."""
 
 import difflib
+import glob
 import json
 import re
 import stat
@@ -137,6 +138,9 @@ def take_back_unfinished(skill: Skill) -> tuple[str, Changes]:
     }
     for name, change in back.items():
         _put(skill, name, change.after)
+    for file in (path_of(skill, name) for name in changes):
+        for draft in file.parent.glob(f".{glob.escape(file.name)}.{'[0-9a-f]' * 8}.tmp"):  # left by `write_text`
+            draft.unlink()
     path.unlink()
     return str(record.get("command")), back
 
