@@ -81,7 +81,7 @@ def _with_edits(proposal: Proposal, name: str, live: str, wanted: set[int]) -> t
     edits, (before, after) = _edits_of(proposal, name), proposal.changes[name]
     before = before or ""
     # The simple search makes each edit on the result of the last. The pooled one makes them all on the original.
-    in_turn = proposal.log["options"].get("strategy") == "simple"
+    in_turn = proposal.log["options"].get("strategy") != "pooled"
 
     def build(text: str, numbers: Iterable[int]) -> tuple[str, set[int]]:
         chosen = [edits[number] for number in sorted(edits.keys() & set(numbers))]
