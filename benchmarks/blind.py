@@ -24,7 +24,7 @@ async def compare(data: Path, model: str, each: int, longest: int) -> None:
             rows = rng.sample(rows, min(each, len(rows)))
             pairs = [(row["input"], row[f"output_{3 - row['label']}"], row[f"output_{row['label']}"]) for row in rows]
             tally = Counter(await BlindReader(caller, model, "").compare(path.parent.name, pairs, rng))
-            print(f"{path.parent.name}: right {tally['after']}, wrong {tally['before']}, tied {tally['same']}", flush=True)
+            print(path.parent.name, f"right {tally['after']}, wrong {tally['before']}, tied {tally['same']}")
 
 
 def main(data: Path, *, model: str = "local:HuggingFaceTB/SmolLM3-3B", each: int = 16, longest: int = 1000) -> None:

@@ -74,7 +74,9 @@ class Lab:
         self.suite, _ = self.wait(sort_criteria(self.caller, self.options.model_mutate, assignment.suite))
         self.sampler = sampler_for(self.original, self.suite, self.options, self.caller)
         self.points = [Point(self.original.skill.body, 0, 0, None)]
-        self._proposer = Proposer(self.caller, self.options.model_mutate, self.suite.items, assignment.lang)
+        self._proposer = Proposer(
+            self.caller, self.options.model_mutate, self.suite.items, self.suite.inputs, assignment.lang
+        )
         self._steps = 0
         self._made: list[Edit] = []
         self._stumped: set[tuple[str, str]] = set()

@@ -8,7 +8,7 @@ from statistics import median
 
 RUN = """
 from autoresearch import RunOptions, runner
-from autoresearch.skill_job import SkillJob
+from autoresearch.skill.job import SkillJob
 from benchmarks.clock import SimulatedLoop
 from benchmarks.simulated_model import SimulatedModel, write_skill
 from benchmarks.worlds import Truth, World

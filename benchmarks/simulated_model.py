@@ -144,7 +144,19 @@ class SimulatedModel:
         start = self._written
         self._written += int(re.findall(r"Write (\d+) new", request.prompt)[0])
         mark = rng.getrandbits(32)
-        return {"inputs": [{"text": f"Request w{mark}x{n}: {prose(rng, 36)}"} for n in range(start, self._written)]}
+        inputs = [{"text": f"Request w{mark}x{n}: {prose(rng, 36)}"} for n in range(start, self._written)]
+        if '"criteria": [' not in request.prompt:
+            return {"inputs": inputs}
+        kinds = KIND.findall(request.prompt)
+        return {
+            "inputs": [each | {"criteria": [f"Is it kind-{k}, {prose(rng, 15)}?" for k in kinds]} for each in inputs]
+        }
+
+    def _compare(self, request: Request, rng: random.Random) -> Json:
+        """No edit of these worlds games the checklist, so the reader goes by it, three times in four."""
+        first, second = (marks.count("1") for marks in re.findall(r"\n\[([01]+)\]", request.prompt))
+        better = "same" if first == second else "first" if (first > second) == (rng.random() < 0.75) else "second"
+        return {"reason": self._filler[:100], "better": better}
 
     def _sort(self, request: Request, rng: random.Random) -> Json:
         world = self.truth.world

@@ -129,12 +129,25 @@ def test_the_simple_search_moves_on_from_an_item_that_gets_no_edit(skill):
     assert run(skill, Stumped(), strategy="simple")[0]["final_score"] == 0.5
 
 
-def test_attempts_on_the_same_text_share_an_error_allowance(skill):
-    tests = [run(skill, apply="never")[0]["confirmation"] for _ in range(3)]
-    assert [test["earlier_attempts"] for test in tests] == [0, 1, 2]
-    assert tests[0]["low"] > tests[1]["low"] > tests[2]["low"]
-    (skill / "evals/checklist.yaml").write_text(CHECKLIST.replace("weight: 2", "weight: 3"))
-    assert run(skill)[0]["confirmation"]["earlier_attempts"] == 0
+def test_a_second_proposal_for_the_same_text_has_less_to_bet(skill):
+    class Reworded(ScriptedModel):
+        def mutate(self, system, prompt):
+            return {"edits": [edit(name, f"Please. Say {name}.") for name in self.targets(prompt)]}
+
+    class Deaf(ScriptedModel):
+        def execute(self, system, prompt):
+            return (
+                "Note:"
+                if "Say" in system and "new request" in prompt
+                else super().execute(system + "Say alpha.", prompt)
+            )
+
+    failed = run(skill, Deaf())[0]["confirmation"]
+    second = run(skill, Reworded(), apply="never")[0]["confirmation"]
+    (skill / "evals/checklist.yaml").write_text(CHECKLIST.replace("Does it have gamma", "Has it gamma"))
+    fresh = run(skill, Reworded())[0]["confirmation"]
+    assert (failed["outcome"], second["earlier_attempts"], fresh["earlier_attempts"]) == ("not_confirmed", 1, 0)
+    assert second["low"] < fresh["low"]
 
 
 # 2. The user's files are safe.
@@ -218,7 +231,6 @@ FAULTS = [
     "drop",
     (200, "<html>gateway</html>", {}),
     (200, {}, {}),
-    {"stop_reason": "refusal"},
 ]
 
 
@@ -320,11 +332,11 @@ def test_a_full_disk_leaves_the_skill_whole_and_the_run_resumable(tmp_path, monk
 
 @pytest.mark.parametrize(
     ("model", "fault"),
-    [("sonnet", error(500, "api_error", "broken")), ("sonnet", FAULTS[-1]), ("haiku", bad_verdicts("beta"))],
+    [("sonnet", error(500, "api_error", "broken")), ("haiku", bad_verdicts("beta"))],
 )
 def test_a_call_that_always_fails_stops_the_run_without_a_score(server, skill, model, fault):
     server.fault = lambda body: fault if model in body["model"] else None
-    with pytest.raises(RunStopped, match="failed 12 times"):
+    with pytest.raises(RunStopped, match="failed (12|4) times"):
         over_http(skill)
     log = changelog.load(find_run(skill / "evals"))
     assert (log["status"], log["initial_score"], log["rounds"]) == ("stopped", None, [])

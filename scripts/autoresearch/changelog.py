@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch.core.events import Attached, Ended, Event, Finding, Round, Started, Stopped
-from autoresearch.core.files import write_text
+from autoresearch.core.files import PRIVATE, write_text
 from autoresearch.core.journal import first, last, read_events
 from autoresearch.core.skill_events import Estimate, TargetCheck
 
@@ -55,4 +55,4 @@ def load(folder: Path) -> Changelog:
 
 
 def save(log: Changelog, path: Path) -> None:
-    write_text(path, json.dumps(log, ensure_ascii=False, indent=2) + "\n")
+    write_text(path, json.dumps(log, ensure_ascii=False, indent=2) + "\n", PRIVATE)

@@ -1,6 +1,8 @@
 """Ask a model for one-change edits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from autoresearch.core.templating import render
 from autoresearch.models.backend import Request
@@ -32,23 +34,38 @@ class Tried:
     reason: str
 
 
+class Need(NamedTuple):
+    """An item, or a theme, that needs an edit."""
+
+    id: str
+    fail_rate: float
+    feedback: list[str]
+
+
+class Example(NamedTuple):
+    input: str
+    output: str
+
+
 @dataclass(frozen=True)
 class Brief:
     """What the mutator is shown."""
 
     body: str
+    files: dict[str, str]
+    editable: Sequence[str]
     items: list[Item]
-    targets: list[tuple[str, float, list[str]]]
-    """For each item that needs an edit: its id, how often it fails, and the judge's feedback."""
-    examples: list[tuple[str, str]]
-    """Inputs, and the outputs that failed on them."""
+    criteria: dict[str, list[str]]
+    """The inputs' own, by theme."""
+    needs: list[Need]
+    examples: list[Example]
     tried: list[Tried]
     lang: str
 
 
 async def ask_for_edits(caller: Caller, model: str, place: str, brief: Brief) -> list[Edit]:
-    """At most one edit for each of the brief's targets."""
+    """At most one edit for each of the brief's needs."""
     system, prompt = render("mutator_system.j2", brief=brief), render("mutator.j2", brief=brief)
     request = Request("mutate", model, (system,), prompt, MAX_TOKENS, schema_of(Edits), cached=1)
     reply = await caller.ask(place, request, lambda reply: parse_json(reply, Edits))
-    return reply.edits[: len(brief.targets)]
+    return reply.edits[: len(brief.needs)]

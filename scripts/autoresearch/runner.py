@@ -23,8 +23,8 @@ from autoresearch import changelog, reporter
 from autoresearch.config.options import LoopOptions, RunOptions
 from autoresearch.core.errors import AutoresearchError, BudgetExhausted, RunStopped
 from autoresearch.core.events import Attached, Finding, Finished, SearchEnded, Started, Stopped
-from autoresearch.core.files import new_run_id
-from autoresearch.core.journal import FORMAT_VERSION, Journal, Observer, first, remember_home
+from autoresearch.core.files import keep_out_of_git, new_run_id
+from autoresearch.core.journal import FORMAT_VERSION, Journal, Observer, first, remember
 from autoresearch.core.locks import lock_home
 from autoresearch.core.protocol import Search
 from autoresearch.models.backend import Backend
@@ -142,17 +142,20 @@ async def execute(
 
 def _open(job: Job, ledger: Ledger, observer: Observer | None, folder: Path) -> Journal:
     folder.mkdir(exist_ok=bool(job.resumes))
+    keep_out_of_git(job.home, "/changelog-*.json", "/report-*.md", "/autoresearch-stdout*.log")
     ledger.keep_in(folder / "calls.jsonl")
     journal = Journal(folder, lambda: ledger.bill_replayed if job.replays else ledger.bill, observer)
     options = job.options.model_dump(mode="json")
     if not job.resumes:
+        if not job.temporary:
+            remember(folder)
         about: dict[str, Any] = {"kind": job.kind, "run_id": folder.name, "name": job.name, "lang": job.lang}
         journal.start(Started(format_version=FORMAT_VERSION, options=options, **about), job.begin(folder))
     elif job.replays:
         journal.start(replace(first(journal.events, Started), format_version=FORMAT_VERSION), journal.events[1])
     journal.emit(Attached(pid=os.getpid(), run_id=folder.name, resumed=bool(job.resumes), options=options))
-    if not job.temporary:
-        remember_home(job.home)
+    if job.resumes:  # only now are the options in its journal this user's own
+        remember(folder)
     return journal
 
 

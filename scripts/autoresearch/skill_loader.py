@@ -1,24 +1,26 @@
 """Read and write a skill, and take the snapshot of its folder that a run works on."""
 
+import hashlib
 import io
 import os
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from autoresearch.capture import capture_input
 from autoresearch.config.skill_places import find_skill
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import check_writable, inside, read_text, write_bytes, write_text
+from autoresearch.core.files import PRIVATE, check_writable, inside, read_text, write_bytes, write_text
 from autoresearch.core.text import plain
 
 MAIN = "SKILL.md"
 MAX_SKILL_BYTES = 1_000_000
 MAX_FILE_BYTES = 25_000_000
-NOT_PART_OF_IT = (MAIN, "LICENSE", "LICENSE.txt", "LICENSE.md")
+NOT_PART_OF_IT = (MAIN, "LICENSE", "LICENSE.txt", "LICENSE.md", "evals.json", "test-prompts.json")
 # Only its extent matters: the frontmatter is never parsed for writing, so it need not be valid YAML.
 HEAD = re.compile(r"\ufeff?(?:\s*---[ \t]*\r?\n(?:.*?\n)??---[ \t]*(?:\r?\n|\Z))?", re.DOTALL)
 
@@ -73,13 +75,18 @@ class Version:
     """All but SKILL.md, by their paths in the folder."""
 
     @classmethod
-    def of(cls, skill: Skill) -> "Version":
-        """Never has evals/, a hidden file, or anything that a link leads out to."""
-        root, files = skill.folder.resolve(), {}
+    def of(cls, skill: Skill, tests: Collection[Path] = ()) -> "Version":
+        """Never has evals/, the `tests` (real paths), a hidden file, or anything that a link leads out to."""
+        root, files, tests = skill.folder.resolve(), {}, set(tests)
         for top in sorted(root.iterdir()):
             below = sorted(top.rglob("*")) if top.is_dir() and _belongs(root, top) else [top]
             for path in below:
-                if path.is_file() and _belongs(root, path) and path.stat().st_size <= MAX_FILE_BYTES:
+                if (
+                    path.is_file()
+                    and _belongs(root, path)
+                    and path.resolve() not in tests
+                    and path.stat().st_size <= MAX_FILE_BYTES
+                ):
                     files[plain(path.relative_to(root).as_posix())] = File(path.read_bytes(), os.access(path, os.X_OK))
         return cls(skill, files)
 
@@ -95,7 +102,15 @@ class Version:
                 info = zipfile.ZipInfo(name)
                 info.comment = b"x" * file.executable
                 saved.writestr(info, file.content)
-        write_bytes(archive, content.getvalue())
+        write_bytes(archive, content.getvalue(), PRIVATE)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the files besides SKILL.md."""
+        parts = (
+            name.encode(errors="replace") + hashlib.sha256(file.content).digest() for name, file in self.files.items()
+        )
+        return hashlib.sha256(b"".join(parts)).hexdigest()
 
     def text(self, name: str) -> str:
         """What edits can change of a file: of SKILL.md, the body. Raises `UnicodeDecodeError` if it is not text."""
@@ -126,7 +141,14 @@ def read_skill_file(path: Path) -> str:
 
 def load_skill(name: str, skills_dir: str | Path | None = None) -> Skill:
     folder = find_skill(name, skills_dir)
-    return Skill.of(folder, read_skill_file(folder / "SKILL.md"))
+    skill = Skill.of(folder, read_skill_file(folder / MAIN))
+    real = skill.path.resolve()
+    describes_a_skill = skill.description and re.search(r"^name:", skill.head, re.MULTILINE)
+    if not (real.name == MAIN or describes_a_skill):
+        raise AutoresearchError(
+            f"{skill.path} is a link to {real}, which is not a skill. Put the skill's own text there."
+        )
+    return skill
 
 
 def use_skill(name: str, user_input: str, skills_dir: str | Path | None = None) -> Skill:

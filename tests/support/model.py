@@ -47,7 +47,7 @@ class ScriptedModel:
     def answer(self, system, prompt, schema):
         keys = list(schema["properties"]) if schema else []
         roles = {"items": self.judge, "edits": self.mutate, "inputs": self.write, "themes": self.sort}
-        roles["checklist"] = self.draft
+        roles |= {"checklist": self.draft, "better": self.compare}
         return json.dumps(roles[keys[-1]](system, prompt)) if keys else self.execute(system, prompt)
 
     def execute(self, system, prompt):
@@ -69,6 +69,9 @@ class ScriptedModel:
         mark = hashlib.sha256(prompt.encode()).hexdigest()[:6]
         return {"inputs": [{"text": f"A new request {mark} {n}"} for n in range(count)]}
 
+    def compare(self, system, prompt):
+        return {"reason": "alike", "better": "same"}
+
     def draft(self, system, prompt):
         judged = {"important": False, "rule": "judge", "values": []}
         return {"checklist": [{"question": f"Does it have {word}?", "id": word} | judged for word in WORDS]}
@@ -86,6 +89,7 @@ class ScriptedBackend:
 
     def __init__(self, model=None):
         self.model = model or ScriptedModel()
+        self.identity = type(self.model).__qualname__
         self.requests = []
 
     async def check(self, model):

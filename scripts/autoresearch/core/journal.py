@@ -10,7 +10,7 @@ from typing import TypeVar
 from autoresearch.core import metric_events, review_events, skill_events  # noqa: F401  (they add to TYPES)
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import TYPES, Event, Finished, Json, Note, Started
-from autoresearch.core.files import append_line, json_line, read_lines, state_dir, write_bytes
+from autoresearch.core.files import PRIVATE, append_line, json_line, read_lines, state_dir, write_bytes
 from autoresearch.core.migration import migrated
 
 FORMAT_VERSION = 2
@@ -69,10 +69,18 @@ def known_homes() -> list[Path]:
     return [home for home in dict.fromkeys(homes) if home.is_dir()]
 
 
-def remember_home(home: Path) -> None:
-    if home not in known_homes():
-        state_dir().mkdir(parents=True, exist_ok=True)
-        append_line(state_dir() / "homes.jsonl", {"home": os.fspath(home)})
+def remember(run: Path) -> None:
+    state_dir().mkdir(parents=True, exist_ok=True)
+    append_line(state_dir() / "homes.jsonl", {"home": os.fspath(run.parent.parent), "run": run.name})
+
+
+def started_here(run: Path) -> bool:
+    """False for a run that came with a copied folder. Under format 1, only a run's home was remembered."""
+    records = read_lines(state_dir() / "homes.jsonl")
+    if any(record.get("run") == run.name for record in records):
+        return True
+    homes = {Path(record["home"]).resolve() for record in records if "run" not in record}
+    return run.resolve().parent.parent in homes and first(read_events(run), Started).format_version == 1
 
 
 class Journal:
@@ -93,7 +101,7 @@ class Journal:
     def start(self, started: Started, planned: Event) -> None:
         """Write the journal anew. One that exists always has these two events, whole."""
         self.events = [self.stamped(started), self.stamped(planned)]
-        write_bytes(journal_path(self.folder), b"".join(json_line(_record(event)) for event in self.events))
+        write_bytes(journal_path(self.folder), b"".join(json_line(_record(event)) for event in self.events), PRIVATE)
 
     def emit(self, event: Event) -> None:
         self.events.append(self.stamped(event))

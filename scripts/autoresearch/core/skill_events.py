@@ -1,17 +1,24 @@
 """The events of a run on a skill. docs/files.md explains their fields."""
 
+from dataclasses import field
+
 from autoresearch.core.events import Event, Finding, Json, Round
 
 
 class SkillPlanned(Finding, stored_as="skill_planned"):
     size_limit: int
     earlier_attempts: int
+    part: str = "body"
+    """Of the skill: its body, or its description."""
+    carried_edits: list[Json] = field(default_factory=list)
+    rejected_before: list[Json] = field(default_factory=list)
 
 
 class Prepared(Finding, stored_as="prepared"):
     items: list[Json]
     input_counts: dict[str, int]
     not_measurable: list[str]
+    judge_agreement: list[Json] = field(default_factory=list)
 
 
 class Baseline(Finding, stored_as="baseline"):

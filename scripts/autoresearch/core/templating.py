@@ -5,22 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import yaml
 
+from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, data, fenced, markdown, one_line
 
 PACKAGE = Path(__file__).parents[1]
-
-
-@cache
-def _words() -> dict[str, dict[str, str]]:
-    files = sorted(PACKAGE.glob("core/words/*.yaml"))
-    return {key: texts for path in files for key, texts in yaml.safe_load(path.read_bytes()).items()}
-
-
-def say(lang: str, key: str, /, **values: Any) -> str:
-    """A phrase from core/words/, in Korean or English."""
-    return _words()[key][lang].format(**values)
 
 
 @jinja2.pass_context

@@ -6,46 +6,71 @@ from autoresearch import mutator
 from autoresearch.config.options import RunOptions
 from autoresearch.config.options.skill_run import SkillOptions
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.phrases import say
 from autoresearch.models.backend import Usage
 from autoresearch.models.caller import Caller
-from autoresearch.skill.execute.choice import executor_for
+from autoresearch.skill.execute.choice import executor_for, notes_on
 from autoresearch.skill.propose import one_rule
 from autoresearch.skill_executor import linked_files
 from autoresearch.skill_loader import Version
-from autoresearch.stats.paired import LOOKS
+from autoresearch.stats.betting import FEWEST_PAIRS
 from autoresearch.suite.suite import Suite
 
-SHORT_OUTPUT_TOKENS = 150
+SHORT_OUTPUT_TOKENS, USUAL_OUTPUT_TOKENS = 150, 800
+OVERHEAD = 1.3
+"""A run costs this many times its samples, with the mutator, the writer and the blind comparison."""
+SAMPLES_A_ROUND = 3
+USUAL_PAIRS = 24
+USEFUL_ROUNDS = 5
 
 
 def models(suite: Suite, options: RunOptions) -> dict[str, str]:
-    roles = {"Runs the skill": options.model_execute, "Proposes edits": options.model_mutate}
-    return roles | ({"Judges": options.model_judge} if suite.needs_judge else {})
+    roles = {"execute": options.model_execute, "mutate": options.model_mutate}
+    return roles | ({"judge": options.model_judge} if suite.needs_judge else {})
 
 
-def describe(version: Version, suite: Suite, options: RunOptions, caller: Caller) -> Iterator[str]:
-    limits = "one round (dry run)" if options.dry_run else f"up to {options.rounds} rounds"
-    yield (
-        f"{version.skill.path}: inputs {len(suite.inputs)}, items {len(suite.all_items)}; {options.strategy} strategy, "
-        f"{limits}, target {options.target_score:g}, cap ${options.max_cost:.2f}."
-    )
-    yield from describe_setup(version, suite, models(suite, options), caller)
+def describe(version: Version, suite: Suite, options: RunOptions, caller: Caller, lang: str) -> Iterator[str]:
+    limit = say(lang, "run_limit_dry" if options.dry_run else "run_limit", rounds=options.rounds)
+    counts = {"inputs": len(suite.inputs), "items": len(suite.all_items), "limit": limit}
+    aims = {"strategy": options.strategy, "target": options.target_score, "cap": options.max_cost}
+    yield say(lang, "run_plan", path=version.skill.path, **counts, **aims)
+    yield from describe_setup(version, suite, models(suite, options), caller, lang)
+    yield from notes_on(version, suite, options, lang)
 
 
-def describe_setup(version: Version, suite: Suite, roles: dict[str, str], caller: Caller) -> Iterator[str]:
+def describe_setup(
+    version: Version, suite: Suite, roles: dict[str, str], caller: Caller, lang: str = "en"
+) -> Iterator[str]:
+    """`roles` has the model of "execute", "mutate" or "judge"."""
     for role, model in roles.items():
         price = caller.price(model)
-        rates = f"${price.input:g} in and ${price.output:g} out, a million tokens"
-        note = {"free": "no price set, counted as free", "dearest": f"price unknown, counted at the dearest: {rates}"}
-        yield f"  {role}: {model} ({note.get(price.source, rates)})"
+        rates = say(lang, "run_price", input=price.input, output=price.output)
+        note = say(lang, f"run_price_{price.source}", rates=rates) if price.source in ("free", "dearest") else rates
+        yield f"  {say(lang, f'run_role_{role}') if role.islower() else role}: {model} ({note})"
     yield from suite.notes
     if missing := [name for name in linked_files(version.skill.body) if name not in version.files]:
-        yield f"Linked from SKILL.md but missing, so the skill runs without: {', '.join(missing)}"
+        yield say(lang, "run_missing_files", files=", ".join(missing))
 
 
-def least_sample_cost(version: Version, suite: Suite, options: SkillOptions, caller: Caller) -> float:
+def likely_samples(options: RunOptions, inputs: int, rounds: int) -> float:
+    """After the baseline."""
+    search = inputs * rounds if options.strategy == "simple" else 8 + SAMPLES_A_ROUND * rounds
+    return search + 2 * USUAL_PAIRS * (not options.dry_run)
+
+
+def likely_cost(
+    version: Version, suite: Suite, options: RunOptions, caller: Caller, sample_cost: float | None = None
+) -> float:
+    """Of a whole run, whatever its cap. With no `sample_cost`, outputs are taken to be of the usual length."""
+    each = sample_cost or least_sample_cost(version, suite, options, caller, USUAL_OUTPUT_TOKENS)
+    return OVERHEAD * each * likely_samples(options, len(suite.inputs), options.rounds)
+
+
+def least_sample_cost(
+    version: Version, suite: Suite, options: SkillOptions, caller: Caller, tokens: int = SHORT_OUTPUT_TOKENS
+) -> float:
     body, text = len(version.skill.body.encode()) // 4, len(suite.inputs[0].text.encode()) // 4
-    output = min(SHORT_OUTPUT_TOKENS, options.max_output_tokens)
+    output = min(tokens, options.max_output_tokens)
     cost = caller.price(options.model_execute).of(Usage(text, output, cache_read=body))
     if judged := sum(item.check is None for item in suite.items_of(suite.inputs[0])):
         cost += caller.price(options.model_judge).of(Usage(text + output + 200, 20 * judged))
@@ -56,7 +81,7 @@ def check_cap(version: Version, suite: Suite, options: RunOptions, caller: Calle
     """Refuse a cap that would not do even if outputs were short and the cache always hit."""
     count = len(suite.inputs)
     samples = 2 * count if options.strategy == "simple" else min(count, 4) + 6
-    samples += 0 if options.dry_run else 2 * min(LOOKS)
+    samples += 0 if options.dry_run else 2 * FEWEST_PAIRS
     body = len(version.skill.body.encode()) // 4
     needed = samples * least_sample_cost(version, suite, options, caller)
     needed += caller.price(options.model_mutate).of(Usage(body + 600, 200))

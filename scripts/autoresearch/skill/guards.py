@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from collections import Counter
 from autoresearch.core.patches import Patch, Refused
 from autoresearch.core.text import plain
 from autoresearch.mutator import Edit
 from autoresearch.skill.edits import edited, place
+from autoresearch.skill_executor import garbled_prices
 from autoresearch.skill_loader import MAIN, Skill, Version
 from autoresearch.suite.suite import same_text
 
@@ -22,20 +24,33 @@ def size_limit(original: str) -> int:
 
 
 class Guards:
-    def __init__(self, original: Version, limit: int, inputs: Sequence[str]) -> None:
+    def __init__(
+        self,
+        original: Version,
+        limit: int,
+        inputs: Sequence[str],
+        editable: Sequence[str] = (),
+        rejected: Sequence[Edit] = (),
+    ) -> None:
+        self.rejected = rejected
+        """Edits that the user has turned down."""
+        self._editable = editable
         self._original = original
         self._limit = limit
         body = plain(original.skill.body)
         self._commands = set(SHELL_ON_LOAD.findall(body))
+        self._prices = Counter(garbled_prices(body))
         self._known = same_text(body).encode()
         self.inputs = [same_text(text).encode() for text in inputs]
         """No edit may quote one of these."""
 
     def admit(self, version: Version, edit: Edit, earlier: Sequence[Edit]) -> Patch:
         """The edit's patch on `version`. Raises `Refused`."""
-        if edit.file != MAIN:
+        if edit.file != MAIN and edit.file not in self._editable:
             raise Refused("other_file")
         patch = place(version, edit)
+        if any(_repeats(edit, other) for other in self.rejected):
+            raise Refused("rejected")
         if any(_repeats(edit, other) for other in earlier):
             raise Refused("repeat")
         if self._removes(version, [patch], 0.3, 200):
@@ -44,6 +59,13 @@ class Guards:
             raise Refused("quotes_input")
         self._check_whole(edited(version, [patch]))
         return patch
+
+    def allow_all(self, edits: Sequence[Edit]) -> bool:
+        try:
+            patches = [self.admit(self._original, edit, []) for edit in edits]
+        except Refused:
+            return False
+        return all(self.allow_together(patches[: end + 1]) for end in range(len(patches)))
 
     def allow_together(self, patches: Sequence[Patch]) -> bool:
         """Whether the last of these patches on the original can join the others."""
@@ -68,7 +90,10 @@ class Guards:
         text = plain(skill.body)
         if "!" in text and not self._commands.issuperset(SHELL_ON_LOAD.findall(text)):
             raise Refused("shell_command")
-        if len(plain(skill.head)) + len(text) > self._limit:
+        if "$" in text and Counter(garbled_prices(text)) - self._prices:
+            raise Refused("price")
+        grown = (len(version.text(name)) > size_limit(self._original.text(name)) for name in self._editable)
+        if len(plain(skill.head)) + len(text) > self._limit or any(grown):
             raise Refused("size_limit")
 
     def _quotes_input(self, text: str) -> bool:

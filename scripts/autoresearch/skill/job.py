@@ -1,36 +1,37 @@
-"""A run on a skill: its checks, its snapshot, and the handing over of its result."""
+"""A run on a skill's instructions: its checks, and which search carries it out."""
 
-import json
 import secrets
-import shlex
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from autoresearch.config.options import RunOptions
-from autoresearch.config.options.layers import flag
+from autoresearch.config.skill_places import in_plugin_cache
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.events import Attached, Json, Started
-from autoresearch.core.files import check_writable, read_text, write_text
-from autoresearch.core.journal import Journal, first, last, read_events, run_folders, unfinished_run
+from autoresearch.core.events import Started
+from autoresearch.core.files import check_writable
+from autoresearch.core.journal import FORMAT_VERSION, Journal, first, last, read_events, started_here
+from autoresearch.core.phrases import say
 from autoresearch.core.protocol import Search
-from autoresearch.core.review_events import Applied
-from autoresearch.core.skill_events import Confirmation, SkillPlanned, SkillResult
+from autoresearch.core.skill_events import Baseline, SkillPlanned, SkillResult
 from autoresearch.core.text import plain
 from autoresearch.models.caller import Caller
-from autoresearch.skill import applying, forecast
-from autoresearch.skill.guards import size_limit
+from autoresearch.mutator import Edit
+from autoresearch.skill import applying, forecast, run_folder
+from autoresearch.skill.edits import editable_files
+from autoresearch.skill.guards import Guards, size_limit
+from autoresearch.skill.search.budget import Caps
+from autoresearch.skill.search.carried import CarriedSearch
+from autoresearch.skill.search.evidence import earlier_evidence, subject_of
 from autoresearch.skill.search.lab import Assignment, open_lab
 from autoresearch.skill.search.simple import SimpleSearch
-from autoresearch.skill_loader import Skill, Version, load_skill, replace_skill
+from autoresearch.skill_loader import MAIN, Skill, Version, load_skill
 from autoresearch.suite.checklist import Checklist
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite, load_suite
-
-SUITE, FILES = "suite.json", "files.zip"
-FREE_ON_RESUME = {"skill", "skills_dir", "resume", "concurrency", "apply", "max_cost", "max_calls"}
 
 
 class SkillJob:
@@ -41,9 +42,11 @@ class SkillJob:
         self, options: RunOptions, checklist: Checklist | None = None, inputs: Sequence[Input] | None = None
     ) -> None:
         self.skill = live = load_skill(options.skill, options.skills_dir)
-        self.resumes = unfinished_run(live.evals) if options.resume else None
-        if options.resume and not self.resumes:
-            raise AutoresearchError(f"{live.name} has no unfinished run. Leave out --resume to start one.")
+        if in_plugin_cache(live.folder) and not options.dry_run:
+            raise AutoresearchError(
+                f"{live.folder} is in a plugin's cache, which an update replaces. Run on its source, or a copy."
+            )
+        self.resumes = run_folder.run_to_resume(live, "body") if options.resume else None
         if self.resumes:
             self.assignment = _resumed(live, self.resumes, options, checklist, inputs)
         else:
@@ -53,7 +56,12 @@ class SkillJob:
         self.temporary = self.options.dry_run
         self.models = list(forecast.models(self.assignment.suite, self.options).values())
         if self.options.apply != "never" and not self.temporary:
-            check_writable(live.path)
+            for name in (MAIN, *self.assignment.editable):
+                check_writable(live.folder / name)
+        # Resuming writes the journal anew, so what it says of the earlier course is read now.
+        self._events = read_events(self.resumes) if self.resumes else []
+        self._last_cap = self.resumes and run_folder.saved_options(self.resumes).get("max_cost")
+        self._foreign = bool(self.resumes and not started_here(self.resumes))
 
     @cached_property
     def home(self) -> Path:
@@ -66,50 +74,47 @@ class SkillJob:
         assignment = self.assignment
         if not self.temporary:
             applying.back_up(assignment.original.skill)
-        write_text(folder / applying.BEFORE, assignment.original.skill.text)
-        write_text(folder / SUITE, json.dumps(as_saved(assignment.suite), ensure_ascii=False))
-        assignment.original.save(folder / FILES)
-        return SkillPlanned(size_limit=assignment.size_limit, earlier_attempts=assignment.earlier_attempts)
+        run_folder.save_start(folder, assignment.original, assignment.suite)
+        return SkillPlanned(
+            size_limit=assignment.size_limit,
+            earlier_attempts=assignment.earlier.proposals if assignment.earlier else 0,
+            carried_edits=[edit.model_dump() for edit in assignment.carried],
+            rejected_before=[edit.model_dump() for edit in assignment.rejected],
+        )
 
     async def search(self, journal: Journal, caller: Caller) -> Search[Any, Any, Any]:
         from autoresearch.skill.search.pooled import PooledSearch  # nothing before this point needs NumPy
 
-        for line in forecast.describe(self.assignment.original, self.assignment.suite, self.options, caller):
+        assignment = self.assignment
+        for line in forecast.describe(assignment.original, assignment.suite, self.options, caller, self.lang):
             journal.note(line)
-        lab = await open_lab(self.assignment, journal, caller)
+        lab = await open_lab(assignment, journal, caller, self._caps(journal, caller))
+        if assignment.carried:
+            return CarriedSearch(lab)
         return PooledSearch(lab) if self.options.strategy == "pooled" else SimpleSearch(lab)
 
     def conclude(self, search: Any, journal: Journal) -> SkillResult:
-        before = self.assignment.original.skill
-        after = search.best.skill.text
-        confirmation = tested.confirmation if (tested := last(journal.events, Confirmation)) else {}
-        confirmed = confirmation.get("outcome") == "confirmed"
-        proposal = journal.folder / applying.PROPOSAL if after != before.text else None
-        if proposal:
-            write_text(proposal, after)
-        if self.temporary or not proposal:
-            outcome = "dry_run" if self.temporary else "no_change"
-        elif self.options.apply == "always" or (self.options.apply == "confirmed" and confirmed):
-            outcome = self._apply(journal, after)
-        else:
-            outcome = "proposed"
-        apply = shlex.join(["autoresearch", "apply", str(before.folder), "--run", journal.folder.name])
-        facts: Json = {"outcome": outcome, "applied": outcome == "applied", "proposal": proposal and str(proposal)}
-        interval = [confirmation["low"], confirmation["high"]] if "low" in confirmation else None
-        return SkillResult(
-            **facts,
-            diff=applying.diff(before.text, after),
-            next_command=apply if outcome == "proposed" else None,
-            summary=facts | {"confirmed": confirmed, "gain": confirmation.get("gain"), "interval": interval},
-        )
+        apply = "dry_run" if self.temporary else self.options.apply
+        return run_folder.hand_over(journal, self.skill, self.assignment.original, search.best, apply)
 
-    def _apply(self, journal: Journal, text: str) -> str:
-        path = self.skill.path
-        # The text is already there if the run was killed between writing it and recording that.
-        if not replace_skill(path, self.assignment.original.skill.text, text) and self.skill.text != text:
-            return "changed_meanwhile"
-        journal.emit(Applied())
-        return "applied"
+    def _caps(self, journal: Journal, caller: Caller) -> Caps:
+        """Of a resumed run. The user is told here, before anything is spent, if it cannot go on as it was."""
+        caps, bill, assignment = Caps.load(journal.folder), caller.ledger.bill, self.assignment
+        if self._foreign:
+            journal.note(say(self.lang, "run_not_yours"))
+        if self._events and first(self._events, Started).format_version < FORMAT_VERSION:
+            baseline, caps = last(self._events, Baseline), Caps(lost=bill)
+            each = baseline and baseline.spent / len(baseline.baseline["inputs"])
+            dollars = forecast.likely_cost(assignment.original, assignment.suite, self.options, caller, each)
+            dollars = max(0, min(dollars, self.options.max_cost - bill))
+            journal.note(say(self.lang, "run_starts_anew", spent=bill, dollars=dollars))
+        elif self._foreign:
+            caps = Caps()
+        elif self._last_cap and self._last_cap != self.options.max_cost:
+            caps = Caps([*caps.earlier, (bill, self._last_cap)], caps.lost)
+        if self.resumes:
+            caps.save(journal.folder)
+        return caps
 
 
 def _new(skill: Skill, suite: Suite, options: RunOptions) -> Assignment:
@@ -117,57 +122,44 @@ def _new(skill: Skill, suite: Suite, options: RunOptions) -> Assignment:
         raise AutoresearchError(f"{skill.path} has no instructions to improve. Write a first draft in it.")
     if options.seed is None:
         options = options.model_copy(update={"seed": secrets.randbits(32)})
-    lang = options.lang or suite.lang
-    return Assignment(Version.of(skill), suite, options, lang, _size_limit(skill), sum(_attempts(skill, suite)))
+    original = Version.of(skill, suite.sources)
+    earlier = earlier_evidence(skill.evals, subject_of(original, suite))
+    editable, rejected = editable_files(original, options.edit), applying.rejected_edits(skill)
+    assignment = Assignment(
+        original, suite, options, options.lang or suite.lang, _size_limit(skill), editable, earlier, [], rejected
+    )
+    waits_for_proof = options.strategy == "pooled" and options.apply != "always" and not options.dry_run
+    if earlier and earlier.open and waits_for_proof:
+        guards = Guards(original, assignment.size_limit, [], editable, rejected)
+        return replace(assignment, carried=earlier.edits if guards.allow_all(earlier.edits) else [])
+    return assignment
 
 
 def _size_limit(skill: Skill) -> int:
     """Set by the original. A skill that a person has since grown past it sets a new one, which later runs keep."""
     backup = skill.evals / applying.BACKUP
     limits = [size_limit(applying.saved(skill, backup) if backup.exists() else skill.text)]
-    limits += [first(read_events(folder), SkillPlanned).size_limit for folder in run_folders(skill.evals)[-1:]]
+    limits += [first(read_events(run), SkillPlanned).size_limit for run in run_folder.runs_on(skill, "body")[-1:]]
     return max(limits) if len(plain(skill.text)) <= max(limits) else size_limit(skill.text)
 
 
-def _attempts(skill: Skill, suite: Suite) -> Iterator[bool]:
-    """For each earlier run on this text and checklist, whether it tested a result. They share the test's level."""
-    items = as_saved(suite)["items"]
-    for folder in run_folders(skill.evals):
-        if applying.saved(skill, folder / applying.BEFORE) == skill.text and saved_suite(folder)["items"] == items:
-            yield any(isinstance(each, Confirmation) and each.confirmation["pairs"] for each in read_events(folder))
-
-
-def as_saved(suite: Suite) -> Json:
-    """A suite in the form that a run keeps it in, and that `saved_suite` gives back."""
-    return suite.model_dump(mode="json", exclude_defaults=True)
-
-
-def saved_suite(folder: Path) -> Json:
-    return json.loads(read_text(folder / SUITE))
-
-
 def _resumed(
-    live: Skill, folder: Path, given: RunOptions, checklist: Checklist | None, inputs: Sequence[Input] | None
+    live: Skill, run: Path, given: RunOptions, checklist: Checklist | None, inputs: Sequence[Input] | None
 ) -> Assignment:
-    events = read_events(folder)
+    events = read_events(run)
     start, planned = first(events, Started), first(events, SkillPlanned)
-    stored = (last(events, Attached) or start).options
-    asked = given.model_dump(mode="json", include=set(given.given))
-    for name in sorted(asked.keys() - FREE_ON_RESUME):
-        if asked[name] != stored.get(name):
-            raise AutoresearchError(
-                f"Run {folder.name} was started with another {flag(name)}. "
-                "Leave that option out to resume it, or leave out --resume to start anew."
-            )
-    options = RunOptions(**stored | asked)
-    snapshot = saved_suite(folder)
+    options, snapshot = run_folder.resumed_options(run, given), run_folder.saved_suite(run)
+    if start.format_version == 1:  # it had no other executor
+        options = options.model_copy(update={"executor": "chat"})
     own = [item for entry in snapshot["inputs"] for item in entry.get("items", [])]
     if any(item.get("check") == "function" for item in snapshot["items"] + own):
         suite = load_suite(live.folder, options, checklist, inputs) if checklist or inputs else None
-        if not suite or as_saved(suite) != snapshot:
+        if not suite or run_folder.as_saved(suite) != snapshot:
             raise AutoresearchError("This run has Python checks. Resume it by `optimize`, with the same checklist.")
     else:
         suite = Suite.model_validate(snapshot)
-    skill = Skill.of(live.folder, applying.saved(live, folder / applying.BEFORE))
-    original = Version.load(skill, folder / FILES) if (folder / FILES).exists() else Version.of(skill)
-    return Assignment(original, suite, options, start.lang, planned.size_limit, planned.earlier_attempts)
+    original = run_folder.saved_original(live, run)
+    earlier = earlier_evidence(live.evals, subject_of(original, suite), run.name)
+    carried, rejected = ([Edit(**each) for each in edits] for edits in (planned.carried_edits, planned.rejected_before))
+    editable = editable_files(original, options.edit)
+    return Assignment(original, suite, options, start.lang, planned.size_limit, editable, earlier, carried, rejected)

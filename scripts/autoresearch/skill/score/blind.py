@@ -9,7 +9,7 @@ from typing import Literal
 
 from autoresearch.core.events import Json
 from autoresearch.core.templating import render
-from autoresearch.models.backend import Request
+from autoresearch.models.backend import Refusal, Request
 from autoresearch.models.caller import Caller, together
 from autoresearch.models.replies import ReplyModel, parse_json, schema_of
 
@@ -31,8 +31,10 @@ class BlindReader:
     model: str
     purpose: str
 
-    async def compare(self, place: str, pairs: Sequence[tuple[str, str, str]], rng: random.Random) -> list[Preferred]:
-        """Each pair is a request, the output before, and the output after.
+    async def compare(
+        self, place: str, pairs: Sequence[tuple[str, str, str]], rng: random.Random
+    ) -> list[Preferred | None]:
+        """Each pair is a request, the output before, and the output after. One that the reader refuses gives None.
 
         Each version comes first in a random half of the pairs, so a reader who goes by position gives a tie.
         """
@@ -40,14 +42,17 @@ class BlindReader:
         swapped = set(rng.sample(differing, (len(differing) + rng.randrange(2)) // 2))
         return await together(self._read(f"{place}/{n}", *pair, n in swapped) for n, pair in enumerate(pairs))
 
-    async def _read(self, place: str, text: str, before: str, after: str, swapped: bool) -> Preferred:
+    async def _read(self, place: str, text: str, before: str, after: str, swapped: bool) -> Preferred | None:
         if before == after:
             return "same"
         first, second = (after, before) if swapped else (before, after)
         system = render("skill/score/blind_system.j2", purpose=self.purpose)
         prompt = render("skill/score/blind.j2", input=text, first=first, second=second)
         request = Request("compare", self.model, (system,), prompt, MAX_TOKENS, schema_of(Preference))
-        better = (await self.caller.ask(place, request, lambda reply: parse_json(reply, Preference))).better
+        try:
+            better = (await self.caller.ask(place, request, lambda reply: parse_json(reply, Preference))).better
+        except Refusal:
+            return None
         return "same" if better == "same" else "after" if (better == "first") == swapped else "before"
 
 

@@ -1,18 +1,41 @@
 """What a search may spend, beside what it must leave for the confirmation."""
 
+import json
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from statistics import fmean
+from typing import NamedTuple
 
+from autoresearch.core.files import read_text, write_text
 from autoresearch.models.ledger import Ledger
 from autoresearch.skill.score.sampler import Sampler
-from autoresearch.stats.paired import LOOKS
+from autoresearch.stats.betting import FEWEST_PAIRS, FIRST_STAKE, MOST_PAIRS, Wager
 
-PAIRS_A_NOISE = 128  # 16 pairs for 8 items of equal weight
-CONFIRMATION_SHARE = 0.45
-PLAIN_GAIN = 0.17
-"""A gain that that many pairs will show. One half as large needs four times as many."""
-PAIR = 2.2
-"""A pair costs two samples, and a little for writing its input."""
+CONFIRMATION_SHARE = 0.55
+SPARE_PAIRS = 1.15
+"""Set aside for the confirmation, over the pairs that the estimated gain needs."""
+PAIR = 2.3
+"""A pair costs two samples, and a little for writing its input and for the blind comparison."""
+VERDICT_VARIANCE = 0.3
+"""Of the difference between two verdicts on one item."""
+
+
+class Caps(NamedTuple):
+    """A resumed run must plan as it did before, or it would take another course and buy its calls anew."""
+
+    earlier: list[tuple[float, float]] = []
+    """The dollars that had been spent when the cap was changed, and the cap until then."""
+    lost: float = 0.0
+    """Dollars spent on calls that the replay will not come to."""
+
+    @classmethod
+    def load(cls, run: Path) -> "Caps":
+        path = run / "caps.json"
+        return cls(**json.loads(read_text(path))) if path.exists() else cls()
+
+    def save(self, run: Path) -> None:
+        write_text(run / "caps.json", json.dumps(self._asdict()))
 
 
 @dataclass(frozen=True)
@@ -22,15 +45,24 @@ class Budget:
     headroom: float
     """The dearest that one call can be. A call is sent only while the cap has room for that."""
     confirms: bool
+    caps: Caps = Caps()
+
+    @property
+    def cap(self) -> float:
+        spent = self.ledger.bill_replayed + self.caps.lost
+        return next((cap for until, cap in self.caps.earlier if spent < until - 1e-9), self.ledger.max_cost)
+
+    @property
+    def left(self) -> float:
+        return self.cap - self.caps.lost - self.ledger.budget_used - self.headroom
+
+    def pairs_for(self, gain: float) -> float:
+        return max(FEWEST_PAIRS, min(MOST_PAIRS, SPARE_PAIRS * Wager(FIRST_STAKE, gain, self.variance).pairs_needed()))
 
     def for_search(self, gain: float) -> float:
         """The dollars that are left once a gain of about this size can be confirmed."""
-        if not self.confirms:
-            return self.ledger.left
-        pair = PAIR * self.sampler.sample_cost
-        pairs = min(max(LOOKS), PAIRS_A_NOISE * self._noise * max(1, PLAIN_GAIN / max(gain, 0.01)) ** 2)
-        set_aside = max(min(LOOKS) * pair, min(pairs * pair, CONFIRMATION_SHARE * self.ledger.max_cost))
-        return self.ledger.left - set_aside - self.headroom
+        pair = PAIR * self.sampler.sample_cost * self.confirms
+        return self.left - max(FEWEST_PAIRS * pair, min(self.pairs_for(gain) * pair, CONFIRMATION_SHARE * self.cap))
 
     def affords(self, samples: int, gain: float, besides: float = 0) -> bool:
         return samples * self.sampler.sample_cost + besides <= self.for_search(gain) + 1e-9
@@ -38,11 +70,11 @@ class Budget:
     @property
     def pairs_left(self) -> int:
         cost = PAIR * self.sampler.sample_cost
-        return max(0, int((self.ledger.left - self.headroom) / cost + 1e-6)) if cost else max(LOOKS) * 2
+        return max(0, int(self.left / cost + 1e-6)) if cost else 100 * MOST_PAIRS
 
-    @property
-    def _noise(self) -> float:
-        """The variance of an output's score, in units of one verdict's. Few items make a noisy score."""
+    @cached_property
+    def variance(self) -> float:
+        """What to expect of the difference in a pair. Few items make a noisy score."""
         suite = self.sampler.suite
         weights = [[item.weight for item in suite.items_of(entry)] for entry in suite.inputs]
-        return fmean(sum(weight**2 for weight in each) / sum(each) ** 2 for each in weights)
+        return VERDICT_VARIANCE * fmean(sum(weight**2 for weight in each) / sum(each) ** 2 for each in weights)

@@ -1,99 +1,188 @@
-"""Run the original and the result once each on inputs that the mutator never saw."""
+"""Run the original and the result once each on inputs that the mutator never saw, and say whether it is a gain."""
 
-from contextlib import suppress
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from statistics import fmean
 
 from autoresearch.core.errors import BudgetExhausted
 from autoresearch.core.events import Json
-from autoresearch.core.skill_events import Confirmation, Outputs
-from autoresearch.skill.score.sampler import Sample, by_item, mean_score
-from autoresearch.skill.search.lab import Lab
+from autoresearch.core.skill_events import Confirmation
+from autoresearch.mutator import Edit
+from autoresearch.skill.score.blind import become_alike
+from autoresearch.skill.search.evidence import Evidence, Scores, evidence_on, fingerprint, proposal_of
+from autoresearch.skill.search.pairs import Pair, as_read, counted, figures, refusals, score_of
+from autoresearch.skill.search.testbed import Testbed
 from autoresearch.skill_loader import Version
-from autoresearch.stats import paired as stats
+from autoresearch.stats.betting import FEWEST_PAIRS
+from autoresearch.stats.losses import chance_of_losses, mean_fell
 from autoresearch.suite.inputs import Input
 
-Pair = tuple[Sample, Sample]
+LEAST_EXPECTED_GAIN = 0.05
+RUNS_A_PROPOSAL = 4
+"""A proposal is tested again by later runs until it has had the pairs of this many."""
+REPEATS, MOST_REPEATED = 2, 8
+"""Inputs that raise a doubt are run this many more times, since other inputs cannot settle it."""
+REQUIRED_LEVEL = 0.13  # three losses and no gain
+BLIND_LEVEL = 0.05  # five losses and no gain
+MOST_READ = 32
 
 
-async def confirm(lab: Lab, result: Version, estimate: float) -> None:
-    if result != lab.assignment.original and lab.budget.confirms:
-        lab.progress("confirmation", estimate)
-        lab.journal.emit(Confirmation(**await _test(lab, result)))
-    lab.journal.emit(Outputs(outputs=lab.sampler.outputs, cut_off=lab.sampler.cut_off))
+async def confirm(bed: Testbed, result: Version, edits: list[Edit], gain: float) -> Confirmation:
+    """`result` is the original with these edits, and `gain` is what the search expects of it."""
+    expected = max(gain, LEAST_EXPECTED_GAIN), bed.budget.variance
+    evidence = evidence_on(bed.earlier, bed.subject, proposal_of(result, bed.sampler), edits, *expected)
+    evidence.used = sorted({*evidence.used, *map(_fingerprint, bed.inputs)})
+    return await _Test(bed, result, evidence).run()
 
 
-async def _test(lab: Lab, result: Version) -> Json:
-    held_back, attempts = lab.rng.sample(lab.held_back, len(lab.held_back)), lab.assignment.earlier_attempts
-    lab.sampler.executor.forget_cache()
-    # A case with only criteria of its own asks for things that no edit aimed at. Such held-back cases are there to
-    # show harm, and variants of the search's cases make up most of the pairs.
-    own_criteria = not lab.sampler.suite.items
-    pairs: list[Pair] = []
-    share, look, outcome = stats.share_of_levels(attempts), None, None
-    with suppress(BudgetExhausted):
-        for size in stats.LOOKS:
-            wanted = min(size - len(pairs), lab.budget.pairs_left)
-            taken = wanted // 3 if own_criteria else wanted
-            inputs, held_back = held_back[:taken], held_back[taken:]
-            inputs += await lab.writer.write(f"confirm/{size}", lab.inputs, wanted - len(inputs))
-            pairs += await _pairs(lab, f"confirm/{size}", result, inputs)
-            if not pairs:
+class _Test:
+    def __init__(self, bed: Testbed, result: Version, evidence: Evidence) -> None:
+        self._bed, self._result, self._evidence = bed, result, evidence
+        unused = (entry for entry in bed.held_back if _fingerprint(entry) not in evidence.used)
+        self._held_back = sorted(unused, key=lambda entry: (entry.model_written, bed.rng.random()))
+        self._pairs: list[Pair] = []
+        self._preferred: dict[str, str] = {}
+
+    async def run(self) -> Confirmation:
+        bed, evidence = self._bed, self._evidence
+        bed.sampler.executor.forget_cache()
+        try:
+            outcome = await self._outcome()
+        except BudgetExhausted:
+            outcome = "no_budget"
+        if outcome == "not_confirmed" and self._required_worse:
+            outcome = "required_item_worse"
+        room = RUNS_A_PROPOSAL * bed.most_pairs - len(evidence.pairs)
+        unsettled = outcome in ("no_budget", "not_confirmed")
+        evidence.open = unsettled and evidence.wager.promising(evidence.differences, room)
+        evidence.save(bed.journal.folder)
+        return self._event(outcome)
+
+    async def _outcome(self) -> str:
+        evidence = self._evidence
+        while count := self._wanted():
+            if not (inputs := await self._unseen(count)):
                 break
-            last = len(pairs) < size or size == max(stats.LOOKS) or lab.budget.pairs_left < 3
-            look = stats.look(_differences(pairs), last, share)
-            outcome = stats.with_required(look.outcome, _required_differences(pairs), last)
-            real = _differences([pair for pair in pairs if not pair[0].input.model_written])
-            outcome = stats.with_held_back(outcome, real, last)
-            lab.journal.note(f"Confirmation: {look.gain:+.2f} over {len(pairs)} unseen inputs.")
-            if outcome:
-                break
-    if look is None:
-        return {"confirmation": {"outcome": "too_few_inputs" if lab.budget.pairs_left else "no_budget", "pairs": 0}}
-    return _facts(pairs, look, outcome or "no_budget", attempts)
+            new = await self._measure(f"confirm/{len(self._pairs)}", inputs)
+            self._record(new)
+            confirmed = evidence.wager.confirms(evidence.differences)
+            # The user's own inputs come first, and are checked before much is spent on written ones.
+            if not evidence.objection and (confirmed or not self._held_back) and await self._own_inputs_fell():
+                evidence.objection = "held_back_worse"
+            if confirmed and not evidence.objection:
+                evidence.objection = await self._other_objection()
+            if confirmed or evidence.objection:
+                return evidence.objection or "confirmed"
+        if len(evidence.pairs) >= FEWEST_PAIRS:
+            return "not_confirmed"
+        return "no_unseen_inputs" if self._bed.writer.kept_answers else "too_few_inputs"
 
+    def _wanted(self) -> int:
+        """A proposal that earlier runs gave up on, or confirmed, is still measured afresh."""
+        bed, evidence = self._bed, self._evidence
+        if len(self._pairs) >= 2 * FEWEST_PAIRS and not self._counted:
+            return 0
+        wanted = evidence.wager.next_pairs(evidence.differences, bed.most_pairs - len(self._pairs), bed.boldness)
+        wanted = max(wanted, FEWEST_PAIRS - len(self._pairs))
+        if wanted > 0 and not bed.budget.pairs_left:
+            raise BudgetExhausted("The cap has no room for another pair.")
+        return min(wanted, bed.budget.pairs_left)
 
-async def _pairs(lab: Lab, place: str, result: Version, inputs: list[Input]) -> list[Pair]:
-    samples = await lab.sampler.measure(
-        place, [(each, e) for each in (lab.assignment.original, result) for e in inputs]
-    )
-    return list(zip(samples[: len(inputs)], samples[len(inputs) :], strict=True))
+    async def _unseen(self, count: int) -> list[Input]:
+        bed = self._bed
+        inputs, self._held_back = self._held_back[:count], self._held_back[count:]
+        if len(inputs) < count:
+            place, used = f"confirm/{len(self._pairs)}", self._evidence.used
+            written = await bed.writer.unseen(place, bed.inputs, bed.held_back, count - len(inputs))
+            inputs += [entry for entry in written if _fingerprint(entry) not in used]
+        return inputs
 
+    async def _measure(self, place: str, inputs: Sequence[Input]) -> list[Pair]:
+        versions = (self._bed.assignment.original, self._result)
+        samples = await self._bed.sampler.measure(place, [(each, entry) for each in versions for entry in inputs])
+        return list(map(Pair, samples[: len(inputs)], samples[len(inputs) :]))
 
-def _differences(pairs: list[Pair]) -> list[float]:
-    return [round(after.score - before.score, 9) for before, after in pairs]
+    @property
+    def _counted(self) -> list[Pair]:
+        return list(counted(self._pairs))
 
+    @property
+    def _required_worse(self) -> list[str]:
+        return [
+            item for item, changes in self._evidence.required.items() if chance_of_losses(changes) <= REQUIRED_LEVEL
+        ]
 
-def _required_differences(pairs: list[Pair]) -> list[list[float]]:
-    groups: dict[str, list[float]] = {}
-    for before, after in pairs:
-        for old, new in zip(before.verdicts, after.verdicts, strict=True):
-            if old.item.required:
-                groups.setdefault(old.item.group, []).append(new.passed - old.passed)
-    return list(groups.values())
+    def _record(self, pairs: list[Pair]) -> None:
+        """Saved at once, so that a run that is stopped now still counts."""
+        evidence, known = self._evidence, len(self._counted)
+        self._pairs += pairs
+        new = self._counted[known:]
+        evidence.pairs += [Scores(*map(score_of, pair), not pair.input.model_written) for pair in new]
+        evidence.used += [_fingerprint(pair.input) for pair in pairs]
+        self._record_required(new)
+        evidence.save(self._bed.journal.folder)
+        if evidence.pairs:
+            own = sum(each.own for each in evidence.pairs)
+            self._bed.say("run_confirming", gain=fmean(evidence.differences), pairs=len(evidence.pairs), own=own)
 
+    def _record_required(self, pairs: Iterable[Pair]) -> None:
+        for item, change in (each for pair in pairs for each in pair.required_changes):
+            self._evidence.required.setdefault(item, []).append(change)
 
-def _shown(pairs: list[Pair]) -> list[Json]:
-    return [
-        {"id": before.input.id, "input": before.input.text, "model_written": before.input.model_written}
-        | {"before": before.as_json(), "after": after.as_json()}
-        for before, after in pairs
-    ]
+    async def _own_inputs_fell(self) -> bool:
+        """A gain on model-written inputs does not count if the user's own got worse."""
+        evidence = self._evidence
+        differences = [pair.after - pair.before for pair in evidence.pairs if pair.own]
+        own = len(differences)
+        if evidence.own_checked == own or sum(differences) > -1e-9:
+            return False
+        if own <= MOST_REPEATED and not (own > 2 and max(differences) < 0):
+            inputs = [e for e in self._bed.held_back if not e.model_written and e not in self._held_back]
+            again = await self._measure("confirm/own", inputs[:MOST_REPEATED] * REPEATS)
+            differences += [pair.difference for pair in counted(again)]
+        evidence.own_checked = own
+        return mean_fell(differences)
 
+    async def _other_objection(self) -> str | None:
+        doubtful = {(item, -1) for item, changes in self._evidence.required.items() if sum(changes) < 0}
+        inputs = [pair.input for pair in self._counted if doubtful & set(pair.required_changes)]
+        if inputs and not self._required_worse:
+            again = await self._measure("confirm/required", inputs[: MOST_REPEATED // REPEATS] * REPEATS)
+            self._record_required(counted(again))
+        if self._required_worse:
+            return "required_item_worse"
+        if not self._bed.reader:
+            return None
+        pairs = self._counted[:MOST_READ]
+        texts = [
+            (pair.input.with_files_as_text().text, as_read(pair.before.output), as_read(pair.after.output))
+            for pair in pairs
+        ]
+        choices = await self._bed.reader.compare("confirm/blind", texts, self._bed.rng)
+        self._preferred = {pair.input.id: choice for pair, choice in zip(pairs, choices, strict=True) if choice}
+        votes = [{"before": -1, "same": 0, "after": 1}[choice] for choice in self._preferred.values()]
+        return "reads_worse" if chance_of_losses(votes) <= BLIND_LEVEL else None
 
-def _facts(pairs: list[Pair], look: stats.Look, outcome: str, attempts: int) -> Json:
-    before, after = zip(*pairs, strict=True)
-    items = zip(by_item(before), by_item(after), strict=True)
-    return {
-        "initial_score": mean_score(before),
-        "final_score": mean_score(after),
-        "confirmation": {
+    def _event(self, outcome: str) -> Confirmation:
+        evidence, pairs, tally = self._evidence, self._counted, Counter(self._preferred.values())
+        answers = [pair.before.output.answer for pair in pairs], [pair.after.output.answer for pair in pairs]
+        found: Json = {
             "outcome": outcome,
-            "pairs": len(pairs),
-            "model_written": sum(sample.input.model_written for sample in before),
-            "gain": look.gain,
-            "low": look.low,
-            "high": look.high,
-            "earlier_attempts": attempts,
-            "items": [{"id": old["id"], "before": old["score"], "after": new["score"]} for old, new in items],
-            "inputs": _shown(pairs),
-        },
-    }
+            "pairs": 0,
+            "open": evidence.open,
+            "required_worse": self._required_worse,
+            "refused": refusals(self._pairs),
+            "blind": {"better": tally["after"], "worse": tally["before"], "same": tally["same"]} if tally else None,
+            "alike": self._bed.reader and become_alike(*answers),
+        }
+        if not evidence.pairs:
+            return Confirmation(confirmation=found)
+        before, after, _ = map(fmean, zip(*evidence.pairs, strict=True))
+        found |= figures(evidence, pairs, self._preferred)
+        return Confirmation(confirmation=found, initial_score=before, final_score=after)
+
+
+def _fingerprint(entry: Input) -> str:
+    files = (hashlib.sha256(content).hexdigest() for content in entry.files.values())
+    return fingerprint(entry.text.casefold(), entry.user or "", *files)

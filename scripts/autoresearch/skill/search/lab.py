@@ -1,21 +1,31 @@
 """The parts that a search on a skill works with."""
 
 import random
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 from autoresearch.config.options import RunOptions
-from autoresearch.core.events import Progress
-from autoresearch.core.journal import Journal
-from autoresearch.core.skill_events import Baseline, Prepared, TargetCheck
+from autoresearch.core.errors import RunStopped
+from autoresearch.core.events import Progress, SearchEnded
+from autoresearch.core.journal import Journal, last
+from autoresearch.core.phrases import say
+from autoresearch.core.skill_events import Baseline, Outputs, Prepared, TargetCheck
 from autoresearch.models.caller import Caller
+from autoresearch.mutator import Edit
+from autoresearch.skill.forecast import OVERHEAD, USEFUL_ROUNDS, likely_samples
 from autoresearch.skill.guards import Guards
 from autoresearch.skill.propose.input_writer import InputWriter
 from autoresearch.skill.propose.proposer import Proposer
-from autoresearch.skill.score.sampler import Sample, Sampler, by_input, by_item, mean_score, sampler_for
+from autoresearch.skill.score.blind import BlindReader
+from autoresearch.skill.score.sampler import Sample, by_input, by_item, mean_score, sampler_for
 from autoresearch.skill.score.themes import sort_criteria
-from autoresearch.skill.search.budget import Budget
+from autoresearch.skill.search.budget import Budget, Caps
+from autoresearch.skill.search.confirmation import confirm
+from autoresearch.skill.search.evidence import Evidence, subject_of
 from autoresearch.skill.search.rounds import Rounds
+from autoresearch.skill.search.testbed import Testbed
 from autoresearch.skill_loader import Version
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
@@ -30,21 +40,23 @@ class Assignment:
     options: RunOptions
     lang: str
     size_limit: int
-    earlier_attempts: int
+    editable: list[str]
+    """Files besides SKILL.md."""
+    earlier: Evidence | None
+    carried: list[Edit]
+    """An earlier run's proposal, to be tested further in place of a search."""
+    rejected: list[Edit]
 
 
-@dataclass(frozen=True)
-class Lab:
+@dataclass(frozen=True, kw_only=True)
+class Lab(Testbed):
     assignment: Assignment
-    inputs: list[Input]
-    """For the search."""
-    held_back: list[Input]
-    sampler: Sampler
-    writer: InputWriter
     rounds: Rounds
-    budget: Budget
-    journal: Journal
-    rng: random.Random
+    more_inputs: InputWriter
+
+    @property
+    def _kept(self) -> list[Edit]:
+        return [trial.edit for trial in self.rounds if trial.decision.status == "kept"]
 
     @property
     def rounds_left(self) -> int:
@@ -52,16 +64,21 @@ class Lab:
         return (1 if options.dry_run else options.rounds) - len(self.rounds)
 
     def progress(self, phase: str, best: float | None, on_trial: Sequence[str] = ()) -> None:
+        """Until an edit is kept, the baseline is the figure that stands."""
+        best = best if self._kept else None
         self.journal.emit(Progress(phase=phase, round_num=len(self.rounds), best=best, on_trial=list(on_trial)))
 
     async def baseline(self, inputs: Sequence[Input]) -> list[Sample]:
         self.progress("baseline", None)
-        samples = await self.sampler.measure("baseline", [(self.assignment.original, entry) for entry in inputs])
+        began = time.monotonic()
+        samples = await self.sampler.measure("baseline", [(self.original, entry) for entry in inputs])
         score = mean_score(samples)
         outputs = [{"id": sample.input.id, "input": sample.input.text} | sample.as_json() for sample in samples]
         baseline = {"score": score, "items": by_item(samples), "inputs": outputs}
         self.journal.emit(Baseline(baseline=baseline, initial_score=score, final_score=score))
-        self.journal.note(f"Baseline {score:.2f} on {len(samples)} of the inputs.")
+        self.say("run_baseline", score=score, count=len(samples))
+        if not self.assignment.carried:
+            self._forecast((time.monotonic() - began) / ceil(len(inputs) / self.assignment.options.concurrency))
         self.rounds.share_tokens([])
         return samples
 
@@ -73,12 +90,41 @@ class Lab:
         self.journal.emit(TargetCheck(score=score, held=held, in_a_row=in_a_row, inputs=by_input(samples)))
         return in_a_row
 
+    async def confirm(self, result: Version, score: float | None, gain: float) -> None:
+        """`score` and `gain` are the search's estimates."""
+        ended = last(self.journal.events, SearchEnded)
+        if ended and ended.stop_reason == "cost" and not any(trial.samples for trial in self.rounds):
+            raise self._cap_too_small()
+        if result != self.original and self.budget.confirms:
+            self.progress("confirmation", score)
+            self.journal.emit(await confirm(self, result, self._kept, gain))
+        self.journal.emit(Outputs(outputs=self.sampler.outputs, cut_off=self.sampler.cut_off))
 
-async def open_lab(assignment: Assignment, journal: Journal, caller: Caller) -> Lab:
-    original, options = assignment.original, assignment.options
+    def _forecast(self, seconds_a_sample: float) -> None:
+        options, ledger, each = self.assignment.options, self.budget.ledger, self.sampler.sample_cost
+        samples = likely_samples(options, len(self.inputs), self.rounds_left)
+        samples = min(samples, max(0, self.budget.left) / each / OVERHEAD) if each else samples
+        minutes = ceil(OVERHEAD * samples / options.concurrency * seconds_a_sample / 60)
+        self.say("run_likely", dollars=ledger.bill_replayed + OVERHEAD * samples * each, minutes=max(1, minutes))
+
+    def _cap_too_small(self) -> RunStopped:
+        options, ledger = self.assignment.options, self.budget.ledger
+        samples = OVERHEAD * likely_samples(options, len(self.inputs), min(self.rounds_left, USEFUL_ROUNDS))
+        needed = (
+            ledger.budget_used + max(samples * self.sampler.sample_cost, self.budget.cap / 2) + self.budget.headroom
+        )
+        if options.max_calls and ledger.budget_used > ledger.bill_replayed:
+            text = say(self.lang, "run_calls_too_few", calls=ceil(needed / ledger.least_draw))
+        else:
+            text = say(self.lang, "run_cap_too_small", dollars=ceil(max(needed, 1.5 * self.budget.cap) * 10) / 10)
+        return RunStopped(text, "cap_too_small")
+
+
+async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, caps: Caps) -> Lab:
+    original, options, lang = assignment.original, assignment.options, assignment.lang
     suite, left_out = await sort_criteria(caller, options.model_mutate, assignment.suite)
     for criterion in left_out:
-        journal.note(f"Not measurable without tools, so left out: {criterion}")
+        journal.note(say(lang, "run_not_measurable", criterion=criterion))
     inputs, held_back = suite.split() if options.strategy == "pooled" else (suite.inputs, [])
     items = [
         {"id": group, "question": item.theme or item.question, "weight": item.weight, "required": item.required}
@@ -88,8 +134,27 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller) -> 
     journal.emit(Prepared(items=items, input_counts=counts, not_measurable=left_out))
 
     rng, sampler = random.Random(options.seed), sampler_for(original, suite, options, caller)
-    writer = InputWriter(caller, options.model_mutate, original.skill, assignment.suite.inputs, rng)
-    guards = Guards(original, assignment.size_limit, [entry.text for entry in inputs])
-    rounds = Rounds(Proposer(caller, options.model_mutate, suite.items, assignment.lang), guards)
-    budget = Budget(caller.ledger, sampler, sampler.executor.dearest_call(original, inputs[0]), not options.dry_run)
-    return Lab(assignment, inputs, held_back, sampler, writer, rounds, budget, journal, rng)
+    writer = InputWriter(caller, options.model_mutate, original.skill, assignment.suite.inputs, rng, bool(suite.items))
+    texts = [entry.text for entry in inputs]
+    guards = Guards(original, assignment.size_limit, texts, assignment.editable, assignment.rejected)
+    proposer = Proposer(caller, options.model_mutate, suite.items, inputs, lang, assignment.editable)
+    # A run with only checks in code has no judge, and must not come to need that model's key.
+    reading = options.model_judge if suite.needs_judge else options.model_mutate
+    headroom = sampler.executor.dearest_call(original, inputs[0])
+    return Lab(
+        assignment=assignment,
+        original=original,
+        subject=subject_of(original, assignment.suite),
+        earlier=assignment.earlier,
+        inputs=inputs,
+        held_back=held_back,
+        sampler=sampler,
+        writer=writer,
+        more_inputs=writer,
+        reader=BlindReader(caller, reading, original.skill.description),
+        rounds=Rounds(proposer, guards),
+        budget=Budget(caller.ledger, sampler, headroom, not options.dry_run, caps),
+        journal=journal,
+        lang=lang,
+        rng=rng,
+    )

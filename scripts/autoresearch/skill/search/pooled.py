@@ -13,7 +13,6 @@ from autoresearch.skill.edits import edited
 from autoresearch.skill.propose.targets import Target, target
 from autoresearch.skill.score.sampler import Sample
 from autoresearch.skill.search import tuning
-from autoresearch.skill.search.confirmation import confirm
 from autoresearch.skill.search.lab import Lab
 from autoresearch.skill.search.pool import Combination, Pool, patches
 from autoresearch.skill.search.rounds import Trial
@@ -125,18 +124,18 @@ class PooledSearch:
             if entry.decision.status == "kept" and entry.decision.effect:
                 entry.score_before = self._score - entry.decision.effect["gain"]
             self._lab.journal.emit(entry.event(entry.decision, estimated=True))
-        await confirm(self._lab, self.best, self._score)
+        await self._lab.confirm(self.best, self._score, self._gain)
 
     async def _add_inputs(self) -> None:
         """With only a few inputs the mutator sees them all, and an edit that suits only those would look good."""
         lab = self._lab
         if len(lab.inputs) >= tuning.FEW_INPUTS or self._options.dry_run:
             return
-        written = await lab.writer.write("more", lab.inputs, tuning.ENOUGH_INPUTS - len(lab.inputs))
+        written = await lab.more_inputs.write("more", lab.inputs, tuning.ENOUGH_INPUTS - len(lab.inputs))
         inputs = lab.inputs + written
         self._next_inputs = cycle(lab.rng.sample(inputs, len(inputs)))
         lab.rounds.guards.inputs += [same_text(entry.text).encode() for entry in written]
-        lab.journal.note(f"With so few inputs, the search also runs on {len(written)} model-written ones.")
+        lab.say("run_written_inputs", count=len(written))
 
     def _take(self, count: int) -> list[Input]:
         return list(islice(self._next_inputs, count))
@@ -158,7 +157,7 @@ class PooledSearch:
         if self._missed_target or self._options.dry_run:
             return False
         kept = set(self._pool.kept)
-        scores = [sample.score for edits, sample in self._pool.runs if kept.issubset(edits)]
+        scores = [sample.score for edits, sample in self._pool.runs if sample.verdicts and kept.issubset(edits)]
         seen = sum(scores) / len(scores) if len(scores) >= 3 or (scores and not kept) else 0
         return self._holds > 0 or max(self._score, seen) >= self._options.target_score - 1e-9
 

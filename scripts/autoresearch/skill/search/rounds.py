@@ -75,7 +75,8 @@ class Rounds(list[Trial]):
         self, place: str, version: Version, score: float, targets: list[Target], showable: Collection[str] = ()
     ) -> list[Trial]:
         """Ask for edits to `version`, which has this score. One that a guard refuses is reverted at once."""
-        tried = [Tried(each.edit, each.decision.status, each.decision.reason) for each in self]
+        tried = [Tried(edit, "reverted", "rejected_by_the_user") for edit in self.guards.rejected]
+        tried += [Tried(each.edit, each.decision.status, each.decision.reason) for each in self]
         before, start = self._ledger.budget_used, len(self)
         edits = await self._proposer.edits_apart(place, version, targets, tried, showable)
         self.last_cost = self._ledger.budget_used - before

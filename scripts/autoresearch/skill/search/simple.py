@@ -7,7 +7,6 @@ from autoresearch.core.skill_events import Estimate, SkillRound
 from autoresearch.skill.edits import edited
 from autoresearch.skill.propose.targets import target
 from autoresearch.skill.score.sampler import Sample, by_item, mean_score
-from autoresearch.skill.search.confirmation import confirm
 from autoresearch.skill.search.lab import Lab
 from autoresearch.skill.search.rounds import Decision, Trial
 
@@ -92,4 +91,4 @@ class SimpleSearch:
         for trial in self._lab.rounds:
             if trial.decision.status == "on_trial":  # the cap ended the search in the middle of this round
                 self._lab.journal.emit(trial.event(Decision("reverted", "unproven"), False))
-        await confirm(self._lab, self.best, self._score)
+        await self._lab.confirm(self.best, self._score, self._score - self._first_score)

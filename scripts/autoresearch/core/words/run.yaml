@@ -1,0 +1,48 @@
+run_plan:
+  en: "{path}: inputs {inputs}, items {items}; {strategy} strategy, {limit}, target {target:g}, cap ${cap:.2f}."
+  ko: "{path}: 입력 {inputs}개, 항목 {items}개. {strategy} 전략, {limit}, 목표 {target:g}, 비용 한도 ${cap:.2f}."
+run_limit: {en: "up to {rounds} rounds", ko: "최대 {rounds}라운드"}
+run_limit_dry: {en: "one round (dry run)", ko: "1라운드(시험 실행)"}
+run_role_execute: {en: Runs the skill, ko: 스킬 실행}
+run_role_mutate: {en: Proposes edits, ko: 수정 제안}
+run_role_judge: {en: Judges, ko: 채점}
+run_price:
+  en: "${input:g} in and ${output:g} out, a million tokens"
+  ko: "백만 토큰당 입력 ${input:g}, 출력 ${output:g}"
+run_price_free: {en: "no price set, counted as free", ko: "가격 설정이 없어 무료로 계산"}
+run_price_dearest:
+  en: "price unknown, counted at the dearest: {rates}"
+  ko: "가격을 몰라 가장 비싼 요금으로 계산: {rates}"
+run_missing_files:
+  en: "Linked from SKILL.md but missing, so the skill runs without: {files}"
+  ko: "SKILL.md가 가리키는 파일이 없어 빼고 실행합니다: {files}"
+run_not_measurable:
+  en: "Not measurable without tools, so left out: {criterion}"
+  ko: "도구 없이는 측정할 수 없어 제외합니다: {criterion}"
+run_baseline:
+  en: "Baseline {score:.2f} on {count} of the inputs."
+  ko: "입력 {count}개로 잰 시작 점수는 {score:.2f}입니다."
+run_likely:
+  en: "This run will likely cost about ${dollars:.2f} and take about {minutes} min; less if it reaches the target sooner."
+  ko: "이번 실행에는 약 ${dollars:.2f}, 약 {minutes}분이 들 것으로 보입니다. 목표에 일찍 닿으면 그보다 적게 듭니다."
+run_written_inputs:
+  en: "With so few inputs, the search also runs on {count} model-written ones."
+  ko: "입력이 적어서 모델이 쓴 입력 {count}개도 탐색에 함께 씁니다."
+run_carried:
+  en: "An earlier run's proposal is promising but unconfirmed. This run goes on testing it. To search anew, `autoresearch reject` it first."
+  ko: "이전 실행의 제안이 유망하지만 아직 확인되지 않아 이번에는 그 제안을 이어서 검증합니다. 새로 탐색하려면 먼저 `autoresearch reject`로 제안을 거절하세요."
+run_confirming:
+  en: "Confirmation: {gain:+.2f} over {pairs} unseen inputs, {own} of them your own."
+  ko: "검증: 처음 보는 입력 {pairs}개(사용자 입력 {own}개)에서 {gain:+.2f}."
+run_cap_too_small:
+  en: "The cap was too small; about ${dollars:.2f} is needed to try edits and confirm them. Give that as --max-cost, with --resume."
+  ko: "비용 한도가 너무 작습니다. 수정을 시험하고 검증하려면 약 ${dollars:.2f}가 필요합니다. --resume과 함께 --max-cost를 그만큼 올려 주세요."
+run_calls_too_few:
+  en: "The limit on calls was too small; about {calls} are needed to try edits and confirm them. Give that as --max-calls, with --resume."
+  ko: "호출 한도가 너무 작습니다. 수정을 시험하고 검증하려면 약 {calls}회가 필요합니다. --resume과 함께 --max-calls를 그만큼 올려 주세요."
+run_starts_anew:
+  en: "An earlier release began this run, and not all its replies can be used again. ${spent:.2f} is spent. Starting anew costs about ${dollars:.2f} more, within the cap."
+  ko: "이전 버전에서 시작한 실행이라 받아 둔 응답을 모두 다시 쓸 수는 없습니다. 지금까지 ${spent:.2f}를 썼고, 새로 시작하면 한도 안에서 약 ${dollars:.2f}가 더 듭니다."
+run_not_yours:
+  en: "This run came with the skill's folder, so it goes on with your own models and cap."
+  ko: "스킬 폴더에 딸려 온 실행이므로 모델과 비용 한도는 사용자 설정을 따릅니다."

@@ -1,0 +1,100 @@
+"""The original's and the result's samples on the same inputs, and what the changelog says of them."""
+
+from collections.abc import Iterator, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+from autoresearch.core.events import Json
+from autoresearch.skill.score.sampler import Sample, by_item
+from autoresearch.skill.search.evidence import Evidence
+from autoresearch.skill_executor import Output
+from autoresearch.suite.inputs import Input
+
+
+class Pair(NamedTuple):
+    before: Sample
+    after: Sample
+
+    @property
+    def input(self) -> Input:
+        return self.before.input
+
+    @property
+    def difference(self) -> float:
+        return round(score_of(self.after) - score_of(self.before), 9)
+
+    @property
+    def required_changes(self) -> list[tuple[str, int]]:
+        """Each required item that went from failed to passed (1), or the other way (-1)."""
+        old = {verdict.item.id: verdict.passed for verdict in self.before.verdicts}
+        required = (new for new in self.after.verdicts if new.item.required)
+        return [
+            (new.item.group, 1 if new.passed else -1) for new in required if old.get(new.item.id) == (not new.passed)
+        ]
+
+
+def score_of(sample: Sample) -> float:
+    return sample.score if sample.verdicts else 0.0
+
+
+def _failed(sample: Sample) -> bool:
+    """It is empty, or was refused by the model or by the judge."""
+    return not sample.verdicts or not (sample.score or (sample.output.answer.strip() and not sample.output.refusal))
+
+
+def counted(pairs: Sequence[Pair]) -> Iterator[Pair]:
+    """A failure of the original is no gain. It can only make up for an earlier one of the result."""
+    owed = 0
+    for pair in pairs:
+        if not _failed(pair.before):
+            owed += _failed(pair.after)
+            yield pair
+        elif owed and not _failed(pair.after):
+            owed -= 1
+            yield pair
+
+
+def as_read(output: Output) -> str:
+    """What a person would get: the answer, and the files that were made."""
+    made = (f"[{name}]\n{file.text or ''}" for name, file in output.files.items() if file.made)
+    return "\n\n".join([output.answer, *made])
+
+
+def refusals(pairs: Sequence[Pair]) -> list[Json]:
+    return [
+        {"id": pair.input.id, "version": version, "reason": reason}
+        for pair in pairs
+        for version, sample in pair._asdict().items()
+        if (reason := sample.output.refusal or sample.judge_refusal)
+    ]
+
+
+def figures(evidence: Evidence, pairs: Sequence[Pair], preferred: dict[str, str]) -> Json:
+    """`pairs` are this run's part of the evidence. `preferred` has the blind reader's choices, by input."""
+    low, high = evidence.wager.interval(evidence.differences)
+    own = sum(scores.own for scores in evidence.pairs)
+    after = {item["id"]: item["score"] for item in by_item(pair.after for pair in pairs)}
+    return {
+        "pairs": len(evidence.pairs),
+        "own": own,
+        "model_written": len(evidence.pairs) - own,
+        "earlier_pairs": len(evidence.pairs) - len(pairs),
+        "earlier_attempts": evidence.proposals - 1,
+        "gain": fmean(evidence.differences),
+        "low": low,
+        "high": high,
+        "items": [
+            {"id": item["id"], "before": item["score"], "after": after[item["id"]]}
+            for item in by_item(pair.before for pair in pairs)
+            if item["id"] in after
+        ],
+        "inputs": [
+            {"id": pair.input.id, "input": pair.input.text, "model_written": pair.input.model_written}
+            | {
+                "before": pair.before.as_json(),
+                "after": pair.after.as_json(),
+                "preferred": preferred.get(pair.input.id),
+            }
+            for pair in pairs
+        ],
+    }
