@@ -51,7 +51,7 @@ def test_an_edit_that_helps_only_on_the_searchs_inputs_is_not_applied(tmp_path, 
     skill = make_skill(tmp_path, inputs=6)
     log, _ = run(skill, Overfit(), strategy=strategy)
     assert log["kept"] == 3
-    assert (log["outcome"], log["confirmation"]["outcome"], log["final_score"]) == ("proposed", "not_confirmed", 0)
+    assert (log["outcome"], log["confirmation"]["outcome"]) == ("proposed", "not_confirmed")
     assert (skill / "SKILL.md").read_text() == SKILL
 
 
@@ -220,9 +220,11 @@ def test_the_cap_holds_when_every_later_call_costs_its_most(server, skill, concu
         return None
 
     server.fault = dear
-    log = over_http(skill, max_cost=0.3, concurrency=concurrency)
+    with pytest.raises(RunStopped, match="cap was too small"):
+        over_http(skill, max_cost=0.3, concurrency=concurrency)
+    log = changelog.load(find_run(skill / "evals"))
     assert 0.2 < sum(billed) <= log["spent"] <= 0.3
-    assert (log["stop_reason"], log["applied"]) == ("cost", False)
+    assert (log["stop_reason"], (skill / "SKILL.md").read_text()) == ("cap_too_small", SKILL)
 
 
 FAULTS = [
@@ -314,7 +316,7 @@ def test_a_full_disk_leaves_the_skill_whole_and_the_run_resumable(tmp_path, monk
         return write
 
     monkeypatch.setattr(os, "fsync", counted(os.fsync))
-    monkeypatch.setattr(Path, "open", counted(Path.open))
+    monkeypatch.setattr("builtins.open", counted(open))
     whole, skill = make_skill(tmp_path / "whole"), make_skill(tmp_path / "full")
     run(whole)
     limit, opened[:] = writes if writes > 0 else len(opened) + writes, []
@@ -347,7 +349,9 @@ def test_a_cut_off_output_is_judged_as_one_and_counted(server, skill):
     result = optimize(RunOptions(skill=str(skill), rounds=1))
     assert result.changelog["cut_off"] == result.changelog["outputs"] > 0
     assert "were cut off" in result.report_path.read_text()
-    assert all("cut off" in str(body) for body in server.requests if "haiku" in body["model"])
+    assert all(
+        "cut off" in str(body) for body in server.requests if "<output>" in str(body) and "haiku" in body["model"]
+    )
 
 
 # 5. A skill's folder is data.

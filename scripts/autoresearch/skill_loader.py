@@ -14,7 +14,7 @@ from typing import NamedTuple
 from autoresearch.capture import capture_input
 from autoresearch.config.skill_places import find_skill
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import PRIVATE, check_writable, inside, read_text, write_bytes, write_text
+from autoresearch.core.files import PRIVATE, inside, read_text, write_bytes
 from autoresearch.core.text import plain
 
 MAIN = "SKILL.md"
@@ -156,12 +156,3 @@ def use_skill(name: str, user_input: str, skills_dir: str | Path | None = None) 
     skill = load_skill(name, skills_dir)
     capture_input(skill.folder.name, user_input, skill.folder.parent)
     return skill
-
-
-def replace_skill(path: Path, expected: str, text: str) -> bool:
-    """Write SKILL.md in one step, through a link if it is one. Returns False if it no longer reads as `expected`."""
-    if not path.exists() or path.read_bytes() != expected.encode():
-        return False
-    check_writable(path)
-    write_text(path.resolve(), text)
-    return True

@@ -142,7 +142,7 @@ def test_apply_and_undo(server, skill, capsys):
 
     assert call("apply", skill, "--run", oldest) == 0
     path.write_text(first + "Mine.\n")
-    assert call("undo", skill) == call("apply", skill) == 2
+    assert call("undo", skill) == call("apply", skill, "--run", oldest) == 2
     assert path.read_text() == first + "Mine.\n"
     assert call("undo", skill, "--original", "--force") == 0 and path.read_text() == original
     assert first + "Mine.\n" in [copy.read_text() for copy in skill.glob("evals/runs/replaced-*.md")]

@@ -93,6 +93,7 @@ INPUT = "Write an advertisement for our bakery on Harbour Street, which opens at
         (made("```!\nls\n```"), "shell_command"),
         (made("Wow!`code`", "Wow! `code`"), "shell_command"),
         (made("---\nallowed-tools: Bash\n---\nIntro line.", "Intro line."), "frontmatter"),
+        (made("Quote $1.00 a piece."), "garbled_price"),
         (made("More. " * 340), "size_limit"),
     ],
 )

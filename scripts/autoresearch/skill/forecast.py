@@ -21,7 +21,8 @@ OVERHEAD = 1.3
 """A run costs this many times its samples, with the mutator, the writer and the blind comparison."""
 SAMPLES_A_ROUND = 3
 USUAL_PAIRS = 24
-USEFUL_ROUNDS = 5
+USEFUL_ROUNDS = 8
+"""A search that the cap ends before it has tried this many edits says nothing about the skill."""
 
 
 def models(suite: Suite, options: RunOptions) -> dict[str, str]:

@@ -1,9 +1,9 @@
 """Reasons to refuse an edit before it costs a run."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
-from collections import Counter
 from autoresearch.core.patches import Patch, Refused
 from autoresearch.core.text import plain
 from autoresearch.mutator import Edit
@@ -91,7 +91,7 @@ class Guards:
         if "!" in text and not self._commands.issuperset(SHELL_ON_LOAD.findall(text)):
             raise Refused("shell_command")
         if "$" in text and Counter(garbled_prices(text)) - self._prices:
-            raise Refused("price")
+            raise Refused("garbled_price")
         grown = (len(version.text(name)) > size_limit(self._original.text(name)) for name in self._editable)
         if len(plain(skill.head)) + len(text) > self._limit or any(grown):
             raise Refused("size_limit")

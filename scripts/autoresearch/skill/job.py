@@ -23,6 +23,7 @@ from autoresearch.mutator import Edit
 from autoresearch.skill import applying, forecast, run_folder
 from autoresearch.skill.edits import editable_files
 from autoresearch.skill.guards import Guards, size_limit
+from autoresearch.skill.run_folder import as_saved, saved_suite
 from autoresearch.skill.search.budget import Caps
 from autoresearch.skill.search.carried import CarriedSearch
 from autoresearch.skill.search.evidence import earlier_evidence, subject_of
@@ -120,6 +121,7 @@ class SkillJob:
 def _new(skill: Skill, suite: Suite, options: RunOptions) -> Assignment:
     if not skill.body.strip():
         raise AutoresearchError(f"{skill.path} has no instructions to improve. Write a first draft in it.")
+    applying.check_whole(skill)
     if options.seed is None:
         options = options.model_copy(update={"seed": secrets.randbits(32)})
     original = Version.of(skill, suite.sources)
@@ -148,13 +150,13 @@ def _resumed(
 ) -> Assignment:
     events = read_events(run)
     start, planned = first(events, Started), first(events, SkillPlanned)
-    options, snapshot = run_folder.resumed_options(run, given), run_folder.saved_suite(run)
+    options, snapshot = run_folder.resumed_options(run, given), saved_suite(run)
     if start.format_version == 1:  # it had no other executor
         options = options.model_copy(update={"executor": "chat"})
     own = [item for entry in snapshot["inputs"] for item in entry.get("items", [])]
     if any(item.get("check") == "function" for item in snapshot["items"] + own):
         suite = load_suite(live.folder, options, checklist, inputs) if checklist or inputs else None
-        if not suite or run_folder.as_saved(suite) != snapshot:
+        if not suite or as_saved(suite) != snapshot:
             raise AutoresearchError("This run has Python checks. Resume it by `optimize`, with the same checklist.")
     else:
         suite = Suite.model_validate(snapshot)

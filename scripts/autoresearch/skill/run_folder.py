@@ -10,7 +10,7 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Attached, Finished, Json, Started
 from autoresearch.core.files import PRIVATE, read_text, write_text
 from autoresearch.core.journal import Journal, first, last, read_events, run_folders, started_here
-from autoresearch.core.review_events import Applied
+from autoresearch.core.review_events import Applied, Rejected
 from autoresearch.core.skill_events import Confirmation, SkillPlanned, SkillResult
 from autoresearch.skill import applying
 from autoresearch.skill_loader import Skill, Version
@@ -34,7 +34,7 @@ def run_to_resume(skill: Skill, part: str) -> Path:
         events = read_events(run)
         test = last(events, Confirmation)
         if not last(events, Finished) or (
-            test and test.confirmation["outcome"] == "no_budget" and not last(events, Applied)
+            test and test.confirmation["outcome"] == "no_budget" and not last(events, Applied, Rejected)
         ):
             return run
     raise AutoresearchError(f"{skill.name} has no unfinished run. Leave out --resume to start one.")

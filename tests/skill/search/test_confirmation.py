@@ -256,7 +256,7 @@ class Long(ScriptedModel):
 def test_a_cap_that_is_too_small_says_what_is_needed_and_that_is_enough(skill):
     first = ScriptedBackend(Long())
     with pytest.raises(RunStopped, match=r"cap was too small; about \$[\d.]+ is needed") as caught:
-        run(skill, backend=first, max_cost=1)
+        run(skill, backend=first, max_cost=0.6)
     needed = float(re.search(r"\$([\d.]+\d)", str(caught.value))[1])
     log, requests = run(skill, Long(), resume=True, max_cost=needed)
     assert log["applied"] and log["spent"] <= needed

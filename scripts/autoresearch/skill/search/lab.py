@@ -93,7 +93,8 @@ class Lab(Testbed):
     async def confirm(self, result: Version, score: float | None, gain: float) -> None:
         """`score` and `gain` are the search's estimates."""
         ended = last(self.journal.events, SearchEnded)
-        if ended and ended.stop_reason == "cost" and not any(trial.samples for trial in self.rounds):
+        tried = sum(bool(trial.samples) for trial in self.rounds)
+        if ended and ended.stop_reason == "cost" and not self._kept and tried < USEFUL_ROUNDS:
             raise self._cap_too_small()
         if result != self.original and self.budget.confirms:
             self.progress("confirmation", score)
@@ -126,8 +127,12 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
     for criterion in left_out:
         journal.note(say(lang, "run_not_measurable", criterion=criterion))
     inputs, held_back = suite.split() if options.strategy == "pooled" else (suite.inputs, [])
+    criteria: dict[str, dict[str, None]] = {}
+    for item in suite.all_items:
+        criteria.setdefault(item.group, {})[item.question] = None
     items = [
         {"id": group, "question": item.theme or item.question, "weight": item.weight, "required": item.required}
+        | {"criteria": list(criteria[group])}
         for group, item in {item.group: item for item in suite.all_items}.items()
     ]
     counts = {"search": len(inputs), "held_back": len(held_back)}

@@ -63,7 +63,8 @@ class PooledSearch:
             return "target"
         if not self._lab.budget.affords(self._wave_size, self._gain):
             return self._ended or "cost"
-        self._ended = self._ended or self._reason_to_settle()
+        if self._ended in (None, "cost"):  # a larger gain needs fewer pairs, and a resumed run may have a higher cap
+            self._ended = self._reason_to_settle()
         if not self._ended or self._target_in_sight():
             return None
         sure = self._settling_waves and self._pool.expected_loss < tuning.SETTLED_LOSS
