@@ -38,6 +38,10 @@ class Input(BaseModel):
     """Scored for this input only, beside the checklist's."""
     files: dict[WorkspacePath, Attachment] = {}
     """What the workspace starts with."""
+    setup: str | None = None
+    """A Bash script that prepares the workspace, in the sandbox, once the files are there."""
+    needs_tools: bool = False
+    """Its criteria are about files or actions, so one exchange of text cannot meet them."""
     user: Text | None = None
     """What a simulated user knows and wants, should the skill ask."""
     model_written: bool = False
