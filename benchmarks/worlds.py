@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -39,6 +40,7 @@ class World:
 
 TYPICAL = World()
 NULL = World(helps=0, overfits=0, hurts=0, drag=0)
+HIGH_START: dict[str, Any] = {"weak": 3 / 8, "weak_logits": (-0.5, 1.8)}
 WORLDS = {
     "typical": TYPICAL,
     "hard": World(helps=0.25, hurts=0.45, wrong_verdicts=0.08),
@@ -51,6 +53,9 @@ WORLDS = {
     "long outputs": World(skill_tokens=5400, output_tokens=2000),
     "nearly perfect": World(weak=1 / 4, weak_logits=(0.6, 2.2)),
     "other constants": World(12, 1 / 2, (-2.5, 0.5), 1.6, 0.4, (0.5, 3), 0.15, 0.3, 0.04, 0.6, 0.05, inputs=40),
+    "public": World(per_case=True, inputs=6, skill_tokens=3500, output_tokens=1500, **HIGH_START),
+    "agent": World(per_case=True, inputs=4, skill_tokens=3000, output_tokens=4000, **HIGH_START),
+    "obedient": World(helps=0.9, help_logits=(3, 6), hurts=0.1, overfits=0),
     "null": NULL,
     "overfit only": replace(NULL, overfits=0.6, inputs=3),
 }

@@ -1,5 +1,7 @@
 """Errors that reach the user as one message: the cause, then the remedy."""
 
+from autoresearch.core.text import printable
+
 NOT_RESUMABLE = ("checklist", "baseline")
 """Reasons for a stop that only a new run gets past."""
 
@@ -10,7 +12,7 @@ class AutoresearchError(Exception):
     exit_status = 2
 
     def __init__(self, message: str, reason: str = "error") -> None:
-        super().__init__(message)
+        super().__init__(printable(message))
         self.reason = reason
 
 
