@@ -1,27 +1,31 @@
 """Run a version of a skill on an input: what every executor does, and the one that makes a single exchange."""
 
 import re
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import lru_cache
 from itertools import pairwise
-from pathlib import Path
+from pathlib import PurePosixPath
 from typing import Literal, Protocol
 from urllib.parse import unquote
 
 from autoresearch.config.options.skill_run import SkillOptions
+from autoresearch.core import arguments
+from autoresearch.core.arguments import fill_in as fill_in
+from autoresearch.core.arguments import garbled_prices as garbled_prices
 from autoresearch.core.events import Json
 from autoresearch.core.text import data, plain
-from autoresearch.models.backend import BadReply, Reply, Request
+from autoresearch.models.backend import Backend, BadReply, Reply, Request
 from autoresearch.models.caller import Caller, together
-from autoresearch.skill_loader import Version
+from autoresearch.skill_loader import Skill, Version
+from autoresearch.suite import frontmatter
 from autoresearch.suite.inputs import Input
 
-PLACEHOLDER = re.compile(r"\$ARGUMENTS\[(\d+)\]|\$ARGUMENTS|\$(\d)(?![\w.,]?\d|\w)|\$\{CLAUDE_SKILL_DIR\}")
-PRICE = re.compile(r"(?<!\\)\$\d+(?:[.,]\d+)+")
 LINK = re.compile(r"\]\(<?(?![a-z][a-z0-9+.-]*:|[#/])([^()\s#<>]+)[^()\n]*\)|`((?:\./)?references/[^`\s*<{]+)`")
 FENCE = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
+LOAD_COMMAND = re.compile(r"```!\s*(.+?)\s*```|(?<!\S)!`([^`]+)`", re.DOTALL)
+"""A command that runs as the skill loads."""
 MAX_REFERENCE_BYTES = 400_000
 CUT_OFF = ("max_tokens", "model_context_window_exceeded")
 MAX_READING_TURNS = 6
@@ -114,85 +118,47 @@ class Executor(Protocol):
         ...
 
 
-def linked_files(body: str) -> list[str]:
-    links = (found[1] or found[2] for found in LINK.finditer(FENCE.sub("", plain(body))))
-    return list(dict.fromkeys(unquote(link).removeprefix("./") for link in links if Path(link).suffix))
+class Prompts:
+    """Builds first requests so that they share as much of the prompt cache as they can, and fills that cache."""
 
-
-def read_reference(version: Version, name: str) -> str:
-    """Raises `LookupError`, with a message for the model, if the file cannot be had."""
-    file = version.files.get(plain(name).removeprefix(f"{version.skill.folder}/").removeprefix("./"))
-    if file is None:
-        raise LookupError("This skill has no such file.")
-    with suppress(UnicodeDecodeError):
-        if len(file.content) <= MAX_REFERENCE_BYTES:
-            return plain(file.content.decode("utf-8-sig"))
-    raise LookupError("This file is too large, or is not text.")
-
-
-def garbled_prices(text: str) -> list[str]:
-    """Amounts such as $1.00 or $2,500, whose start Claude Code replaces with a word of the request."""
-    return PRICE.findall(text)
-
-
-def fill_in(body: str, arguments: str) -> str:
-    """Substitute as Claude Code does. The skill's folder is `.`, where `read_file` starts."""
-    words = arguments.split()
-    if re.search(r"\$ARGUMENTS\[|\$\d", body):
-        with suppress(ValueError):
-            words = shlex.split(arguments)
-
-    def value(found: re.Match[str]) -> str:
-        if (index := found[1] or found[2]) is not None:
-            return words[int(index)] if int(index) < len(words) else found[0]
-        return arguments if found[0] == "$ARGUMENTS" else "."
-
-    return PLACEHOLDER.sub(value, body)
-
-
-class ChatExecutor:
-    """One exchange of text. The model may read the skill's other files first."""
-
-    acts = False
-
-    def __init__(self, original: Version, options: SkillOptions, caller: Caller) -> None:
-        self.identity = f"chat {options.model_execute} {options.max_output_tokens}"
-        self._options = options
-        self._caller = caller
-        self._backend = caller.backend(options.model_execute)
-        self._tools = (READ_FILE,) if original.files and self._backend.has_tools else ()
+    def __init__(
+        self, original: Skill, options: SkillOptions, caller: Caller, skill_dir: str = ".", project_dir: str = "."
+    ) -> None:
+        self._caller, self._folders = caller, (skill_dir, project_dir)
+        self._blank = Request("execute", options.model_execute, (), "", options.max_output_tokens)
         # Versions of a skill often agree up to some point. Ending cached parts after the same passages in each lets a
         # new version read that much from the cache.
-        body = plain(original.skill.body).strip()
-        ends = [body.rfind("\n\n", 0, int(len(body) * share)) for share in (0.4, 0.7)] + [len(body)]
-        starts = (body[:end].rstrip() for end in ends if end > 0)
+        fixed, _ = self.split(original)
+        ends = [fixed.rfind("\n\n", 0, int(len(fixed) * share)) for share in (0.4, 0.7)] + [len(fixed)]
+        starts = (fixed[:end].rstrip() for end in ends if end > 0)
         self._landmarks = [start[-LANDMARK:] for start in starts if len(start.encode()) >= LEAST_CACHED_BYTES]
         self._warm: set[int] = set()
 
-    def dearest_call(self, version: Version, entry: Input) -> float:
-        return self._caller.greatest_cost(self.request(version, entry.text))
+    def fill_in(self, skill: Skill, text: str, request: str) -> str:
+        return fill_in(text, request, _argument_names(skill.head), *self._folders)
 
-    def request(self, version: Version, text: str) -> Request:
-        body = plain(version.skill.body).strip()
-        if not self._backend.has_tools and not self._backend.small:
-            body += _appended_files(version)
-        first = PLACEHOLDER.search(body)
-        fixed = body[: max(0, body.rfind("\n", 0, first.start()))].rstrip() if first else body
+    def split(self, skill: Skill) -> tuple[str, str]:
+        """The start of the body, which is the same for every input, and its rest, not yet filled in."""
+        body = plain(skill.body).strip()
+        command = LOAD_COMMAND.search(body)
+        starts = (arguments.first_argument(body, _argument_names(skill.head)), command.start() if command else None)
+        first = min((start for start in starts if start is not None), default=None)
+        fixed = body if first is None else body[: max(0, body.rfind("\n", 0, first))].rstrip()
+        return self.fill_in(skill, fixed, ""), body[len(fixed) :]
+
+    def request(self, fixed: str, rest: str, prompt: str, tools: tuple[Json, ...]) -> Request:
         ends = sorted({0, len(fixed), *(fixed.index(mark) + len(mark) for mark in self._landmarks if mark in fixed)})
-        parts = [fixed[start:end] for start, end in pairwise(ends)]
-        rest = fill_in(body[len(fixed) :], text)
-        system = (*parts, rest) if rest.strip() else tuple(parts)
-        options = self._options
-        return Request(
-            "execute", options.model_execute, system, text, options.max_output_tokens, None, len(parts), self._tools
-        )
+        parts = tuple(fixed[start:end] for start, end in pairwise(ends))
+        system = (*parts, rest) if rest.strip() else parts
+        return replace(self._blank, system=system, prompt=prompt, cached=len(parts), tools=tools)
 
-    async def prepare(self, place: str, runs: Sequence[tuple[Version, Input]]) -> None:
+    async def warm(self, place: str, requests: Sequence[Request]) -> None:
         """Fill the cache first wherever that is cheaper than letting requests sent together each write to it."""
-        if self._backend.small or not self._backend.has_tools or "claude" not in self._options.model_execute:
+        backend = self._caller.backend(self._blank.model)
+        if backend.small or not backend.has_tools or "claude" not in self._blank.model:
             return
         groups: dict[tuple[str, ...], list[Request]] = {}
-        for request in (self.request(version, entry.text) for version, entry in runs):
+        for request in requests:
             groups.setdefault(request.system[: request.cached], []).append(request)
         cold = []
         for parts, group in groups.items():
@@ -207,36 +173,157 @@ class ChatExecutor:
     def forget_cache(self) -> None:
         self._warm.clear()
 
+
+class Conversation:
+    """The turns of one run, and what happened in them."""
+
+    def __init__(self, request: Request, steps: Sequence[Step] = ()) -> None:
+        self.request = request
+        self.steps = list(steps)
+        self.replies: list[Reply] = []
+
+    def take(self, reply: Reply) -> list[Json]:
+        """Note the model's reply, and give the tool calls that it waits for."""
+        self.replies.append(reply)
+        return [block for block in reply.content if block["type"] == "tool_use"] if reply.stop == "tool_use" else []
+
+    def give_results(self, calls: Sequence[Json], results: Sequence[Step]) -> None:
+        blocks = [
+            {"type": "tool_result", "tool_use_id": call["id"], "content": step.text or "(empty)"}
+            | ({"is_error": True} if step.failed else {})
+            for call, step in zip(calls, results, strict=True)
+        ]
+        self._go_on(self.replies[-1].content, blocks, results)
+
+    def give_answer(self, text: str) -> None:
+        self._go_on(self.replies[-1].text, text, [Step("user", text)])
+
+    def output(self, cut_off: bool = False) -> Output:
+        last = self.replies[-1]
+        answered = len(self.request.turns) < 2 * len(self.replies) and not last.refusal
+        return Output(
+            plain(last.text) if answered and last.text.strip() else "",
+            cut_off or last.stop in CUT_OFF,
+            last.refusal,
+            tuple(self.steps),
+            turns=len(self.replies),
+            tokens=sum(tokens_of(reply) for reply in self.replies),
+        )
+
+    def _go_on(self, said: str | list[Json], answer: str | list[Json], steps: Sequence[Step]) -> None:
+        text = self.replies[-1].text
+        self.steps += [Step("said", plain(text)), *steps] if text.strip() else steps
+        turns = ({"role": "assistant", "content": said}, {"role": "user", "content": answer})
+        self.request = replace(self.request, turns=self.request.turns + turns)
+
+
+class ChatExecutor:
+    """One exchange of text. The model may read the skill's other files first."""
+
+    acts = False
+
+    def __init__(self, original: Version, options: SkillOptions, caller: Caller) -> None:
+        self.identity = f"chat {options.model_execute} {options.max_output_tokens}"
+        self._caller = caller
+        self._backend = caller.backend(options.model_execute)
+        self._prompts = Prompts(original.skill, options, caller)
+
+    def dearest_call(self, version: Version, entry: Input) -> float:
+        return self._caller.greatest_cost(self._request(version, entry))
+
+    async def prepare(self, place: str, runs: Sequence[tuple[Version, Input]]) -> None:
+        await self._prompts.warm(place, [self._request(version, entry) for version, entry in runs])
+
+    def forget_cache(self) -> None:
+        self._prompts.forget_cache()
+
     async def run(self, place: str, version: Version, entry: Input) -> Output:
-        request, texts = self.request(version, entry.text), []
-        while True:
-            reply = await self._caller.ask(f"{place}/{len(texts)}", request, _usable)
-            texts.append(reply.text)
-            if reply.stop != "tool_use" or len(texts) > MAX_READING_TURNS:
-                return Output(plain("\n\n".join(filter(None, texts))), reply.stop in (*CUT_OFF, "tool_use"))
-            results = [_read(version, block) for block in reply.content if block["type"] == "tool_use"]
-            turns = ({"role": "assistant", "content": reply.content}, {"role": "user", "content": results})
-            request = replace(request, turns=request.turns + turns)
+        talk = Conversation(self._request(version, entry))
+        while calls := talk.take(await self._caller.ask(f"{place}/{len(talk.replies)}", talk.request, usable)):
+            talk.give_results(calls, [_read(version, call) for call in calls])
+            if len(talk.replies) > MAX_READING_TURNS:
+                return talk.output(cut_off=True)
+        return talk.output()
+
+    def _request(self, version: Version, entry: Input) -> Request:
+        fixed, rest = self._prompts.split(version.skill)
+        rest = self._prompts.fill_in(version.skill, rest, entry.text)
+        texts = named_texts(version)[0] if appends_files(self._backend) else {}
+        files = "".join(f"\n\n{name}:\n{data(text, 'file')}" for name, text in texts.items())
+        parts = (fixed, rest + files) if rest else (fixed + files, "")
+        tools = (READ_FILE,) if version.files and self._backend.has_tools else ()
+        return self._prompts.request(*parts, entry.with_files_as_text().text, tools)
 
 
-def _read(version: Version, call: Json) -> Json:
-    result = {"type": "tool_result", "tool_use_id": call["id"]}
-    try:
-        return result | {"content": read_reference(version, str(call["input"].get("path"))) or "(empty)"}
-    except LookupError as error:
-        return result | {"content": str(error), "is_error": True}
+@lru_cache
+def _argument_names(head: str) -> list[str]:
+    return arguments.names_in(frontmatter.read(head).get("arguments"))
 
 
-def _appended_files(version: Version) -> str:
-    """A back end with no tools gets the files that the skill links to after its text."""
-    files = ""
-    for name in linked_files(version.skill.body):
-        with suppress(LookupError):
-            files += f"\n\n{name}:\n{data(read_reference(version, name), 'file')}"
-    return files
+def appends_files(backend: Backend) -> bool:
+    """Its models cannot ask for the skill's files, and have room for them after the skill's text."""
+    return not backend.has_tools and not backend.small
 
 
-def _usable(reply: Reply) -> Reply:
-    if reply.stop not in ("end_turn", "stop_sequence", "tool_use", *CUT_OFF):
+def usable(reply: Reply) -> Reply:
+    if reply.stop not in ("end_turn", "stop_sequence", "tool_use", "refusal", *CUT_OFF):
         raise BadReply(f"the reply ended with '{reply.stop}'. If one input always does that, remove it.")
     return reply
+
+
+def tokens_of(reply: Reply) -> int:
+    usage = reply.usage
+    return usage.input + usage.output + usage.cache_write + usage.cache_read
+
+
+def linked_files(body: str) -> list[str]:
+    links = (found[1] or found[2] for found in LINK.finditer(FENCE.sub("", plain(body))))
+    return list(dict.fromkeys(unquote(link).removeprefix("./") for link in links if PurePosixPath(link).suffix))
+
+
+def named_files(version: Version, text: str) -> list[str]:
+    """The skill's files that the text names: by path, by name alone, or by their folder, as in `forms/<kind>.md`."""
+    text = unquote(plain(text))
+
+    def names(word: str, ending: str) -> bool:
+        return word in text and bool(re.search(rf"(?<![\w.-]){re.escape(word)}{ending}", text, re.ASCII))
+
+    paths = [PurePosixPath(name) for name in version.files]
+    folders = {folder for path in paths for folder in path.parents[:-1]}
+    whole = {folder for folder in folders if names(f"{folder}/", r"(?![\w.-]*[^\W_]\.\w|[\w-]+/|[^\0-\x7f]+\.\w)")}
+    by_name = [path for path in paths if names(path.name if path.suffix else str(path), r"(?![\w-])")]
+    return [str(path) for path in dict.fromkeys([*by_name, *(path for path in paths if whole & {*path.parents})])]
+
+
+def named_texts(version: Version) -> tuple[dict[str, str], list[str]]:
+    """For a model that cannot ask: the text files that the skill names, or that those name, and any that do not fit."""
+    texts, too_many, room = {}, [], MAX_REFERENCE_BYTES
+    names = named_files(version, version.skill.body)
+    for name in names:
+        if len(version.files[name].content) > room:
+            too_many.append(name)
+            continue
+        with suppress(LookupError):
+            texts[name] = read_reference(version, name)
+            room -= len(version.files[name].content)
+            names += [each for each in named_files(version, texts[name]) if each not in names]
+    return texts, too_many
+
+
+def read_reference(version: Version, name: str) -> str:
+    """Raises `LookupError`, with a message for the model, if the file cannot be had."""
+    file = version.files.get(plain(name).removeprefix(f"{version.skill.folder}/").removeprefix("./"))
+    if file is None:
+        raise LookupError("This skill has no such file.")
+    with suppress(UnicodeDecodeError):
+        if len(file.content) <= MAX_REFERENCE_BYTES:
+            return plain(file.content.decode("utf-8-sig"))
+    raise LookupError("This file is too large, or is not text.")
+
+
+def _read(version: Version, call: Json) -> Step:
+    given = call["input"] if isinstance(call["input"], dict) else {}
+    try:
+        return Step("tool", read_reference(version, str(given.get("path"))), call["name"], given)
+    except LookupError as error:
+        return Step("tool", str(error), call["name"], given, failed=True)

@@ -1,0 +1,212 @@
+"""A sandbox that lasts for one run of a skill. Its commands and its file tools pass the same boundary."""
+
+import asyncio
+import os
+import re
+import subprocess
+import tempfile
+import time
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from autoresearch.core.errors import RunStopped
+from autoresearch.core.text import one_line
+from autoresearch.skill.execute.confinement import PYTHON, Confinement, View, confinement_for
+from autoresearch.skill.execute.workplace import DISK_BYTES, SKILLS, WORKSPACE, Stamp, ToolError
+from autoresearch.skill_executor import CommandResult
+from autoresearch.skill_loader import File
+
+WATCH_EVERY = 0.2  # seconds
+ANSWER_SECONDS = 60
+STOPPED = 137
+OWN_FILES = {
+    "/etc/passwd": b"user:x:1000:1000::/tmp/home:/bin/bash\n",
+    "/etc/group": b"user:x:1000:\n",
+    "/etc/hosts": b"127.0.0.1 localhost\n",
+    "/opt/checks/sitecustomize.py": b"import os, sys\nsys.path += [os.path.dirname(sys.argv[0]), '']\n",
+}
+FOR_CHECKS = 'export HOME="$(mktemp -d)" PYTHONSAFEPATH=1 PYTHONPATH=/opt/checks'
+"""A check reads no settings that the skill left, and a json.py in the workspace does not replace Python's own."""
+OWN_PATH = re.compile(rf"(?<![\w./~}})-])(?=(?:{WORKSPACE}|{SKILLS}|/tmp|/opt/checks)(?![\w.-]))".encode())
+
+
+@dataclass(frozen=True)
+class Limits:
+    memory: int = 2 * 2**30
+    processes: int = 256
+
+
+class SandboxLost(Exception):
+    """The sandbox has ended, and its files with it."""
+
+
+@contextmanager
+def _laid_out(confinement: Confinement, skill: str, files: Mapping[str, File], limits: Limits) -> Iterator[list[str]]:
+    """The command that starts a sandbox, preceded by the folder that it is made from."""
+    with tempfile.TemporaryDirectory(prefix="autoresearch-", ignore_cleanup_errors=True) as private:
+        folder = Path(private).resolve()
+        all_files = {path: File(content) for path, content in OWN_FILES.items()} | dict(files)
+        parents = {parent for path in all_files for parent in Path(path).parents[:-1]}
+        for parent in sorted(parents | {Path("/opt/bin"), Path(SKILLS)}):
+            Path(f"{folder}{parent}").mkdir(exist_ok=True)
+            Path(f"{folder}{parent}").chmod(0o755)
+        for path, file in all_files.items():
+            with Path(f"{folder}{path}").open("wb") as copy:
+                copy.write(file.content)
+                os.fchmod(copy.fileno(), 0o755 if file.executable else 0o644)
+        for name in ("python", "python3"):
+            (folder / "opt/bin" / name).symlink_to(PYTHON)
+        source = Path(__file__).with_name("sandbox_init.py").read_text()
+        numbers = map(str, (limits.memory, DISK_BYTES, 2 * limits.processes))
+        yield [str(folder), *confinement.command(folder, skill, [str(PYTHON), "-I", "-S", "-c", source, *numbers])]
+
+
+def _start_variables(folder: str) -> dict[str, str]:
+    return {"PATH": os.environ.get("PATH", os.defpath), "HOME": folder}
+
+
+def try_out(view: View) -> Confinement | str:
+    """This system's confinement, or why it does not work."""
+    try:
+        confinement = confinement_for(view)
+        with _laid_out(confinement, "skill", {}, Limits()) as (folder, *command):
+            done = subprocess.run(
+                command, input=b"", capture_output=True, cwd=folder, env=_start_variables(folder), timeout=60
+            )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return "it did not start within a minute" if isinstance(error, subprocess.TimeoutExpired) else str(error)
+    if done.returncode:
+        return one_line(done.stderr.decode(errors="replace"))[-300:] or f"it ended with status {done.returncode}"
+    return confinement
+
+
+@asynccontextmanager
+async def open_sandbox(
+    confinement: Confinement, skill: str, files: Mapping[str, File], limits: Limits | None = None
+) -> AsyncIterator["Sandbox"]:
+    """`files` are the skill's, by their paths in the sandbox. Nothing of it is left afterwards."""
+    limits = limits or Limits()
+    with _laid_out(confinement, skill, files, limits) as (folder, *command):
+        pipe = asyncio.subprocess.PIPE
+        process = await asyncio.create_subprocess_exec(
+            *command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=_start_variables(folder), process_group=0
+        )
+        sandbox = Sandbox(process, limits, None if confinement.moves_root else Path(folder))
+        try:
+            try:
+                await sandbox.files(WORKSPACE)
+            except SandboxLost as error:
+                raise RunStopped(f"The sandbox did not start ({error}). Try again with --resume.") from None
+            yield sandbox
+        finally:
+            await sandbox.close()
+
+
+class Sandbox:
+    """`root` is the folder of this machine that stands for the sandbox's `/`, where paths cannot be mounted."""
+
+    def __init__(self, process: asyncio.subprocess.Process, limits: Limits, root: Path | None) -> None:
+        assert process.stdin and process.stdout and process.stderr
+        self._process, self._limits, self._root = process, limits, root
+        self._requests, self._answers, self._errors = process.stdin, process.stdout, process.stderr
+
+    async def read(self, path: str, limit: int) -> bytes:
+        return self._as_shown((await self._ask(b"read", self._as_real(path), b"%d" % limit))[0])
+
+    async def write(self, path: str, content: bytes) -> None:
+        await self._ask(b"write", self._as_real(path), content)
+
+    async def files(self, top: str) -> dict[str, Stamp]:
+        [listing] = await self._ask(b"list", self._as_real(top))
+        rows = (row.split(" ", 2) for row in self._as_shown(listing).decode(errors="replace").split("\0") if row)
+        return {path: Stamp(int(size), int(time)) for size, time, path in rows}
+
+    async def run(self, command: str, seconds: float) -> CommandResult:
+        """Whatever the command starts ends with it."""
+        deadline, reason = time.monotonic() + seconds, None
+        answer = asyncio.ensure_future(self._ask(b"run", self._as_real(command), seconds=seconds + ANSWER_SECONDS))
+        try:
+            while not reason and not (await asyncio.wait([answer], timeout=WATCH_EVERY))[0]:
+                late = time.monotonic() > deadline
+                if reason := f"it ran for over {seconds:g} seconds" if late else await asyncio.to_thread(self._excess):
+                    self._send(b"stop")
+            status, output, flooded = await answer
+        finally:
+            answer.cancel()
+        reason = reason or (flooded and "it printed too much")
+        text = self._as_shown(output).decode(errors="replace").replace("\0", "")
+        return CommandResult(STOPPED, f"{text}\nStopped: {reason}.") if reason else CommandResult(int(status), text)
+
+    async def close(self) -> None:
+        """The end of its input ends the first process, and so all the others."""
+        if self._root:
+            for process in self._members():
+                with suppress(psutil.Error):
+                    process.kill()
+        self._requests.close()
+        try:
+            await asyncio.wait_for(self._process.communicate(), 5)
+        except TimeoutError:
+            self._process.kill()
+            await self._process.wait()
+
+    def _members(self) -> list[psutil.Process]:
+        members = set()
+        with suppress(psutil.Error):
+            members = set(psutil.Process(self._process.pid).children(recursive=True))
+        if self._root:  # without a process namespace, one whose parent has ended is known only by its folder
+            workspace = Path(f"{self._root}{WORKSPACE}")
+            members |= {p for p in psutil.process_iter(["cwd"]) if Path(p.info["cwd"] or "").is_relative_to(workspace)}
+        return list(members)
+
+    def _excess(self) -> str | None:
+        """The kernel limits each process and each file. These limits are on all of them together."""
+        members, memory = self._members(), 0
+        if len(members) > self._limits.processes:
+            return f"it started over {self._limits.processes} processes"
+        for process in members:
+            with suppress(psutil.Error):
+                memory += process.memory_info().rss
+        if memory > self._limits.memory:
+            return f"it used over {self._limits.memory // 2**20} MB of memory"
+        if self._root and _size_of(self._root) > 3 * DISK_BYTES:
+            return "it filled the disk"
+        return None
+
+    def _as_real(self, text: str) -> bytes:
+        content = text.encode(errors="replace")
+        return OWN_PATH.sub(lambda _: bytes(self._root or Path()), content) if self._root else content
+
+    def _as_shown(self, content: bytes) -> bytes:
+        return content.replace(bytes(self._root), b"") if self._root else content
+
+    def _send(self, *fields: bytes) -> None:
+        self._requests.write(b" ".join(b"%d" % len(field) for field in fields) + b"\n" + b"".join(fields))
+
+    async def _ask(self, *fields: bytes, seconds: float = ANSWER_SECONDS) -> list[bytes]:
+        self._send(*fields)
+        try:
+            async with asyncio.timeout(seconds):
+                sizes = (await self._answers.readline()).split()
+                status, *answer = [await self._answers.readexactly(int(size)) for size in sizes]
+        except TimeoutError:
+            raise SandboxLost("it does not answer") from None
+        except (ValueError, EOFError):
+            self._requests.close()
+            raise SandboxLost(one_line((await self._errors.read(300)).decode(errors="replace")) or "it ended") from None
+        if status != b"0":
+            raise ToolError(answer[0].decode())
+        return answer
+
+
+def _size_of(folder: Path) -> int:
+    size = 0
+    for top, _, names in os.walk(folder):
+        for name in names:
+            with suppress(OSError):
+                size += Path(top, name).lstat().st_blocks * 512
+    return size

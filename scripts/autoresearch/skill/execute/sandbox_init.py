@@ -1,0 +1,150 @@
+"""The first process inside a sandbox. It runs commands and reads and writes files, as the host asks on its input.
+
+It is started from its source by a bare interpreter, so it imports nothing of ours and as little as it can. A message
+is a line of lengths, followed by fields of those lengths. An answer's first field is a status, 0 for success.
+"""
+
+import os
+import resource
+import select
+import stat
+import sys
+import time
+
+SIGINT, SIGKILL, SIGPIPE, SIGXFSZ = 2, 9, 13, 25
+PR_SET_DUMPABLE = 4
+KEPT_OUTPUT = 100_000  # bytes, at each end
+MAX_OUTPUT = 10_000_000
+MAX_LISTED = 20_000
+NOT_LISTED = (b".git", b"node_modules", b"__pycache__")
+IS_INIT = os.getpid() == 1
+"""It has a process namespace of its own, where no command can end it or escape from it."""
+
+
+def run(command: bytes) -> list[bytes]:
+    """Status, output, and whether it printed too much. Any message from the host stops the command."""
+    reader, writer = os.pipe()
+    streams = [(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0)]
+    streams += [(os.POSIX_SPAWN_DUP2, writer, 1), (os.POSIX_SPAWN_DUP2, writer, 2)]
+    head, tail, size, ended, status = b"", b"", 0, 0, 0
+    try:
+        shell = os.posix_spawnp(
+            "bash", ["bash", "-c", command], os.environ, file_actions=streams, setpgroup=0, setsigdef=(SIGPIPE, SIGXFSZ)
+        )
+        pause = 0.0005
+        while size <= MAX_OUTPUT:
+            ready = select.select([0, reader], [], [], 0 if ended else pause)[0]
+            pause = min(0.02, pause * 1.2)
+            if 0 in ready or (ended and not ready):
+                break
+            if ready:
+                chunk = os.read(reader, 65536)
+                room = KEPT_OUTPUT - len(head)
+                head, tail, size = head + chunk[:room], (tail + chunk[room:])[-KEPT_OUTPUT:], size + len(chunk)
+            if not ended:
+                ended, status = os.waitpid(shell, os.WNOHANG)
+        end_all(shell)
+    finally:
+        os.close(reader)
+        os.close(writer)
+    code = os.waitstatus_to_exitcode(status) if ended else -SIGKILL
+    return [b"%d" % (code if code >= 0 else 128 - code), head + tail, b"1" * (size > MAX_OUTPUT)]
+
+
+def end_all(shell: int) -> None:
+    try:  # noqa: SIM105
+        os.kill(-1 if IS_INIT else -shell, SIGKILL)
+    except OSError:
+        pass
+    try:
+        while True:
+            os.wait()
+    except ChildProcessError:
+        pass
+
+
+def open_file(path: bytes, flags: int) -> int:
+    """Never waits on a pipe, and never reads a device."""
+    descriptor = os.open(path, flags | os.O_NONBLOCK, 0o666)
+    mode = os.fstat(descriptor).st_mode
+    if not stat.S_ISREG(mode):
+        os.close(descriptor)
+        raise OSError(0, "Is a directory" if stat.S_ISDIR(mode) else "Not a regular file")
+    return descriptor
+
+
+def read(path: bytes, limit: bytes) -> list[bytes]:
+    with open(open_file(path, os.O_RDONLY), "rb") as file:
+        return [file.read(int(limit)) or b""]
+
+
+def write(path: bytes, content: bytes) -> list[bytes]:
+    os.makedirs(os.path.dirname(path), exist_ok=True)  # noqa: PTH103, PTH120
+    with open(open_file(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), "wb") as file:
+        file.write(content)
+    # The kernel's own stamps are milliseconds apart, so two writes could get the same one.
+    os.utime(path, ns=(time.time_ns(),) * 2)
+    return []
+
+
+def list_files(top: bytes) -> list[bytes]:
+    """The size, time and path of each file below `top`, nearest first. Links to folders are not followed."""
+    found, paths = [], [top]
+    for path in paths:
+        try:
+            about = os.stat(path)  # noqa: PTH116
+            if stat.S_ISREG(about.st_mode):
+                found.append(b"%d %d %s" % (about.st_size, about.st_mtime_ns, path))
+            elif stat.S_ISDIR(about.st_mode) and (path == top or not os.path.islink(path)):  # noqa: PTH114
+                names = sorted(name for name in os.listdir(path) if name not in NOT_LISTED)  # noqa: PTH208
+                paths += [path.rstrip(b"/") + b"/" + name for name in names[: MAX_LISTED - len(paths)]]
+        except OSError:
+            if path == top:
+                raise
+    return [b"\0".join(found)]
+
+
+def receive(size: int) -> bytes:
+    """Unbuffered, so that `select` sees whether a message is waiting."""
+    parts = []
+    while size:
+        parts.append(os.read(0, min(size, 1 << 20)) or sys.exit())
+        size -= len(parts[-1])
+    return b"".join(parts)
+
+
+def confine(memory: int, file_size: int, tasks: int) -> None:
+    limits = {resource.RLIMIT_FSIZE: file_size, resource.RLIMIT_CORE: 0}
+    if IS_INIT:
+        import _signal  # pyright: ignore[reportMissingImports]
+        import ctypes
+
+        _signal.signal(SIGINT, _signal.SIG_DFL)  # an init gets only the signals that it handles
+        ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # or a command could write to its pipes and memory
+        limits |= {resource.RLIMIT_NPROC: tasks, resource.RLIMIT_DATA: memory}
+    for kind, limit in limits.items():
+        most = resource.getrlimit(kind)[1]
+        resource.setrlimit(kind, (limit if most == resource.RLIM_INFINITY else min(limit, most),) * 2)
+    os.nice(5)
+
+
+def serve() -> None:
+    actions = {b"run": run, b"read": read, b"write": write, b"list": list_files}
+    while True:
+        line = b""
+        while not line.endswith(b"\n"):
+            line += receive(1)
+        action, *fields = (receive(int(size)) for size in line.split())
+        if action == b"stop":
+            continue
+        try:
+            answer = [b"0", *actions[action](*fields)]
+        except (OSError, ValueError) as error:
+            answer = [b"1", str(getattr(error, "strerror", error)).encode()]
+        sys.stdout.buffer.write(b" ".join(b"%d" % len(field) for field in answer) + b"\n" + b"".join(answer))
+        sys.stdout.buffer.flush()
+
+
+if __name__ == "__main__":
+    confine(*map(int, sys.argv[1:]))
+    serve()
