@@ -99,7 +99,7 @@ class _Test:
         return inputs
 
     async def _measure(self, place: str, inputs: Sequence[Input]) -> list[Pair]:
-        versions = (self._bed.assignment.original, self._result)
+        versions = (self._bed.original, self._result)
         samples = await self._bed.sampler.measure(place, [(each, entry) for each in versions for entry in inputs])
         return list(map(Pair, samples[: len(inputs)], samples[len(inputs) :]))
 
