@@ -180,7 +180,7 @@ def test_a_cell_may_list_criteria_and_be_long(tmp_path):
         ("a.json", '{"name": "x"}', "no list of cases"),
         ("a.json", '[{"prompt": "a"}, {"prompt": "b", "assertions": [{}]}]', "case 2: a criterion has no words"),
         ("a.json", '[{"prompt": "a", "asertions": ["x"]}]', "Call it 'assertions'"),
-        ("a.json", '[{"prompt": "a", "files": [{}]}]', "must list paths"),
+        ("a.json", '[{"prompt": "a", "files": [{}]}]', "neither a path nor"),
     ],
     ids=lambda value: str(value)[:20],
 )

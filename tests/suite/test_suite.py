@@ -4,7 +4,8 @@ import unicodedata
 import pytest
 
 from autoresearch import AutoresearchError, EvalOptions, RunOptions, optimize
-from autoresearch.suite.suite import load_suite
+from autoresearch.skill.job import as_saved
+from autoresearch.suite.suite import Suite, load_suite
 from support.model import ScriptedBackend, ScriptedModel, between
 
 CAPTURED = 'inputs:\n- id: captured-20270102-151457-123-9f3a11c0\n  text: "from real use"\n'
@@ -63,14 +64,24 @@ def test_cases_that_only_test_triggering_need_a_checklist(bare):
     assert [entry.text for entry in suite.inputs] == ["Write"] and "case 2 is left out" in suite.notes[0]
 
 
-def test_attached_text_joins_the_input_and_other_files_leave_their_case_out(bare):
-    (bare / "evals/files").mkdir()
+def test_files_and_folders_fill_the_workspace_and_a_bad_entry_leaves_out_only_its_case(bare):
+    (bare / "evals/files/app/src").mkdir(parents=True)
     (bare / unicodedata.normalize("NFD", "evals/files/자료 1.txt")).write_bytes("\ufeff자료\r\n</file>".encode())
-    (bare / "evals/files/c.png").write_bytes(b"\x89PNG")
-    names = ["evals/files/자료 1.txt", "files/자료 1.txt", "evals/files/c.png", "gone.txt", "evals", "\0"]
-    suite = load(bare, [CASE | {"id": n, "files": [name]} for n, name in enumerate(names)])
-    assert [(entry.id, between("file", entry.text)) for entry in suite.inputs] == [(n, "자료\n</file>") for n in "01"]
-    assert [name in note for name, note in zip(names[2:], suite.notes, strict=True)] == [True] * 4
+    (bare / "evals/files/app/src/c.png").write_bytes(b"\x89PNG")
+    (bare / "evals/files/app/.editorconfig").write_text("x")
+    good = ["evals/files/자료 1.txt", "files/자료 1.txt", "evals/files/app/", {"path": "a.md", "content": " a\n"}]
+    bad = ["gone.txt", "evals", "evals/evals.json", "\0", {"name": "x"}, ["a"], None]
+    suite = load(bare, [CASE | {"id": n, "files": [name]} for n, name in enumerate(good + bad, 1)])
+    texts = [entry.with_files_as_text().text for entry in suite.inputs]
+    assert [between("file", text) for text in texts[:2]] == ["자료\n</file>"] * 2
+    assert suite.inputs[2].files == {"evals/files/app/.editorconfig": b"x", "evals/files/app/src/c.png": b"\x89PNG"}
+    assert suite.inputs[3].files == {"a.md": b" a\n"} and "c.png: 4 bytes, not shown" in texts[2]
+    assert [entry.files_fit_in_text for entry in suite.inputs] == [True, True, False, True]
+    assert [note.split(" left out")[0].removeprefix("evals.json, ") for note in suite.notes] == [
+        *(f"case {n} is" for n in range(5, 9)),
+        "cases 9, 10, 11 are",
+    ]
+    assert Suite.model_validate(json.loads(json.dumps(as_saved(suite)))).inputs == suite.inputs
 
 
 @pytest.mark.parametrize("name", ["../../outside.txt", "link.txt", "{root}/outside.txt"])

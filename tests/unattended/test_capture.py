@@ -80,7 +80,7 @@ def test_korean_names_and_decomposed_text(tmp_path):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"inputs:\n  - id: a\n text: [", "not valid YAML at line 3"),
+        (b"inputs:\n  - id: a\n text: [", "line 3: not valid YAML"),
         ("inputs:\n  - 보험\n".encode("cp949"), "not UTF-8"),
         (b"input:\n  - a\n", "no list under `inputs:`"),
         (b"inputs: [a, b]\n", "[brackets]"),

@@ -10,19 +10,21 @@ from autoresearch.config.rules import Mode, Rules
 from autoresearch.core import processes
 from autoresearch.core.files import state_dir
 from autoresearch.core.journal import run_folders
+from autoresearch.suite.captured import lacks_material
 
+RUNNING_MODES = ("propose", "apply")
 PAUSE_HOURS = 1
 """How soon a run that met a limit is tried again, if the cooldown is no shorter."""
 
 
 def new_inputs(folder: Path, entries: list[ListedInput]) -> int:
-    """How many were captured since the skill's last run began."""
+    """How many that can be run on were captured since the skill's last run began."""
     last_run = max((run.name for run in run_folders(folder / "evals")), default="")
-    return sum(entry.captured > last_run for entry in entries if entry.captured)
+    return sum(not lacks_material(entry.text) for entry in entries if entry.captured and entry.captured > last_run)
 
 
 def is_due(mode: Mode, record: records.Record, new: int, rules: Rules, now: float) -> bool:
-    if mode not in ("propose", "apply"):
+    if mode not in RUNNING_MODES:
         return False
     hours = (now - record.get("attempted", 0)) / 3600
     if record.get("paused"):
@@ -31,7 +33,7 @@ def is_due(mode: Mode, record: records.Record, new: int, rules: Rules, now: floa
 
 
 def start_if_due(folder: Path, mode: Mode, entries: list[ListedInput], rules: Rules) -> None:
-    if is_due(mode, records.of(folder), new_inputs(folder, entries), rules, time.time()):
+    if mode in RUNNING_MODES and is_due(mode, records.of(folder), new_inputs(folder, entries), rules, time.time()):
         start_worker()
 
 

@@ -1,4 +1,4 @@
-"""Add to test-inputs.yaml line by line. A YAML dump would lose a person's comments and layout.
+"""Add to a file of inputs line by line. A YAML dump would lose a person's comments and layout.
 
 A captured input is two lines, and its id ends in a checksum of its text. Once a person changes it in any way it no
 longer passes for a captured one, and so is never dropped.
@@ -6,39 +6,17 @@ longer passes for a captured one, and so is never dropped.
 
 import json
 import re
-import zlib
-from collections.abc import Iterator
-from typing import Any, NamedTuple
-
-import yaml
+from typing import NamedTuple
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import line_end, new_run_id
 from autoresearch.core.text import plain
+from autoresearch.suite import yaml_tree
+from autoresearch.suite.captured import CAPTURED_ID, captured_id
+from autoresearch.suite.yaml_tree import Node
 
-Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 LINE = re.compile("[^\r\n\x85\u2028\u2029]*(?:\r\n|[\r\n\x85\u2028\u2029])|.+")  # lines as YAML counts them
-CAPTURED_ID = re.compile(r"captured-(\d{8}-\d{6}-\d{3})-[0-9a-f]{8}")
 UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
-MAX_DEPTH = 50
-
-
-class Node(NamedTuple):
-    """`children` of a mapping are its keys and values in turn. `end` is the first line after its last value."""
-
-    event: Any
-    children: list["Node"]
-    end: int
-
-    @property
-    def text(self) -> str | None:
-        return getattr(self.event, "value", None)
-
-    def get(self, key: str) -> "Node | None":
-        if not isinstance(self.event, yaml.MappingStartEvent):
-            return None
-        pairs = zip(self.children[::2], self.children[1::2], strict=True)
-        return next((value for name, value in pairs if name.text == key), None)
 
 
 class ListedInput(NamedTuple):
@@ -53,13 +31,17 @@ def entries(source: str) -> list[ListedInput]:
     return _entries(_list(_parse(lines)), lines)
 
 
+def has(listed: list[ListedInput], text: str) -> bool:
+    return plain(text).strip() in (plain(entry.text).strip() for entry in listed)
+
+
 def add(source: str, text: str, keep: int) -> tuple[str, list[ListedInput]]:
     """The file with `text` as its last input and no more than `keep` captured ones, and its entries."""
     lines = LINE.findall(source.removeprefix("\ufeff"))
     root = _parse(lines)
     listed = _list(root)
     old = _entries(listed, lines)
-    if plain(text).strip() in (plain(entry.text).strip() for entry in old):
+    if has(old, text):
         return source, old
     newline = line_end(source)
     if lines and not lines[-1].endswith(("\n", "\r")):
@@ -80,13 +62,13 @@ def add(source: str, text: str, keep: int) -> tuple[str, list[ListedInput]]:
 
 def _lines(moment: str, text: str) -> list[str]:
     quoted = UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
-    return [f"- id: captured-{moment}-{zlib.crc32(text.encode()):08x}", f"  text: {quoted}"]
+    return [f"- id: {captured_id(moment, text)}", f"  text: {quoted}"]
 
 
 def _entries(listed: Node | None, lines: list[str]) -> list[ListedInput]:
     found = []
     for node in listed.children if listed else []:
-        text, line = (node.get("text") or node).text or "", node.event.start_mark.line
+        text, line = (node.get("text") or node).text or "", node.line - 1
         named = CAPTURED_ID.fullmatch((node.get("id") or node).text or "")
         written = [each.strip() for each in lines[line : node.end]]
         ours = named and written == [each.strip() for each in _lines(named[1], text)]
@@ -96,10 +78,10 @@ def _entries(listed: Node | None, lines: list[str]) -> list[ListedInput]:
 
 def _list(root: Node | None) -> Node | None:
     """The list of inputs, or the empty value that stands in its place."""
-    if root is None or root.text == "":
+    if root is None:
         return None
-    listed = root.get("inputs") if isinstance(root.event, yaml.MappingStartEvent) else root
-    if not listed or not (isinstance(listed.event, yaml.SequenceStartEvent) or listed.text in ("", "~", "null")):
+    listed = root.get("inputs") if root.is_mapping else root
+    if not listed or not (listed.is_list or listed.text in ("", "~", "null")):
         raise AutoresearchError("it has no list under `inputs:`. Put the inputs there.")
     return listed
 
@@ -121,27 +103,7 @@ def _make_room(root: Node | None, listed: Node | None, lines: list[str], newline
 
 
 def _parse(lines: list[str]) -> Node | None:
-    """From events, not values: aliases stay unexpanded, and deep nesting cannot overflow the C parser's stack."""
     try:
-        events = yaml.parse("".join(lines), Loader)
-        roots = [_node(next(events), events, 0) for event in events if isinstance(event, yaml.DocumentStartEvent)]
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
-        raise AutoresearchError(f"it is not valid YAML{where}. Mend it.") from None
-    if len(roots) > 1:
-        raise AutoresearchError("it holds several YAML documents. Remove the `---` between them.")
-    return roots[0] if roots else None
-
-
-def _node(event: Any, events: Iterator[Any], depth: int) -> Node:
-    if depth > MAX_DEPTH:
-        raise AutoresearchError(f"it is nested more than {MAX_DEPTH} deep. Flatten it.")
-    children, closing = [], event
-    if isinstance(event, yaml.CollectionStartEvent):
-        while not isinstance(closing := next(events), yaml.CollectionEndEvent):
-            children.append(_node(closing, events, depth + 1))
-        if not event.flow_style:  # its closing event lies past any comments that follow it
-            return Node(event, children, children[-1].end)
-    end: Any = closing.end_mark
-    return Node(event, children, end.line + bool(end.column))
+        return yaml_tree.parse("".join(lines))
+    except yaml_tree.YamlError as error:
+        raise AutoresearchError(f"line {error.line}: {error}.") from None

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from autoresearch.config.skill_places import lasting_path
 from autoresearch.core.files import state_dir, write_text
 
 Record = dict[str, Any]
@@ -32,14 +33,14 @@ def locked(folder: Path, wait: bool = True) -> Iterator[None]:
 
 
 def load() -> dict[str, Record]:
-    """Records by subject: a skill's real folder, or the name of something else that can fail."""
+    """Records by subject: a skill's lasting path, or the name of something else that can fail."""
     with suppress(FileNotFoundError, ValueError):
         return json.loads(_path().read_bytes())
     return {}
 
 
 def of(folder: Path) -> Record:
-    return load().get(str(folder.resolve()), {})
+    return load().get(str(lasting_path(folder)), {})
 
 
 def in_order(folders: list[Path]) -> list[Path]:
@@ -47,7 +48,7 @@ def in_order(folders: list[Path]) -> list[Path]:
     known = load()
 
     def rank(folder: Path) -> tuple[bool, int]:
-        record = known.get(str(folder.resolve()), {})
+        record = known.get(str(lasting_path(folder)), {})
         return not record.get("paused"), -record.get("uses", 0)
 
     return sorted(folders, key=rank)
@@ -57,7 +58,7 @@ def in_order(folders: list[Path]) -> list[Path]:
 def changing(subject: Path | str) -> Iterator[Record]:
     with locked(state_dir()):
         records = load()
-        yield records.setdefault(str(subject.resolve() if isinstance(subject, Path) else subject), {})
+        yield records.setdefault(str(lasting_path(subject) if isinstance(subject, Path) else subject), {})
         write_text(_path(), json.dumps({key: record for key, record in records.items() if record}, indent=1))
 
 

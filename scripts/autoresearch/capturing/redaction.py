@@ -10,6 +10,8 @@ KEY_PREFIXES = (
     r"|AIza|GOCSPX-|ya29\.|hf_|gsk_|xai-|npm_|pypi-|ntn_|SG\.|eyJ"
 )
 LABELS = r"key|token|secret|password|passwd|pwd|credentials?|비밀번호|비번|암호|토큰|키"
+PASSWORDS = r"pass(?:word|wd|phrase|code)|(?<![a-z])pwd?|비밀번호|패스워드|비번"
+ARGUMENT = r"(?P<secret>\"[^\"\n]{1,200}\"|'[^'\n]{1,200}'|[!-~]{1,200})"
 SECRETS = (
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,9}-----(?P<secret>[\s\S]*?)(?:-----END|\Z)",
     rf"(?<![\w-])(?:{KEY_PREFIXES})(?P<secret>[\w-]{{16,}}(?:\.[\w-]{{8,}})*)",
@@ -20,6 +22,14 @@ SECRETS = (
     r"://[^\s:/@]{0,100}:(?P<secret>[^\s/@]{1,200})@",
     rf"(?i)(?:{LABELS})(?:[\"']? ?[:=] ?| is |[는은] )[\"']?(?=[!-~]{{0,99}}\d)(?P<secret>[!#-&(-+\--:<-~]{{8,}})",
     r"(?i)(?:password|passwd|secret|비밀번호)[\"']? ?[:=] ?[\"'](?P<secret>[^\"'\n]{1,200})[\"']",
+    rf"(?i)(?:{PASSWORDS})(?:[\"']?[ \t]{{0,9}}[:=]=?>?[ \t]{{0,9}}|>)(?P<secret>[!#-&(-;=?-~]{{1,200}})",
+    rf"(?i)(?:{PASSWORDS})(?: is |[는은] ?| )[\"']?(?=[!-~]{{0,99}}[\d@#$%^&*_])(?P<secret>[!#-&(-~]{{4,200}})",
+    r"(?i)(?:--(?:pass(?:word|wd|phrase)?|token|secret|api-key)[ =]|sshpass -p ?|identified by )" + ARGUMENT,
+    r"(?<![\w-])(?:-[a-zA-Z]{0,5}[uU] ?|--(?:user|proxy-user|auth)[ =])[\"']?[\w.@\\-]{0,100}:(?P<secret>[^\s\"']+)",
+    r"(?:(?:mysql|mariadb)\w{0,9} (?:[^\n]{0,200} )?-p|(?:login [^\n]{0,200}-p|redis-cli [^\n]{0,200}-a) )" + ARGUMENT,
+    r"(?i)(?:authorization: ?(?:basic|bearer|token) |x-api-key: ?)(?P<secret>[!#-&(-~]{1,2000})",
+    r"(?i)cookie: ?[\w-]{1,99}=(?P<secret>[^\n\"']{1,2000})",
+    r"(?i)[?&](?:\w{0,20}(?:token|key|secret)|sig|signature)=(?P<secret>[\w%.~+/-]{6,})",
     r"(?:KEY|TOKEN|SECRET|PASSWORD)=(?P<secret>[\w+/=.-]{6,})",
     # A long run of mixed case and digits is no word, whoever issued it.
     r"(?<![\w+])(?=[\w+]{0,40}\d)(?=[\w+]{0,40}[a-z][A-Z])(?P<secret>[A-Za-z0-9+]{32,})",
@@ -31,6 +41,8 @@ NUMBERS = (
     r"\+\d(?P<secret>(?:[ .()–-]{0,2}\d){7,14})",
     r"(?:82[ -]?1\d|0(?:1\d|2|[3-8]\d|50\d))(?P<secret>[ .)–-]{0,3}\d{3,4}[ .–-]{0,3}\d{4})",
     r"(?P<secret>(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4})",
+    r"(?i:account(?: number| no\.?)?|계좌(?:번호)?|은행|뱅크|농협)[^\d\n]{0,12}(?P<secret>\d[\d -]{7,18}\d)",
+    r"(?P<secret>\d{3}-\d\d-\d{4}|\d{3,6}-\d{2,6}-\d{6,7})",  # a US social security number, a Korean account
     r"0(?P<secret>[1-9]\d{1,3} \d{3,4} ?\d{3,4})",
 )
 

@@ -10,7 +10,14 @@ from autoresearch.cli import one_or_all
 from autoresearch.config import settings
 from autoresearch.config.options import Settings
 from autoresearch.config.options.layers import flag
-from autoresearch.config.skill_places import claude_dir, find_skill, skills_dirs
+from autoresearch.config.skill_places import (
+    all_skills,
+    claude_dir,
+    find_skill,
+    in_plugin_cache,
+    lasting_path,
+    skills_dirs,
+)
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.unattended.install import claude_setup, saving
 from autoresearch.unattended.schedule import worker
@@ -37,7 +44,7 @@ def enable(
 
     Args:
         skill: The skill's name, or the path of its folder.
-        all: Every skill in your skills folders, also those that you add later.
+        all: Every skill in your skills folders, also those that you add later. Plugins' are only captured.
         apply: Write confirmed results to SKILL.md. Otherwise they are saved as proposals.
         capture_only: Start no run, and so spend nothing.
         after: How many new inputs start a run (5). This and the next four hold for all skills.
@@ -115,12 +122,15 @@ def work() -> None:
 def _keys(skill: str | None, every: bool, skills_dir: Path | None) -> list[Path]:
     one_or_all(skill, every)
     if skill:
-        return [find_skill(skill, skills_dir).resolve()]
+        return [lasting_path(find_skill(skill, skills_dir))]
     if skills_dir and not skills_dir.expanduser().is_dir():
         raise AutoresearchError(f"--skills-dir: {skills_dir} is not a folder. Check the path.")
     places = [place for place in skills_dirs(skills_dir) if place.is_dir()]
     places += [] if skills_dir else [claude_dir() / "skills"]
-    return list(dict.fromkeys(place.resolve() / enrolment.EVERY for place in places))
+    found = all_skills(skills_dir)
+    places += [each.folder.parent for each in found if not in_plugin_cache(each.folder)]
+    keys = list(dict.fromkeys(place.resolve() / enrolment.EVERY for place in places))
+    return keys + [enrolment.every_plugin()] * any(in_plugin_cache(each.folder) for each in found)
 
 
 def _ready() -> bool:

@@ -49,7 +49,8 @@ def root_of(folder: Path) -> Path | None:
 
 
 def name_of(root: Path) -> str:
-    return str(read_json(root / MANIFEST).get("name") or root.name)
+    in_cache = root.resolve().is_relative_to(cache_dir().resolve())
+    return str(read_json(root / MANIFEST).get("name") or (root.parent if in_cache else root).name)
 
 
 def skill_places(name: str, root: Path) -> list[Path]:

@@ -72,13 +72,17 @@ def plugin_skills(cwd: Path) -> list[Found]:
     return [each for name, root in plugins.installed(cwd).items() for each in _in_plugin(name, root)]
 
 
+def skills_of_plugin(root: Path) -> list[Found]:
+    return _in_plugin(plugins.name_of(root), root)
+
+
 def _is_alone(skills_dir: str | Path | None) -> bool:
     return bool(skills_dir) and not (settings.load().get("skills_dir") and skills_dirs(skills_dir) == skills_dirs())
 
 
 def _in_folder(place: Path) -> list[Found]:
     if (place / plugins.MANIFEST).is_file():
-        return _in_plugin(plugins.name_of(place), place)
+        return skills_of_plugin(place)
     return [Found(plain(folder.name), folder, False) for folder in _skill_folders(place)]
 
 

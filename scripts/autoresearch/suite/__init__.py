@@ -3,6 +3,8 @@
 CHECKLIST, INPUTS, CASES = "checklist.yaml", "test-inputs.yaml", "evals.json"
 PRIVATE_INPUTS = "captured-inputs.yaml"
 """Takes the captured inputs wherever test-inputs.yaml could be committed."""
+HARDER = "harder-inputs*.yaml"
+"""The files that `init --harder` writes."""
 MAX_FILE_BYTES = 20_000_000
 
 Place = tuple[str | int, ...]

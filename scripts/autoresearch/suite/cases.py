@@ -1,96 +1,87 @@
 """A test case as other tools write it (evals.json, a JSON line, a row of a table), put in the terms of an input."""
 
-import os
-import re
-import unicodedata
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import read_text
-from autoresearch.core.templating import say
-from autoresearch.core.text import data, language_of
-from autoresearch.suite.validation import Invalid, LeftOut, refuse_misspelt
+from autoresearch.suite import criteria
+from autoresearch.suite.assertions import Values
+from autoresearch.suite.attachments import Fixtures
+from autoresearch.suite.notes import LeftOut, Note
+from autoresearch.suite.validation import Invalid, refuse_misspelt
 
 TEXT_KEYS = ("text", "prompt", "input", "query", "task", "question", "message")
-CRITERIA_KEYS = ("assertions", "expectations", "criteria")
-PROSE_KEYS = ("expected_output", "expected_behavior", "expected")
+OWN_KEYS = ("items", "user", "setup", "needs_tools", "model_written", "chosen_for_failing")
+"""Keys that an input has under the same name."""
+TRIGGER_KEYS = ("should_trigger", "shouldTrigger", "should_activate")
+TRIGGER_WORDS = {
+    **dict.fromkeys(("true", "yes", "1", "trigger", "should_trigger", "should_activate", "positive"), True),
+    **dict.fromkeys(("false", "no", "0", "no_trigger", "should_not_trigger", "should_not_activate", "negative"), False),
+}
 MAX_INPUT_CHARACTERS = 200_000
-# A paragraph of "Should…" sentences is a list. Judged whole, one impossible sentence would fail all the others.
-NEXT_DEMAND = re.compile(r"(?<=[.!?])\s+(?=Should |Must )")
 
 
-def as_input(case: Any, default_id: str, folder: Path) -> dict[str, Any]:
-    """Attached files are looked for in `folder`, the skill's."""
-    case = {"text": case} if isinstance(case, str) else case
-    text = next((case[key] for key in TEXT_KEYS if case.get(key)), None) if isinstance(case, dict) else None
-    if not isinstance(text, str) or not text.strip():
+@dataclass
+class Case:
+    """Every format's reader gives its cases with the keys of evals.json."""
+
+    which: str | int
+    """Its line, position or name, for messages."""
+    values: Any
+    owners: list[str] = field(default_factory=list)
+    """Texts that may name the skill that it tests, the most telling first."""
+    remarks: list[Note] = field(default_factory=list)
+    left_out: Note | None = None
+    """Why it cannot be run, if its reader knows that already."""
+    folder: Path | None = None
+    """Where its files are, if it has a folder of its own."""
+
+    @property
+    def keyed(self) -> Values:
+        return {"text": self.values} if isinstance(self.values, str) else mapping(self.values)
+
+    @property
+    def text(self) -> str | None:
+        text = next((self.keyed[key] for key in TEXT_KEYS if self.keyed.get(key)), None)
+        return text if isinstance(text, str) and text.strip() else None
+
+    @property
+    def should_trigger(self) -> bool | None:
+        labels = [self.keyed[key] for key in TRIGGER_KEYS if key in self.keyed]
+        labels += [kind] if (kind := str(self.keyed.get("type"))).startswith("should") else []
+        return trigger_label(labels[0]) if labels else None
+
+
+def mapping(value: Any) -> Values:
+    return value if isinstance(value, dict) else {}
+
+
+def trigger_label(value: Any) -> bool | None:
+    return TRIGGER_WORDS.get(str(value).lower().replace("-", "_"))
+
+
+def as_input(case: Case, default_id: str, fixtures: Fixtures) -> Values:
+    """Raises `LeftOut` if the case cannot be run. Adds to its remarks."""
+    values = case.keyed
+    if case.should_trigger is False:
+        raise LeftOut("not_for_skill")
+    if case.left_out:
+        raise LeftOut(case.left_out.key, **dict(case.left_out.values))
+    if not case.text:
         raise Invalid("there is no text to run the skill on. Give it as 'prompt' or 'text'")
-    if str(case.get("should_trigger")).lower() == "false":
-        raise LeftOut("the skill is not meant to be used for it")
-    name = str(case.get("id") or default_id).strip()
-    attached = [_attached(file, folder) for file in _listed(case, "files")]
-    text = "\n\n".join([text, *attached])
-    if attached and len(text) > MAX_INPUT_CHARACTERS:
-        raise LeftOut(f"with its files it is over {MAX_INPUT_CHARACTERS:,} characters long")
-    own = {key: case[key] for key in ("items", "model_written") if case.get(key)}
-    entry = {"id": name, "text": text, "items": _items(case, name)} | own
+    name = str(values.get("id") or default_id).strip()
+    entry = {key: values[key] for key in OWN_KEYS if values.get(key) and (key != "setup" or case.folder)}
+    used = next(key for key in TEXT_KEYS if values.get(key))
+    entry = with_criteria_and_files(case, entry | {"id": name, "text": case.text}, fixtures, (used, *TRIGGER_KEYS))
     if not entry["items"]:
-        refuse_misspelt(case, CRITERIA_KEYS + PROSE_KEYS, 0.88)
+        refuse_misspelt(values, tuple(criteria.PHRASES), 0.88)
     return entry
 
 
-def _listed(case: dict[str, Any], key: str) -> list[Any]:
-    """A list, or a cell's lines."""
-    value = case.get(key) or []
-    entries = value.splitlines() if isinstance(value, str) else value if isinstance(value, list) else [value]
-    return [entry for entry in entries if not isinstance(entry, str) or entry.strip()]
-
-
-def _items(case: dict[str, Any], name: str) -> list[dict[str, str]]:
-    criteria = [entry for key in CRITERIA_KEYS for entry in _listed(case, key)]
-    questions = [_question(entry) for entry in criteria] or _from_prose(case)
-    ids = [str(entry.get("id", "")) if isinstance(entry, dict) else "" for entry in criteria]
-    if len(set(ids) - {""}) < len(questions):
-        ids = [str(number) for number in range(1, len(questions) + 1)]
-    # The case's id goes first, which keeps these apart from the checklist's ids.
-    return [
-        {"id": f"{name}.{own.removeprefix(f'{name}.')}", "question": question}
-        for own, question in zip(ids, questions, strict=True)
-    ]
-
-
-def _question(criterion: Any) -> str:
-    if isinstance(criterion, dict):
-        criterion = next((criterion[key] for key in ("text", "description", "name") if criterion.get(key)), None)
-    if not isinstance(criterion, str):
-        raise Invalid("a criterion has no words for the judge. Give it as a string, or as an object with 'text'")
-    return criterion
-
-
-def _from_prose(case: dict[str, Any]) -> list[str]:
-    """These fields describe a good answer. They are not the exact one."""
-    parts = []
-    for value in filter(None, map(case.get, PROSE_KEYS)):
-        parts += map(_question, value) if isinstance(value, list) else NEXT_DEMAND.split(_question(value))
-    return [say(language_of(part), "fits_description", text=part.strip()) for part in parts if part.strip()]
-
-
-def _attached(name: Any, folder: Path) -> str:
-    if not isinstance(name, str):
-        raise Invalid("'files' must list paths in the skill's folder. Give each as a string")
-    spellings = [name.strip(), *(unicodedata.normalize(form, name.strip()) for form in ("NFC", "NFD"))]
-    places = [start / spelling for start in (folder, folder / "evals") for spelling in spellings]
-    found = next(filter(os.path.lexists, places), None)
-    path = found and Path(os.path.realpath(found))
-    if path and not path.is_relative_to(folder.resolve()):
-        raise Invalid(f"the file {name} leads outside {folder}. Put the file itself there, not a link to it")
-    if not path or not path.is_file():
-        raise LeftOut(f"{name} is not a file in the skill's folder")
-    try:
-        text = read_text(path, 4 * MAX_INPUT_CHARACTERS)
-    except AutoresearchError:
-        text = None
-    if text is None or "\0" in text or text.startswith("%PDF"):
-        raise LeftOut(f"{name} is too large, or is not UTF-8 text")
-    return f"{name}:\n{data(text, 'file')}"
+def with_criteria_and_files(case: Case, entry: Values, fixtures: Fixtures, read: tuple[str, ...] = ()) -> Values:
+    """`entry`, with the case's criteria among its items, and its files read. A key in neither is remarked on."""
+    values, own = case.keyed, entry.get("items") or []
+    files = fixtures.of(values.get("files"), case.folder)
+    items = criteria.items_of(values, str(entry["id"]), case.remarks)
+    case.remarks += criteria.unread(values, [*entry, *read, *criteria.PHRASES, "files"])
+    return entry | {"items": own + items if isinstance(own, list) else own, "files": files}

@@ -1,6 +1,7 @@
 """The inputs that a skill is run on."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -8,23 +9,20 @@ from pydantic import BaseModel, Field, model_validator
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.text import data, plain
-from autoresearch.suite import Lines, csv_file, json_file, yaml_file
-from autoresearch.suite.attachments import Attachment, WorkspacePath, as_text, refuse_clashes
-from autoresearch.suite.cases import MAX_INPUT_CHARACTERS, as_input
+from autoresearch.suite import case_files
+from autoresearch.suite.attachments import Attachment, Fixtures, WorkspacePath, as_text, refuse_clashes
+from autoresearch.suite.captured import is_as_captured, lacks_material
+from autoresearch.suite.case_files import MAX_INPUTS, TOO_MANY, CaseFile
+from autoresearch.suite.cases import MAX_INPUT_CHARACTERS, Case, as_input, with_criteria_and_files
 from autoresearch.suite.checklist import MAX_ITEMS, STRICT, Filled, Item, refuse_repeated_ids
-from autoresearch.suite.validation import Invalid, LeftOut, Text, refuse_misspelt, validate
+from autoresearch.suite.notes import LeftOut, Notes, note
+from autoresearch.suite.ownership import Family
+from autoresearch.suite.validation import Invalid, Text, misspelt, refuse_misspelt, validate
 
-MAX_INPUTS = 5000
-TOO_MANY = f"there are over {MAX_INPUTS:,} inputs. Keep a sample of them"
-READERS: dict[str, tuple[Callable[[Path, int], dict[int, Any]], str]] = {
-    ".json": (json_file.read_list, "case"),
-    ".jsonl": (json_file.read_lines, "line"),
-    ".ndjson": (json_file.read_lines, "line"),
-    ".csv": (csv_file.read_rows, "line"),
-    ".tsv": (csv_file.read_rows, "line"),
-}
-"""For each ending, what reads up to so many entries, and what their numbers count. Any other file is YAML."""
-SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
+MAX_ATTACHED_BYTES = 200_000_000
+"""Of all the inputs of a file together. Each run saves them."""
+KEYS, LIKENESS = ("id", "text", "items", "files", "model_written", "chosen_for_failing"), 0.75
+"""A key that is this much like one of these is taken for a slip."""
 
 
 class Input(BaseModel):
@@ -52,7 +50,7 @@ class Input(BaseModel):
     @classmethod
     def _no_misspelt_key(cls, values: Any) -> Any:
         if isinstance(values, dict):
-            refuse_misspelt(values, tuple(cls.model_fields), 0.75)
+            refuse_misspelt(values, KEYS, LIKENESS)
         return values
 
     @model_validator(mode="after")
@@ -89,53 +87,92 @@ class Input(BaseModel):
         return texts
 
 
-class InputsFile(BaseModel):
-    model_config = STRICT | {"extra": "ignore"}
-
-    inputs: list[Input]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _as_people_type_it(cls, values: Any) -> Any:
-        """An input may be bare text or lack an id, and the list may stand alone."""
-        entries = values.get("inputs") if isinstance(values, dict) else values
-        if not entries:
-            raise Invalid("there are no inputs. Add some under `inputs:`, each with an id and a text")
-        if not isinstance(entries, list):
-            return values
-        if len(entries) > MAX_INPUTS:
-            raise Invalid(TOO_MANY, "inputs")
-        entries = [{"text": entry} if isinstance(entry, str) else entry for entry in entries]
-        return {"inputs": [{"id": f"input-{n}"} | e if isinstance(e, dict) else e for n, e in enumerate(entries, 1)]}
-
-    @model_validator(mode="after")
-    def _usable(self) -> Self:
-        refuse_repeated_ids([entry.id for entry in self.inputs], "inputs")
-        return self
+def check_together(source: str, inputs: Sequence[Input]) -> None:
+    try:
+        if len(inputs) > MAX_INPUTS:
+            raise Invalid(TOO_MANY)
+        if sum(len(content) for entry in inputs for content in entry.files.values()) > MAX_ATTACHED_BYTES:
+            raise Invalid(f"the inputs' files add up to over {MAX_ATTACHED_BYTES // 10**6} MB. Use smaller ones")
+        refuse_repeated_ids([entry.id for entry in inputs], "inputs")
+    except Invalid as error:
+        raise AutoresearchError(f"{source}: {error}.") from None
 
 
-def load_inputs(path: Path, folder: Path | None = None, notes: list[str] | None = None) -> list[Input]:
-    """Attached files must lie in `folder`, by default the file's own. `notes` gets a line for each case left out."""
-    if path.suffix.lower() in SPREADSHEETS:
-        raise AutoresearchError(f"{path} is a spreadsheet's own file. Save it as CSV UTF-8, and give that.")
-    if path.suffix.lower() not in READERS:
-        return yaml_file.load(path, InputsFile).inputs
-    read, unit = READERS[path.suffix.lower()]
-    cases = read(path, MAX_INPUTS + 1)
-    if len(cases) > MAX_INPUTS:
-        raise AutoresearchError(f"{path}: {TOO_MANY}.")
-    entries, left_out = [], []
-    lines: Lines = {}
-    for position, (number, case) in enumerate(cases.items(), 1):
-        try:
-            entries.append(as_input(case, f"input-{position}", folder or path.parent))
-            lines["inputs", len(entries) - 1] = number
-        except LeftOut as reason:
-            left_out.append(f"{path.name}, {unit} {number} is left out: {reason}.")
-        except Invalid as error:
-            raise AutoresearchError(f"{path}, {unit} {number}: {error}.") from None
-    if not entries:
-        raise AutoresearchError(" ".join([f"{path} has no input that can be run. Add one.", *left_out[:3]]))
-    if notes is not None:
-        notes += left_out
-    return validate(path, InputsFile, entries, lines, unit).inputs
+class Reader:
+    """Reads files of inputs for one skill, and keeps what there is to say of them."""
+
+    def __init__(self, folder: Path) -> None:
+        self.notes = Notes()
+        self.fixtures: set[Path] = set()
+        """The real paths of the files that cases named."""
+        self._folder, self._family = folder, Family(folder)
+
+    def cases(self, path: Path, chosen: bool = False) -> tuple[CaseFile, Fixtures]:
+        """The file with only this skill's cases. If the user has `chosen` it, also those that name no skill."""
+        real, root = path.resolve(), self._family.root
+        shared = not real.is_relative_to(self._folder.resolve())
+        in_plugin = shared and root is not None and real.is_relative_to(root)
+        fixtures = Fixtures(path, self._folder, root if in_plugin else path.parent if shared else None)
+        file = case_files.read(path, fixtures)
+        if not in_plugin or file.layout:
+            return file, fixtures
+        ours, owners = [], [*file.owners, real.parent.name if real.parent != root else ""]
+        for case in file.cases:
+            owned = self._family.owns(case, owners)
+            if owned or owned is None and chosen:
+                ours.append(case)
+            elif owned is None:
+                self.notes.add(note("no_owner"), path.name, file.unit, case.which, left_out=True)
+        return file._replace(cases=ours, remarks=file.remarks if ours else []), fixtures
+
+    def read(self, path: Path, chosen: bool = False) -> list[Input]:
+        file, fixtures = self.cases(path, chosen)
+        inputs: dict[str, Input] = {}
+        for remark in file.remarks:
+            self.notes.add(remark, path.name)
+        for index, case in enumerate(file.cases):
+            where = f"{path}, {file.unit} {case.which}"
+            try:
+                if file.layout:
+                    lines, at = file.layout
+                    entry = validate(path, Input, _as_typed(case, f"input-{index + 1}", fixtures), lines, (*at, index))
+                else:
+                    entry = validate(where, Input, as_input(case, f"input-{index + 1}", fixtures), {})
+                if inputs.setdefault(entry.id, entry) is not entry:
+                    raise Invalid(f"the id '{entry.id}' is used twice. Give each its own")
+            except LeftOut as left_out:
+                self.notes.add(left_out.why, path.name, file.unit, case.which, left_out=True)
+                continue
+            except Invalid as error:
+                raise AutoresearchError(f"{where}: {error}.") from None
+            for remark in case.remarks:
+                self.notes.add(remark, path.name, file.unit, case.which)
+        self.fixtures |= fixtures.read.keys()
+        return list(inputs.values())
+
+    def read_chosen(self, path: Path) -> list[Input]:
+        """Of a file that the user names. It is an error if every case is left out."""
+        if inputs := self.read(path, chosen=True):
+            return inputs
+        raise self.notes.error(f"{path} has no input that can be run. Add one.")
+
+
+def _as_typed(case: Case, default_id: str, fixtures: Fixtures) -> Any:
+    """An input of our own YAML may be bare text, or lack an id."""
+    values = case.keyed
+    if not values:
+        return case.values
+    key = next(iter(values))
+    if len(values) == 1 and not re.fullmatch("[a-z_]+", key):
+        raise Invalid(f"YAML takes '{key[:40]}:' for a key. Put quotes around text that has a colon in it")
+    name, text = str(values.get("id")), str(values.get("text"))
+    if values.keys() == {"id", "text"} and is_as_captured(name, text) and lacks_material(text):
+        raise LeftOut("no_material")
+    # A misspelt key goes on to `Input`, which refuses it at its own line.
+    own = {key: value for key, value in values.items() if key in Input.model_fields or misspelt(key, KEYS, LIKENESS)}
+    return with_criteria_and_files(case, {"id": default_id} | own, fixtures)
+
+
+def load_inputs(path: Path, folder: Path | None = None) -> list[Input]:
+    """The inputs of one file. The files that they name lie beside it, or in `folder`, the skill's."""
+    return Reader(folder or path.parent).read_chosen(path)

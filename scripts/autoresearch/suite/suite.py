@@ -6,20 +6,22 @@ import shlex
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from autoresearch.config.options.skill_run import SkillOptions
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import inside
-from autoresearch.core.text import language_of
-from autoresearch.suite import CASES, CHECKLIST, INPUTS
+from autoresearch.core.text import language_of, plain
+from autoresearch.suite import CHECKLIST, INPUTS, trigger_requests
+from autoresearch.suite.captured import CAPTURED
 from autoresearch.suite.checklist import STRICT, Checklist, Item, load_checklist
-from autoresearch.suite.inputs import Input, InputsFile, load_inputs
+from autoresearch.suite.discovery import TestFiles, has_cases, own_files
+from autoresearch.suite.formats import plugin_eval
+from autoresearch.suite.inputs import Input, Reader, check_together
+from autoresearch.suite.notes import Notes, note
 from autoresearch.suite.validation import validate
 
-CAPTURED = "captured-"
 HOLD_BACK_FROM = 4
 HASHES = 2**256
 
@@ -91,61 +93,99 @@ def _hash(entry: Input) -> int:
 def load_suite(
     folder: Path, options: SkillOptions, checklist: Checklist | None = None, inputs: Sequence[Input] | None = None
 ) -> Suite:
-    """From what is given, else from the files that the options name, else from the skill's evals/."""
-    if checklist is None and (path := options.checklist or _own_file(folder, CHECKLIST)):
+    """From what is given, else from the files that the options name, else from the skill's own tests."""
+    found, reader = own_files(folder), Reader(folder)
+    if checklist is None and (path := options.checklist or found.checklist):
         checklist = load_checklist(path)
-    notes = []
     if checklist and checklist.model_written:
-        notes.append("The checklist is model-written. Once you have read it, remove its `model_written` line.")
+        reader.notes.add(note("model_written"))
     if inputs is not None or options.test_input is not None:
-        given = list(inputs) if inputs is not None else [{"id": "test-input", "text": options.test_input}]
-        inputs = validate("The inputs given", InputsFile, given, {}).inputs
+        given = inputs if inputs is not None else [{"id": "test-input", "text": options.test_input}]
+        inputs = [_given(entry, number) for number, entry in enumerate(given, 1)]
+        if not inputs:
+            raise AutoresearchError("The inputs given: there are no inputs. Give at least one.")
     elif options.test_inputs_file:
-        inputs = load_inputs(options.test_inputs_file, folder, notes)
+        inputs = reader.read_chosen(options.test_inputs_file)
     else:
-        inputs = _own_inputs(folder, checklist is not None, notes)
+        inputs = _own_inputs(folder, found, checklist is not None, reader)
+    check_together(f"The inputs of {folder.name}", inputs)
     if checklist is None:
-        inputs = _with_own_items(folder, inputs, notes)
+        inputs = _with_own_items(folder, inputs, reader.notes)
     if not inputs:
-        raise AutoresearchError(
-            f"{folder / 'evals' / INPUTS} does not exist. "
-            f"Draft it with `{_init(folder)}`, or give --test-input or --test-inputs-file."
-        )
-    sources = [path.resolve() for path in (options.checklist, options.test_inputs_file) if path]
-    return Suite(items=checklist.items if checklist else [], inputs=inputs, notes=notes, sources=sources)
+        lack = "has no input that can be run" if found.inputs else "does not exist"
+        remedy = "Add one" if found.inputs else f"Draft it with `{_init(folder)}`"
+        message = f"{folder / 'evals' / INPUTS} {lack}. {remedy}, or give --test-input or --test-inputs-file."
+        raise reader.notes.error(message)
+    files = [options.checklist, options.test_inputs_file, *found.cases, *trigger_requests.files(folder)]
+    suite = Suite(items=checklist.items if checklist else [], inputs=list(inputs))
+    sources = _sources(folder, [path for path in files if path], reader.fixtures)
+    return suite.model_copy(update={"notes": reader.notes.lines(options.lang or suite.lang), "sources": sources})
 
 
-def _own_file(folder: Path, name: str) -> Path | None:
-    path = inside(folder, folder / "evals" / name)
-    return path if path.exists() or path.is_symlink() else None
+def _given(entry: Any, number: int) -> Input:
+    entry = {"text": entry} if isinstance(entry, str) else entry
+    entry = {"id": f"input-{number}"} | entry if isinstance(entry, dict) else entry
+    return validate("The inputs given", Input, entry, {})
 
 
-def _own_inputs(folder: Path, has_checklist: bool, notes: list[str]) -> list[Input]:
-    """A checklist with inputs written for it takes the place of evals.json. Captured inputs only add to it."""
-    inputs_path, cases_path = _own_file(folder, INPUTS), _own_file(folder, CASES)
-    inputs = load_inputs(inputs_path) if inputs_path else []
-    if not cases_path:
-        return inputs
-    if has_checklist and not all(entry.id.startswith(CAPTURED) for entry in inputs):
-        notes.append(f"{CASES} is not used beside {CHECKLIST} and {INPUTS}. To use it, name it in --test-inputs-file.")
-        return inputs
-    inputs = load_inputs(cases_path, folder, notes) + inputs
-    return validate(f"{cases_path} and {INPUTS}", InputsFile, inputs, {}).inputs
+def _own_inputs(folder: Path, found: TestFiles, has_checklist: bool, reader: Reader) -> list[Input]:
+    """A checklist with inputs written for it takes the place of other tools' cases. The other inputs only add."""
+    by_file = {path: reader.read(path) for path in found.inputs}
+    written = [entry for path in by_file if path.name == INPUTS for entry in by_file[path]]
+    replaced = has_checklist and not all(entry.id.startswith(CAPTURED) for entry in written)
+    used, cases = f"{CHECKLIST}, {INPUTS}" if replaced else None, []
+    for path in found.cases:
+        if not used:
+            cases = _cases_in(folder, path, reader)
+            used = _named(folder, path) if cases else None
+        elif has_cases(folder, path):
+            reader.notes.add(note("not_used", file=_named(folder, path), used=used))
+    return cases + [entry for inputs in by_file.values() for entry in inputs]
 
 
-def _with_own_items(folder: Path, inputs: Sequence[Input], notes: list[str]) -> list[Input]:
-    scored = [entry for entry in inputs if entry.items]
+def _cases_in(folder: Path, path: Path, reader: Reader) -> list[Input]:
+    """A file above the skill's folder may be another program's altogether, so its faults stop nothing."""
+    try:
+        return reader.read(path)
+    except AutoresearchError as error:
+        if path.is_relative_to(folder):
+            raise
+        reader.notes.add(note("broken", error=str(error)))
+        return []
+
+
+def _named(folder: Path, path: Path) -> Path:
+    return path.relative_to(folder) if path.is_relative_to(folder) else path
+
+
+def _with_own_items(folder: Path, inputs: Sequence[Input], notes: Notes) -> list[Input]:
+    scored = [entry for entry in inputs if any(item.weight for item in entry.items)]
     if not scored:
-        raise AutoresearchError(
+        raise notes.error(
             f"{folder / 'evals' / CHECKLIST} does not exist, and no input has criteria of its own. "
             f"Draft it with `{_init(folder)}`, or give --checklist."
         )
     if len(scored) < len(inputs):
-        notes.append(
-            f"Left out, because they have no criteria and there is no checklist: {len(inputs) - len(scored)} of "
-            f"{len(inputs)} inputs. `{_init(folder)}` drafts a checklist for all."
-        )
+        notes.add(note("no_criteria", count=len(inputs) - len(scored), all=len(inputs), command=_init(folder)))
     return scored
+
+
+def _sources(folder: Path, tests: list[Path], fixtures: set[Path]) -> list[Path]:
+    """A case may attach one of the skill's own templates or scripts. Those that SKILL.md points to stay with it."""
+    root = folder.resolve()
+    files = {path.resolve() for test in tests for path in (_case_files(test) if test.is_dir() else [test])}
+    attached = [path for path in fixtures if path.is_relative_to(root) and path != root / "SKILL.md"]
+    text = plain((folder / "SKILL.md").read_text("utf-8", "replace")) if attached else ""
+
+    def is_pointed_to(path: Path) -> bool:
+        top, *below = path.relative_to(root).parts
+        return top != "evals" and plain(top + "/" * bool(below)) in text
+
+    return sorted(files | fixtures - {path for path in attached if is_pointed_to(path)} - {root / "SKILL.md"})
+
+
+def _case_files(folder: Path) -> list[Path]:
+    return [path for case in plugin_eval.case_folders(folder) for path in case.rglob("*") if path.is_file()]
 
 
 def _init(folder: Path) -> str:

@@ -1,18 +1,23 @@
 """Requests for which a skill should, or should not, be chosen, from the files that other tools keep them in."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import inside
 from autoresearch.core.text import plain
-from autoresearch.suite import CASES, json_file
+from autoresearch.suite import yaml_file
+from autoresearch.suite.cases import TEXT_KEYS, TRIGGER_KEYS, trigger_label
+from autoresearch.suite.discovery import own_files
+from autoresearch.suite.formats import json_file
+from autoresearch.suite.inputs import Reader
+from autoresearch.suite.ownership import shared_root
 
-NAMES = ("*trigger*.json", "eval[-_]queries.json", "eval[-_]set.json")
-TEXT_KEYS = ("query", "q", "prompt", "text", "input", "request", "message")
-LABEL_KEYS = ("should_trigger", "shouldTrigger", "should_activate", "expect", "expected", "trigger", "expected_trigger")
-YES = {"true", "yes", "1", "trigger", "should_trigger", "should_activate", "positive", "positives"}
-NO = {"false", "no", "0", "no_trigger", "should_not_trigger", "should_not_activate", "negative", "negatives"}
+NAMES = ("*trigger*.json", "*trigger*.yaml", "eval[-_]queries.json", "eval[-_]set.json")
+REQUEST_KEYS = ("q", "request", *TEXT_KEYS)
+LABEL_KEYS = (*TRIGGER_KEYS, "expect", "expected", "trigger", "type")
 MAX_DEPTH = 4
 
 
@@ -22,38 +27,53 @@ class Request(NamedTuple):
 
 
 def files(folder: Path) -> list[Path]:
-    """Those in the skill's evals/ and beside its SKILL.md, but for the results that tools leave there."""
-    found = [path for place in (folder / "evals", folder) for name in NAMES for path in sorted(place.glob(name))]
-    return [path for path in found if path.is_file() and "result" not in path.name]
+    """In the skill's evals/, beside its SKILL.md, or under its name in its plugin's evals/. Not a tool's results."""
+    found = [(folder, path) for place in (folder / "evals", folder) for name in NAMES for path in place.glob(name)]
+    if root := shared_root(folder):
+        own = folder.resolve().name
+        found += [(root, path) for name in NAMES for path in (root / "evals" / own).glob(name)]
+        found.append((root, root / "evals" / "triggers" / f"{own}.json"))
+    return sorted({inside(base, path) for base, path in found if path.is_file() and "result" not in path.name})
 
 
 def load(folder: Path) -> list[Request]:
-    """Each request once. A case of evals.json counts if it has `should_trigger`."""
+    """Each request once. A test case counts too, if it says whether the skill should be chosen."""
+    found = []
+    for path in files(folder):
+        values = json_file.read(path) if path.suffix == ".json" else yaml_file.read(path, {})
+        found += _requests(values, None, MAX_DEPTH)
+    for path in own_files(folder).cases:
+        with suppress(AutoresearchError):  # not a file of cases: `eval` says what is wrong with it
+            cases = Reader(folder).cases(path)[0].cases
+            found += [(case.text, case.should_trigger) for case in cases if case.text]
+        if path.suffix == ".json" and path.is_relative_to(folder):  # it may have a list of requests beside its cases
+            found += _requests(json_file.read(path), None, MAX_DEPTH)
     requests: dict[str, bool] = {}
-    for path in [*files(folder), *(place / CASES for place in (folder / "evals", folder) if (place / CASES).is_file())]:
-        for text, label in _requests(json_file.read(inside(folder, path)), None, MAX_DEPTH):
+    for text, label in found:
+        if label is not None and text.strip():
             requests.setdefault(plain(text).strip(), label)
-    return [Request(text, label) for text, label in requests.items() if text]
+    return [Request(text, label) for text, label in requests.items()]
 
 
-def _requests(value: Any, label: bool | None, depth: int) -> Iterator[tuple[str, bool]]:
+def _requests(value: Any, label: bool | None, depth: int) -> Iterator[tuple[str, bool | None]]:
     """A request has a label of its own, or stands in a list whose key is one, such as `should_not_trigger`."""
     if isinstance(value, str):
-        if label is not None:
-            yield value, label
+        yield value, label
     elif isinstance(value, list) and depth:
         for entry in value:
             yield from _requests(entry, label, depth - 1)
     elif isinstance(value, dict) and depth:
-        if text := next((value[key] for key in TEXT_KEYS if isinstance(value.get(key), str)), None):
-            labels = (_label(value[key]) for key in LABEL_KEYS if key in value)
-            yield from _requests(text, next((each for each in labels if each is not None), label), 0)
+        if text := next((value[key] for key in REQUEST_KEYS if isinstance(value.get(key), str)), None):
+            # The `expected` of a test case is its answer, and a "no" there says nothing about the skill.
+            labels = (trigger_label(value[key]) for key in LABEL_KEYS if _is_label(key, value.get(key)))
+            yield text, next((each for each in labels if each is not None), label)
         else:
             for key, below in value.items():
                 if not isinstance(below, str):
-                    yield from _requests(below, _label(key), depth - 1)
+                    yield from _requests(below, trigger_label(key), depth - 1)
 
 
-def _label(value: Any) -> bool | None:
-    word = str(value).lower().replace("-", "_")
-    return True if word in YES else False if word in NO else None
+def _is_label(key: str, value: Any) -> bool:
+    return value is not None and (
+        "trigger" in f"{key}{value}".lower() or key in TRIGGER_KEYS or isinstance(value, bool)
+    )

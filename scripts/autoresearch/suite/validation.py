@@ -3,12 +3,14 @@
 import difflib
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ValidationError
 
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.text import one_line
 from autoresearch.suite import Lines, Place
 
 M = TypeVar("M", bound=BaseModel)
@@ -23,27 +25,29 @@ class Invalid(ValueError):
         self.place = place
 
 
-class LeftOut(Exception):
-    """A case or a criterion that cannot be used, while the rest of its file can. The message says why."""
+@lru_cache(maxsize=256)  # thousands of inputs have the same few keys
+def misspelt(key: str, known: tuple[str, ...], likeness: float) -> str | None:
+    """The known key that this one nearly is."""
+    return None if key in known else next(iter(difflib.get_close_matches(key, known, 1, likeness)), None)
 
 
 def refuse_misspelt(keys: Iterable[str], known: tuple[str, ...], likeness: float) -> None:
     """For places where unknown keys are passed over: one that is nearly a known key would be lost in silence."""
     for key in keys:
-        if key not in known and (close := difflib.get_close_matches(key, known, 1, likeness)):
-            raise Invalid(f"unknown key '{key}'. Call it '{close[0]}'", key)
+        if meant := misspelt(key, known, likeness):
+            raise Invalid(f"unknown key '{one_line(key)}'. Call it '{meant}'", key)
 
 
-def validate(source: Path | str, model: type[M], values: Any, lines: Lines, unit: str = "line") -> M:
-    """`lines` has the line (or other `unit`) of each place in `values` that has one."""
+def validate(source: Path | str, model: type[M], values: Any, lines: Lines, at: Place = ()) -> M:
+    """`values` stand at the place `at` of a file, and `lines` has the line of each of its places that has one."""
     try:
         return model.model_validate(values)
     except ValidationError as error:
         # A misspelt key also makes the right one go missing; the misspelling is the cause.
         problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     cause = problem.get("ctx", {}).get("error")
-    place: Place = (*problem["loc"], *getattr(cause, "place", ()))
-    key = next((part for part in reversed(place) if isinstance(part, str)), "the file")
+    place: Place = (*at, *problem["loc"], *getattr(cause, "place", ()))
+    key = next((one_line(part) for part in reversed(place) if isinstance(part, str)), "the file")
     if problem["type"] == "extra_forbidden":
         close = difflib.get_close_matches(key, _keys(model.model_json_schema()), 1)
         message = f"unknown key '{key}'. " + (f"Did you mean '{close[0]}'?" if close else "Remove it.")
@@ -56,7 +60,7 @@ def validate(source: Path | str, model: type[M], values: Any, lines: Lines, unit
     else:
         message = f"{cause}." if cause else f"{key}: {problem['msg']}, not {str(problem['input'])[:60]!r}."
     line = next((lines[place[:end]] for end in range(len(place), -1, -1) if place[:end] in lines), None)
-    raise AutoresearchError(f"{source}, {unit} {line}: {message}" if line else f"{source}: {message}")
+    raise AutoresearchError(f"{source}, line {line}: {message}" if line else f"{source}: {message}")
 
 
 def _keys(schema: dict[str, Any]) -> set[str]:

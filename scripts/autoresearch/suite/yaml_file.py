@@ -11,7 +11,7 @@ import yaml
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import read_text
-from autoresearch.core.text import printable
+from autoresearch.core.text import one_line
 from autoresearch.suite import MAX_FILE_BYTES, Lines, Place, yaml_tree
 from autoresearch.suite.validation import M, validate
 
@@ -30,13 +30,16 @@ def load(path: Path, model: type[M]) -> M:
 
 
 def read(path: Path, lines: Lines) -> Any:
-    """The file's values. `lines` gets the line of each."""
-    source = read_text(path, MAX_FILE_BYTES)
+    return parse(path, read_text(path, MAX_FILE_BYTES), lines)
+
+
+def parse(path: Path, source: str, lines: Lines) -> Any:
+    """The values in the text of this file. `lines` gets the line of each."""
     try:
         root = yaml_tree.parse(source)
         return root and yaml_tree.values(root, lines, lambda node, place: _whole_text(source, node, place))
     except yaml_tree.YamlError as error:
-        raise AutoresearchError(f"{path}, line {error.line}: {printable(error)}.") from None
+        raise AutoresearchError(f"{path}, line {error.line}: {one_line(error)}.") from None
 
 
 def _whole_text(source: str, node: yaml_tree.Node, place: Place) -> str | None:

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import read_text
 from autoresearch.suite import MAX_FILE_BYTES
-from autoresearch.suite.cases import CRITERIA_KEYS, PROSE_KEYS, TEXT_KEYS
+from autoresearch.suite.cases import TEXT_KEYS
+from autoresearch.suite.criteria import PHRASES
 
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30
@@ -23,7 +24,7 @@ OTHER_NAMES = {
     "기준": "criteria",
     "expected": "expected_output",
 }
-KNOWN = {"id", "files", *TEXT_KEYS, *CRITERIA_KEYS, *PROSE_KEYS}
+KNOWN = {"id", "files", "user", *TEXT_KEYS, *PHRASES}
 
 
 class Columns(NamedTuple):

@@ -9,21 +9,22 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import read_text
 from autoresearch.suite import MAX_FILE_BYTES
 
-LIST_KEYS = ("evals", "inputs", "cases", "test_cases", "tests")
+LIST_KEYS = ("evals", "inputs", "cases", "test_cases", "tests", "prompts", "test_prompts", "scenarios")
 
 
 def read(path: Path) -> Any:
     return _parse(path, read_text(path, MAX_FILE_BYTES), 1, "Mend it; if it has one input a line, name it .jsonl")
 
 
-def read_list(path: Path, most: int) -> dict[int, Any]:
-    """Entries by their position. The list stands alone, or under one of `LIST_KEYS`."""
-    values = read(path)
+def list_in(path: Path, values: Any) -> tuple[list[Any], dict[str, Any]]:
+    """The list of cases, which stands alone or under one of `LIST_KEYS`, and the file's other keys."""
+    others = {}
     if isinstance(values, dict):
-        values = next((values[key] for key in LIST_KEYS if key in values), None)
+        others = values
+        values = others.pop(next((key for key in LIST_KEYS if key in others), ""), None)
     if not isinstance(values, list):
         raise AutoresearchError(f'{path} has no list of cases. Write it as {{"evals": [{{"prompt": "…"}}]}}.')
-    return dict(enumerate(values[:most], 1))
+    return values, others
 
 
 def read_lines(path: Path, most: int) -> dict[int, Any]:

@@ -1,0 +1,71 @@
+"""Where a skill's tests are."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from autoresearch.config import plugins
+from autoresearch.config.skill_places import writable_evals
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.files import inside
+from autoresearch.suite import CASES, CHECKLIST, HARDER, INPUTS, PRIVATE_INPUTS
+from autoresearch.suite.formats import plugin_eval
+from autoresearch.suite.inputs import Reader
+from autoresearch.suite.ownership import shared_root
+
+OTHER_TOOLS_FILES = (CASES, "test-prompts.json", "promptfooconfig.yaml", "promptfooconfig.yml", "promptfooconfig.json")
+
+
+class TestFiles(NamedTuple):
+    checklist: Path | None
+    inputs: list[Path]
+    """Files in our own format: written by the user or by `init`, captured, or made harder."""
+    cases: list[Path]
+    """Other tools' files and folders that have cases for this skill. The first is the one that is used."""
+    runnable: bool = False
+    """There is an input, and something that scores it."""
+
+
+def find_tests(folder: Path) -> TestFiles:
+    """Whether a skill has tests, and where. A broken file counts, so that its error is seen and it is not replaced."""
+    own = own_files(folder)
+    cases = [path for path in own.cases if has_cases(folder, path)]
+    try:
+        inputs = (entry for path in cases[:1] + own.inputs for entry in Reader(folder).read(path))
+        runnable = any(own.checklist or entry.items for entry in inputs)
+    except AutoresearchError:
+        runnable = True
+    return own._replace(cases=cases, runnable=runnable)
+
+
+def own_files(folder: Path) -> TestFiles:
+    """By their names alone, so never `runnable`. A file among `cases` may have none for this skill."""
+    homes = dict.fromkeys([folder / "evals", writable_evals(folder)])
+    names = [INPUTS, PRIVATE_INPUTS]
+    inputs = [path for home in homes for path in (*(home / name for name in names), *sorted(home.glob(HARDER)))]
+    checklists = _present(folder, [home / CHECKLIST for home in homes])
+    cases = _present(folder, _case_places(folder, folder / "evals"))
+    if root := shared_root(folder):
+        cases += _present(root, [root / "evals" / folder.resolve().name / CASES, *_case_places(root, root / "evals")])
+    return TestFiles(checklists[0] if checklists else None, _present(folder, inputs), cases)
+
+
+def _case_places(base: Path, evals: Path) -> list[Path]:
+    first, *others = [[evals / name, base / name] for name in OTHER_TOOLS_FILES]
+    moved = plugins.read_json(base / plugins.MANIFEST).get("experimental")
+    if isinstance(moved, dict) and isinstance(moved.get("evals"), str):
+        evals = base / moved["evals"]
+    folders = [evals] if evals.resolve().is_relative_to(base.resolve()) and any(plugin_eval.case_folders(evals)) else []
+    return [*first, *folders, *(path for places in others for path in places)]
+
+
+def _present(base: Path, paths: list[Path]) -> list[Path]:
+    """Those that exist. None in `base` may be a link out of it."""
+    return [inside(base, path) if path.is_relative_to(base) else path for path in paths if os.path.lexists(path)]
+
+
+def has_cases(folder: Path, path: Path) -> bool:
+    try:
+        return bool(Reader(folder).read(path))
+    except AutoresearchError:
+        return path.is_relative_to(folder)

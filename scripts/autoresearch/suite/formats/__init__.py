@@ -1,0 +1,1 @@
+"""The file formats that cases come in, other than our own YAML."""
