@@ -7,7 +7,6 @@ import pytest
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.models.backend import CallFailed, Reply, Request, Usage
 from autoresearch.models.backends.claude_code import ClaudeCodeBackend
-from autoresearch.models.prices import price_of
 from autoresearch.unattended import daily, runs
 from autoresearch.unattended.install import saving
 from support.model import SKILL, make_skill
@@ -67,7 +66,7 @@ def test_no_program_or_no_login_is_refused_before_the_run(install):
 
 
 def test_a_family_has_the_price_of_a_model_in_it():
-    haiku, sonnet = (price_of(f"claude-code:{name}", {}) for name in ("haiku", "sonnet"))
+    haiku, sonnet = (ClaudeCodeBackend(f"claude-code:{name}").price for name in ("haiku", "sonnet"))
     assert haiku.source == sonnet.source == "list"
     assert 0 < haiku.output < sonnet.output
 

@@ -6,6 +6,7 @@ from cyclopts import App
 
 from autoresearch.cli import one_or_all
 from autoresearch.config.skill_places import find_skill
+from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.text import plain
 from autoresearch.unattended.schedule import cron
@@ -36,6 +37,7 @@ def add(
     from autoresearch.unattended.install import readiness
     from autoresearch.unattended.schedule.attendant import every_skill
 
+    processes.refuse_windows("schedule")
     one_or_all(skill, all)
     when = cron.times(at)
     if skill:
@@ -44,7 +46,7 @@ def add(
     else:
         place = skills_dir and skills_dir.expanduser().absolute()
         name, arguments = cron.EVERY_SKILL, ["--all", *(["--skills-dir", str(place)] if place else [])]
-    with cron.without_shell_settings() as unseen:
+    with cron.without_shell_settings(readiness.saved_models()) as unseen:
         warning = f"Cron will not see {', '.join(unseen)}. `autoresearch setup` saves what it needs."
         try:
             if all:

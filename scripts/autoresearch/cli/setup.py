@@ -6,15 +6,20 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cyclopts import Parameter
-from rich.prompt import Prompt
+from rich.prompt import Confirm, Prompt
 
 from autoresearch.config import settings
+from autoresearch.config.options import Settings
 from autoresearch.config.options.layers import Language
 from autoresearch.config.skill_places import claude_dir, skills_dirs
+from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.templating import say
+from autoresearch.core.text import printable
 from autoresearch.unattended.install import installation, readiness
 from autoresearch.unattended.notify import channels
+
+BATCH_QUESTION = "Let unattended runs use batches, which take hours and cost half?"
 
 
 @Parameter(name="*")
@@ -30,6 +35,8 @@ class Choices:
     """The model that proposes edits."""
     model_judge: str | None = None
     """The model that scores outputs."""
+    batch: bool | None = None
+    """Unattended runs use Claude's Message Batches: half the price, and hours instead of minutes."""
     lang: Language | None = None
     """The language of reports and messages. By default each skill's own."""
     telegram_bot_token: str | None = None
@@ -51,6 +58,7 @@ def setup(*, choices: Choices | None = None, no_hooks: bool = False, remove: boo
         no_hooks: Add nothing to Claude Code.
         remove: Take away what setup added, and end every enrolment.
     """
+    processes.refuse_windows("setup")
     given = {name: value for name, value in asdict(choices or Choices()).items() if value is not None}
     if remove:
         if given or no_hooks:
@@ -84,9 +92,11 @@ def _ask() -> dict[str, Any]:
     model = installation.SUBSCRIPTION_MODELS["model"] if installation.has_only_subscription() else None
     model = model or readiness.saved_models()[0]
     try:
-        answers = {"skills_dir": Prompt.ask("Skills folder", default=str(folder))}
+        answers: dict[str, Any] = {"skills_dir": Prompt.ask("Skills folder", default=str(folder))}
         if answers["skills_dir"] == str(folder) and not folder.is_dir():
             answers.clear()
+        if current := readiness.current_models():
+            print(f"Choose the model that will run your skills. The current ones: {printable(', '.join(current))}")
         if (chosen := Prompt.ask("Model (claude-code:sonnet uses your subscription)", default=model)) != model:
             answers["model"] = chosen
         standing = "keeps the one you have" if saved.get("telegram_bot_token") else "skips Telegram"
@@ -95,6 +105,9 @@ def _ask() -> dict[str, Any]:
             chat = str(saved.get("telegram_chat_id", ""))
             while not answers.get("telegram_chat_id"):
                 answers["telegram_chat_id"] = Prompt.ask("Telegram chat id", default=chat, show_default=bool(chat))
+        batch = Settings().batch
+        if settings.service_of(chosen) == "anthropic" and batch != Confirm.ask(BATCH_QUESTION, default=batch):
+            answers["batch"] = not batch
     except EOFError:
         raise AutoresearchError("The questions were cut short, and nothing was changed. Run setup again.") from None
-    return {name: answer.strip() for name, answer in answers.items() if answer.strip()}
+    return {name: answer for name, answer in answers.items() if answer != ""}

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import inside, state_dir
 
 if TYPE_CHECKING:
@@ -16,6 +17,11 @@ if TYPE_CHECKING:
 TRIAL = "AUTORESEARCH_TRIAL"
 """Set for programs that run a skill on trial, so that nothing they do is captured."""
 MAX_LOG_BYTES = 5_000_000
+
+
+def refuse_windows(feature: str) -> None:
+    if sys.platform == "win32":
+        raise AutoresearchError(f"{feature} does not work on Windows itself. Use WSL, and install autoresearch there.")
 
 
 def command(script: str = "runner.py") -> list[str]:
@@ -39,14 +45,17 @@ def unattended_log() -> Path:
     return state_dir() / "unattended.log"
 
 
-def start_detached(arguments: list[str]) -> None:
+def start_detached(arguments: list[str], withheld: Iterable[str] = ()) -> None:
     """Start a command of ours that outlives its caller. The shell ends at once, so the caller is left no child."""
     import subprocess
 
     log = open_log(unattended_log())
     try:
         detached = ["/bin/sh", "-c", '"$@" &', "sh", *command(), *arguments]
-        subprocess.run(detached, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", start_new_session=True)
+        env = {name: os.environ[name] for name in os.environ.keys() - set(withheld)}
+        subprocess.run(
+            detached, stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", env=env, start_new_session=True
+        )
     finally:
         os.close(log)
 

@@ -1,10 +1,14 @@
 """What a back end is asked, and what it answers."""
 
+import json
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from autoresearch.core.errors import RunStopped
 from autoresearch.core.events import Json
+
+ALWAYS_IN_KEY = ("role", "model", "system", "prompt", "max_tokens", "schema", "cached", "tools", "turns")
+IN_KEY_WHEN_SET = ("cache_turns",)
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,14 @@ class Request:
     tools: tuple[Json, ...] = ()
     turns: tuple[Json, ...] = ()
     cache_turns: bool = False
+    hour_cache: bool = False
+    """Cache for an hour instead of five minutes. The caller sets it, for batches."""
+
+    def content(self) -> bytes:
+        """What the ledger knows it by. A new field counts only when it is set, so that stored replies stay found."""
+        names = [*ALWAYS_IN_KEY, *(name for name in IN_KEY_WHEN_SET if getattr(self, name))]
+        text = json.dumps({name: getattr(self, name) for name in names}, ensure_ascii=False)
+        return text.encode("utf-8", "backslashreplace")
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,10 @@ class Usage:
     output: int = 0
     cache_write: int = 0
     cache_read: int = 0
+
+    @property
+    def prompt(self) -> int:
+        return self.input + self.cache_write + self.cache_read
 
 
 @dataclass(frozen=True)
@@ -83,7 +99,7 @@ class Refusal(RunStopped):
 
 
 class Backend(Protocol):
-    """A way to reach models. Constructing one is cheap, and it never retries."""
+    """A way to reach models, which never retries. A program can pass its own; ours are `ModelBackend`s."""
 
     has_tools: bool
     """It honours `Request.tools`."""

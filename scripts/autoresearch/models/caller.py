@@ -1,44 +1,26 @@
-"""The way to a model: retry, then ledger and budget, then a back end."""
+"""The way to a model: which replies are used, and which are asked for again."""
 
 import asyncio
 import hashlib
-import json
-import random
+import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from importlib import import_module
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from autoresearch.config.options import Settings
-from autoresearch.config.options.layers import CallOptions
+from autoresearch.config.options.layers import ROLES, CallOptions
 from autoresearch.core.errors import RunStopped
-from autoresearch.models.backend import Backend, BadReply, CallFailed, Refusal, Reply, Request, Usage
+from autoresearch.core.phrases import say
+from autoresearch.models.backend import Backend, BadReply, CallFailed, Refusal, Reply, Request
+from autoresearch.models.backends.model_backend import ModelBackend
 from autoresearch.models.ledger import Ledger
-from autoresearch.models.prices import Price, price_of
+from autoresearch.models.prices import Price
 from autoresearch.models.replies import readable
+from autoresearch.models.sender import ATTEMPTS, Send, Sender, failed
 
 T = TypeVar("T")
-Send = Callable[[Request, int], Awaitable[Reply]]
-ATTEMPTS = 12
 PAID_ATTEMPTS = 4  # of a request whose replies cannot be used, until asking again has been seen to help
 MOST_ROOM = 32_000  # output tokens
-KEY_FIELDS = ("role", "model", "system", "prompt", "max_tokens", "schema", "cached", "tools", "turns")
-LONGEST_WAIT = 300
-HIDDEN_PROMPT_TOKENS = 1000  # what the service adds to describe tools or a schema
-BACKENDS = {
-    "local:": ("local", "LocalBackend"),
-    "claude-code:": ("claude_code", "ClaudeCodeBackend"),
-    "": ("messages_api", "MessagesBackend"),
-}
-
-
-def _backoff(failures: int) -> float:
-    return random.uniform(0, min(30, 2**failures / 4))
-
-
-def _wait(error: CallFailed, failures: int) -> float:
-    return _backoff(failures) if error.retry_after is None else min(error.retry_after, LONGEST_WAIT)
 
 
 async def together(calls: Iterable[Awaitable[T]]) -> list[T]:
@@ -53,35 +35,52 @@ async def together(calls: Iterable[Awaitable[T]]) -> list[T]:
 class Caller:
     def __init__(self, options: CallOptions, backend: Backend | None = None, ledger: Ledger | None = None) -> None:
         self.ledger = ledger or Ledger(options.max_cost, options.max_calls)
-        self._seed = options.seed
-        self._prices = Settings().prices
-        self._given = backend
-        self._backends: dict[str, Backend] = {}
-        self._slots = asyncio.Semaphore(options.concurrency)
-        self._stopped: RunStopped | None = None
-        self._room: dict[tuple[str, str], int] = {}  # by model and role, once a reply has been cut off
+        self.lang: str = options.lang or "en"
+        self.tell: Callable[[str], None] = logging.getLogger("autoresearch").warning
+        """Gets the lines that the user should see, such as the wait for a batch."""
+        self.swapped: dict[str, str] = {}
+        """By option, the models that `check` has put in the place of retired defaults."""
+        self._options = options
+        self._sender = Sender(options, backend, self.ledger, self._tell)
+        self._successors: dict[str, str] = {}
+        self._room: dict[tuple[str, str], int] = {}  # by model and role, once thinking has used up a reply
         self._longest_recovery: dict[tuple[str, str], int] = {}  # unusable replies before a usable one
 
-    def backend(self, model: str) -> Backend:
-        if self._given:
-            return self._given
-        prefix = next(prefix for prefix in BACKENDS if model.startswith(prefix))
-        name = model if prefix == "local:" else prefix
-        if name not in self._backends:
-            module, kind = BACKENDS[prefix]
-            make = getattr(import_module(f"autoresearch.models.backends.{module}"), kind)
-            self._backends[name] = make(model) if prefix == "local:" else make()
-        return self._backends[name]
+    def backend(self, model: str) -> ModelBackend:
+        return self._sender.backend(self.current(model))
 
-    def price(self, model: str, prompt_tokens: int = 0) -> Price:
-        return price_of(model, self._prices, prompt_tokens)
+    def current(self, model: str) -> str:
+        """The model that answers to this name: itself, unless it is a retired default."""
+        return self._successors.get(model, model)
+
+    def identity(self, model: str) -> str:
+        return self.backend(model).identity
+
+    def batched(self, model: str, role: str) -> bool:
+        """Whether such calls wait for a batch. Each step of a search then takes about an hour, whatever its size."""
+        return self._sender.batcher(self.current(model), role) is not None
+
+    def price(self, model: str, role: str | None = None) -> Price:
+        price = self.backend(model).price
+        return price.in_batch if role and self.batched(model, role) else price
+
+    def greatest_cost(self, request: Request) -> float:
+        return self._sender.greatest_cost(self._roomy(replace(request, model=self.current(request.model))))
 
     async def check(self, models: Iterable[str]) -> None:
-        await together(self.backend(model).check(model) for model in dict.fromkeys(models))
+        """Refuse models that cannot be called. A retired default, unlike a model that was named, gets a successor."""
+        names = list(dict.fromkeys(models))
+        roles = {role: getattr(self._options, role) for role in ROLES if hasattr(self._options, role)}
+        named = {model for role, model in roles.items() if role in self._options.model_fields_set}
+        for model in (model for model in names if model in set(roles.values()) - named):
+            if successor := await self.backend(model).successor():
+                self._successors[model] = successor
+                self.swapped |= {role: successor for role in roles if roles[role] == model}
+                self._tell("model_swapped", old=model, new=successor)
+        await together(self.backend(model).check(self.current(model)) for model in names)
 
     async def close(self) -> None:
-        for backend in self._backends.values():
-            await backend.close()
+        await self._sender.close()
 
     async def ask(
         self,
@@ -98,104 +97,70 @@ class Caller:
         refusal that `parse` does not accept raises `Refusal`. `send` takes the place of the back end's, for work of
         many requests that is recorded as one, and `most_cost` is the most that it can spend.
         """
-        key, use = _identify(place, request)[0], (request.model, request.role)
-        reply = None
-        for reply in self.ledger.replay(key):
-            with suppress(BadReply):
-                return parse(readable(reply))
-            self._make_room(request, reply)
-        unusable = 0
-        while not (reply and reply.refusal):
-            roomy = replace(request, max_tokens=max(request.max_tokens, self._room.get(use, 0)))
-            reply = await self._send_until_answered(place, key, roomy, send, most_cost)
+        request = replace(request, model=self.current(request.model))
+        key, use = _key(place, request), (request.model, request.role)
+        await self._sender.collect_open_batches()
+        stored = self.ledger.replay(key)
+        seen = bought = unusable = 0
+        while True:
+            if not (reply := next(stored, None)):
+                stored, bought = iter(()), bought + 1
+                # A second try does not wait for a batch: it would hold up all the others.
+                reply = await self._sender.send(place, key, self._roomy(request), send, most_cost, at_once=seen > 0)
+            seen += 1
+            answered = self.ledger.answered(key)
+            starved = not send and self._make_room(request, reply, answered[seen - 1].most.output)
+            if starved and seen == 1 and not request.schema:
+                continue
             try:
                 result = parse(readable(reply))
             except BadReply as error:
-                unusable += 1
-                self._make_room(roomy, reply)
-                allowed = min(ATTEMPTS, PAID_ATTEMPTS + 2 * self._longest_recovery.get(use, 0))
-                if unusable >= allowed and not reply.refusal:
-                    raise self._give_up(place, request, unusable, error) from None
+                if reply.refusal and seen == len(answered):
+                    raise Refusal(request, reply.refusal) from None
+                unusable += not starved
+                if bought >= min(ATTEMPTS, PAID_ATTEMPTS + 2 * self._longest_recovery.get(use, 0)):
+                    raise RunStopped(failed(place, request, bought, error), reason="bad_reply") from None
             else:
-                if not self._room.get(use):
-                    self._longest_recovery[use] = max(unusable, self._longest_recovery.get(use, 0))
+                self._longest_recovery[use] = max(unusable, self._longest_recovery.get(use, 0))
                 return result
-        raise Refusal(request, reply.refusal)
-
-    def _make_room(self, request: Request, reply: Reply) -> None:
-        """JSON that was cut off, mostly by thinking, gets more room from now on. A small model only rambled."""
-        if reply.stop == "max_tokens" and request.schema and not self.backend(request.model).small:
-            use = request.model, request.role
-            wanted = 4 * max(request.max_tokens, reply.usage.output, 1000)
-            self._room[use] = max(self._room.get(use, 0), min(wanted, MOST_ROOM))
-
-    async def _send_until_answered(
-        self, place: str, key: str, request: Request, send: Send | None, most_cost: float | None
-    ) -> Reply:
-        failures = 0
-        while True:
-            try:
-                return await self._send(key, request, _identify(place, request)[1], send, most_cost)
-            except CallFailed as error:
-                failures += 1
-                if failures == ATTEMPTS:
-                    raise self._give_up(place, request, failures, error) from None
-                await asyncio.sleep(_wait(error, failures))
-
-    def _give_up(self, place: str, request: Request, times: int, error: CallFailed) -> RunStopped:
-        self._stopped = RunStopped(f"{request.model} failed {times} times at {place}. The last time: {error}")
-        return self._stopped
 
     async def warm(self, place: str, request: Request) -> None:
         """Write the request's prefix to the cache. Requests sent together would each pay for writing it."""
-        request = replace(request, role="warm", prompt=".", max_tokens=0, system=request.system[: request.cached])
-        key, most = _identify(place, request)
+        if not self.backend(request.model).warms:
+            return
+        hour_cache = self.batched(request.model, request.role) and not request.cache_turns
+        prefix = replace(request, role="warm", prompt=".", max_tokens=0, system=request.system[: request.cached])
+        prefix = replace(prefix, model=self.current(request.model))
+        key = _key(place, prefix)
         if self.ledger.has(key):
             list(self.ledger.replay(key))
             return
         with suppress(CallFailed):
-            await self._send(key, request, most)
+            await self._sender.send_once(key, replace(prefix, hour_cache=hour_cache))
 
-    def greatest_cost(self, request: Request) -> float:
-        return self._cost(request.model, _identify("", request)[1])
+    def _roomy(self, request: Request) -> Request:
+        wanted = request.max_tokens + self.backend(request.model).thinking_room(request.role)
+        return replace(request, max_tokens=max(wanted, self._room.get((request.model, request.role), 0)))
 
-    async def _send(
-        self, key: str, request: Request, most: Usage, send: Send | None = None, most_cost: float | None = None
-    ) -> Reply:
-        async with self._slots:
-            if self._stopped:
-                raise self._stopped
-            call = await self.ledger.reserve(key, request.model, most_cost or self._cost(request.model, most), most)
-            seed = hashlib.sha256(f"{self._seed}/{key}/{call.attempt}".encode()).digest()
-            try:
-                reply = await (send or self.backend(request.model).send)(request, int.from_bytes(seed[:4]))
-                self.ledger.settle(call, self._cost(request.model, reply.usage), reply)
-                return reply
-            except CallFailed as error:
-                if not error.maybe_billed:
-                    self.ledger.settle(call, 0, error=str(error))
-                raise
-            except RunStopped as error:
-                self._stopped = error
-                self.ledger.settle(call, 0, error=str(error))
-                raise
-            finally:
-                self.ledger.release(call)
+    def _make_room(self, request: Request, reply: Reply, had: int) -> bool:
+        """If thinking left no room for the answer, such requests get more from now on. A small model only rambled."""
+        backend = self.backend(request.model)
+        if reply.stop != "max_tokens" or backend.small:
+            return False
+        unseen = len(readable(reply).text.encode()) < request.max_tokens <= reply.usage.output
+        may_be_a_call = request.tools and not backend.thinking_room(request.role)
+        if not request.schema and (may_be_a_call or not unseen):
+            return False
+        use = request.model, request.role
+        self._room[use] = max(self._room.get(use, 0), min(4 * max(had, 1000), MOST_ROOM))
+        return True
 
-    def _cost(self, model: str, usage: Usage) -> float:
-        return self.price(model, usage.input + usage.cache_write + usage.cache_read).of(usage)
+    def _tell(self, key: str, **values: Any) -> None:
+        self.tell(say(self.lang, key, **values))
 
 
-def _identify(place: str, request: Request) -> tuple[str, Usage]:
-    """The call's key, and the most tokens that it can use: a token is never shorter than a byte."""
-    fields = {name: value for name, value in vars(request).items() if value or name in KEY_FIELDS}
-    content = json.dumps(fields, ensure_ascii=False).encode("utf-8", "backslashreplace")
-    prompt = len(content) + HIDDEN_PROMPT_TOKENS * bool(request.tools or request.schema)
-    wrapped = request.model.startswith("claude-code:")  # it adds a prompt of its own, and caches everything
-    prompt += HIDDEN_PROMPT_TOKENS * wrapped
-    cached = request.cached or request.cache_turns or wrapped
-    most = Usage(0, request.max_tokens, prompt) if cached else Usage(prompt, request.max_tokens)
-    return f"{place}/{request.role}#{hashlib.sha256(content).hexdigest()[:12]}", most
+def _key(place: str, request: Request) -> str:
+    return f"{place}/{request.role}#{hashlib.sha256(request.content()).hexdigest()[:12]}"
 
 
 @asynccontextmanager

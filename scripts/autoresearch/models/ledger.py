@@ -5,13 +5,14 @@ One that never got its second line stays charged, as unconfirmed.
 """
 
 import asyncio
+import math
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearch.core.errors import BudgetExhausted
+from autoresearch.core.errors import AutoresearchError, BudgetExhausted
 from autoresearch.core.events import Json
 from autoresearch.core.files import append_line, read_lines
 from autoresearch.models.backend import Reply, Usage
@@ -66,12 +67,11 @@ class Ledger:
     def keep_in(self, path: Path) -> None:
         """Take up the calls that are in this file, and add new ones to it."""
         self._path = path
-        for line in read_lines(path):
-            if "most" in line:
-                self._add(Call(line["key"], line["attempt"], line["model"], line["cost"], Usage(**line["most"])))
-            else:
-                reply = line["reply"] and Reply(**line["reply"] | {"usage": Usage(**line["reply"]["usage"])})
-                self._confirm(self._calls[line["key"]][line["attempt"]], line["cost"], reply)
+        for number, line in enumerate(read_lines(path), 1):
+            try:
+                self._take_up(line)
+            except (LookupError, TypeError, ValueError):
+                raise AutoresearchError(f"{path}, line {number} is damaged. Restore or remove that line.") from None
         self._stored_keys = sorted(self._calls)
 
     def recall(self, place: str) -> None:
@@ -83,6 +83,13 @@ class Ledger:
 
     def has(self, key: str) -> bool:
         return bool(self._calls.get(key))
+
+    def call(self, key: str, attempt: int) -> Call:
+        return self._calls[key][attempt]
+
+    def answered(self, key: str) -> list[Call]:
+        """The calls for this key that have a reply, in order."""
+        return [call for call in self._calls.get(key, []) if call.reply]
 
     def replay(self, key: str) -> Iterator[Reply]:
         """The replies already bought for this key, in order."""
@@ -109,7 +116,13 @@ class Ledger:
     def settle(self, call: Call, cost: float, reply: Reply | None = None, error: str | None = None) -> None:
         outcome = {"reply": reply and vars(reply) | {"usage": vars(reply.usage)}, "error": error}
         self._write({"key": call.key, "attempt": call.attempt, "cost": cost, **outcome})
+        if recalled := call.met:  # before its batch was collected, and so at its greatest cost
+            self.bill_replayed -= call.cost
+            self.budget_used -= max(call.cost, self.least_draw)
+            call.met = False
         self._confirm(call, cost, reply)
+        if recalled:
+            self.meet(call)
 
     def release(self, call: Call) -> None:
         self.meet(call)
@@ -124,8 +137,7 @@ class Ledger:
         self.budget_used += max(call.cost, self.least_draw)
         if call.reply:
             usage = call.reply.usage
-            prompt = usage.input + usage.cache_write + usage.cache_read
-            self.tokens = Usage(self.tokens.input + prompt, self.tokens.output + usage.output)
+            self.tokens = Usage(self.tokens.input + usage.prompt, self.tokens.output + usage.output)
 
     def by_model(self) -> dict[str, Json]:
         rows: dict[str, Json] = {}
@@ -143,6 +155,15 @@ class Ledger:
             for name, amount in amounts.items():
                 row[name] = round(row.get(name, 0) + amount, 9)
         return rows
+
+    def _take_up(self, line: Json) -> None:
+        if not 0 <= line["cost"] < math.inf:  # or the file could raise the cap
+            raise ValueError
+        if "most" in line:
+            self._add(Call(line["key"], line["attempt"], line["model"], line["cost"], Usage(**line["most"])))
+        else:
+            reply = line["reply"] and Reply(**line["reply"] | {"usage": Usage(**line["reply"]["usage"])})
+            self._confirm(self.call(line["key"], line["attempt"]), line["cost"], reply)
 
     def _add(self, call: Call) -> None:
         self._calls[call.key].append(call)

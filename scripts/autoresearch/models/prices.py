@@ -1,67 +1,100 @@
 """What a model's tokens cost."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from decimal import Decimal
 from functools import cache
 from typing import Any, Literal
 
 from autoresearch.config.options.saved import PriceSetting
 from autoresearch.models.backend import Usage
 
-Source = Literal["settings", "list", "dearest", "free"]
+GATEWAYS = ("anthropic", None, "openrouter", "aws")
+"""The price lists in which a gateway's name for a model may be. None has genai-prices tell the maker by the name."""
 
 
 @dataclass(frozen=True)
 class Price:
-    """US dollars a million tokens."""
+    rates: Any
+    """A `ModelPrice` of genai-prices, which knows its tiers. None for a free model."""
+    source: Literal["settings", "list", "dearest", "free"]
+    share: float = 1
 
-    input: float
-    output: float
-    cache_write: float
-    cache_read: float
-    source: Source
+    def of(self, usage: Usage, hour_cache: bool = False) -> float:
+        """In US dollars."""
+        if self.rates is None:
+            return 0.0
+        import genai_prices
 
-    def of(self, usage: Usage) -> float:
-        cached = usage.cache_write * self.cache_write + usage.cache_read * self.cache_read
-        return (usage.input * self.input + usage.output * self.output + cached) / 1e6
+        tokens = genai_prices.Usage(
+            input_tokens=round(usage.input) + round(usage.cache_write) + round(usage.cache_read),
+            output_tokens=round(usage.output),
+            cache_write_tokens=round(usage.cache_write),
+            cache_write_1h_tokens=round(usage.cache_write) * hour_cache,
+            cache_read_tokens=round(usage.cache_read),
+        )
+        return float(self.rates.calc_price(tokens)["total_price"]) * self.share
+
+    @property
+    def input(self) -> float:
+        """Dollars a million tokens, in a short prompt."""
+        return round(self.of(Usage(input=1)) * 1e6, 9)
+
+    @property
+    def output(self) -> float:
+        return round(self.of(Usage(output=1)) * 1e6, 9)
+
+    @property
+    def in_batch(self) -> "Price":
+        return replace(self, share=0.5)
 
 
-def _price(input: float, output: float, write: float | None, read: float | None, source: Source) -> Price:
-    return Price(input, output, input * 1.25 if write is None else write, input / 10 if read is None else read, source)
+FREE = Price(None, "free")
+
+
+def from_setting(own: PriceSetting) -> Price:
+    from genai_prices.types import ModelPrice
+
+    write = own.input * 1.25 if own.cache_write is None else own.cache_write
+    read = own.input / 10 if own.cache_read is None else own.cache_read
+    rates = {"input": own.input, "output": own.output, "cache_write": write, "cache_read": read}
+    rates["cache_write_1h"] = max(write, own.input * 2)
+    return Price(ModelPrice(**{f"{name}_mtok": Decimal(str(rate)) for name, rate in rates.items()}), "settings")
+
+
+def listed(name: str, providers: Iterable[str | None] = GATEWAYS) -> Price | None:
+    """The price in the first of these providers' lists that has the model."""
+    import genai_prices
+
+    for provider in providers:
+        with suppress(LookupError):
+            rates = genai_prices.calc_price(genai_prices.Usage(), name, provider_id=provider).model_price
+            if rates.output_mtok is not None or name.endswith(":free"):
+                return Price(rates, "list")
+    return None
+
+
+def newest_of(line: str) -> str | None:
+    """The newest listed Claude model of a line, such as sonnet."""
+    names = [model.id for model in _claude_models() if model.id.startswith(f"claude-{line}-")]
+    return max(names, key=lambda name: [int(part) for part in name.split("-") if part.isdigit()], default=None)
 
 
 @cache
-def _list_prices(model: str) -> tuple[Any, Source]:
+def dearest() -> Price:
+    """For a model with no known price, so that the cap still holds."""
+    every = (Price(model.get_prices(datetime.now(UTC)), "dearest") for model in _claude_models())
+    return max(every, key=lambda price: price.output)
+
+
+def price_of(model: str, saved: dict[str, PriceSetting]) -> Price:
+    """The price of a model of which only the name is known."""
+    return from_setting(saved[model]) if model in saved else listed(model) or dearest()
+
+
+def _claude_models() -> list[Any]:
     from genai_prices.data_snapshot import get_snapshot
 
-    anthropic = next(provider for provider in get_snapshot().providers if provider.id == "anthropic")
-    now = datetime.now(UTC)
-    family = [each for each in anthropic.models if each.id.startswith(f"claude-{model}-")]
-    # Claude Code takes a family's name, such as sonnet, for its newest model.
-    if known := anthropic.find_model(model) or max(family, key=lambda each: _version(each.id), default=None):
-        return known.get_prices(now), "list"
-    every = (each.get_prices(now) for each in anthropic.models)
-    return max(every, key=lambda prices: _rate(prices.output_mtok, 0) or 0), "dearest"
-
-
-def _version(model: str) -> list[int]:
-    return [int(part) for part in model.split("-") if part.isdigit()]
-
-
-def _rate(rate: Any, prompt_tokens: int) -> float | None:
-    """Some models charge more for every token once the prompt passes a length."""
-    if hasattr(rate, "tiers"):
-        rate = next((tier.price for tier in reversed(rate.tiers) if prompt_tokens > tier.start), rate.base)
-    return None if rate is None else float(rate)
-
-
-def price_of(model: str, saved: dict[str, PriceSetting], prompt_tokens: int = 0) -> Price:
-    """The settings' price, else the list price. An unlisted Claude model counts as the dearest, any other as free."""
-    if own := saved.get(model):
-        return _price(own.input, own.output, own.cache_write, own.cache_read, "settings")
-    if "claude" not in model.lower() or model.startswith("local:"):
-        return _price(0, 0, 0, 0, "free")
-    prices, source = _list_prices(model.removeprefix("claude-code:").removesuffix("[1m]"))
-    rates = (prices.input_mtok, prices.output_mtok, prices.cache_write_mtok, prices.cache_read_mtok)
-    input, output, write, read = (_rate(rate, prompt_tokens) for rate in rates)
-    return _price(input or 0, output or 0, write, read, source)
+    return next(provider for provider in get_snapshot().providers if provider.id == "anthropic").models

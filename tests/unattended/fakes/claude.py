@@ -25,7 +25,9 @@ if "--json-schema" in arguments:
     edit = {"target_item": "alpha", "mutation_type": "add_constraint", "description": "Ask for alpha", "old_text": ""}
     written = {"inputs": [{"text": f"Request {os.getpid()} {n}"} for n in range(40)]}
     edits = {"edits": [edit | {"new_text": "Say alpha."}]}
-    block = {"type": "tool_use", "input": edits if "edits" in json.loads(arguments[-1])["properties"] else written}
+    answers = {"edits": edits, "better": {"reason": "Alike", "better": "same"}}
+    keys = json.loads(arguments[-1])["properties"]
+    block = {"type": "tool_use", "input": next((answers[key] for key in keys if key in answers), written)}
 print(json.dumps({"type": "assistant", "message": {"content": [block]}}))
 usage = {"claude-sonnet": {"inputTokens": 100, "outputTokens": 20, "cacheReadInputTokens": 5}}
 result = {"type": "result", "subtype": "error_max_budget_usd", "is_error": True, "modelUsage": usage}

@@ -22,7 +22,7 @@ class Options(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, use_attribute_docstrings=True, allow_inf_nan=False, defer_build=True
     )
-    never_saved: ClassVar[frozenset[str]] = frozenset({"resume"})
+    never_saved: ClassVar[frozenset[str]] = frozenset({"resume", "batch"})
     """Options that name one job, and so take no default from the settings."""
 
     _given: frozenset[str] = PrivateAttr(frozenset())
@@ -38,13 +38,14 @@ class Options(BaseModel):
         return self._given
 
     def __init__(self, /, **given: Any) -> None:
-        cls, saved = type(self), settings.from_file()
+        cls = type(self)
+        saved, shell = settings.paired(settings.from_file(), settings.from_environment())
         _refuse_unknown(saved)
         values: dict[str, Any] = {}
         places: dict[str, str] = {}
         for layer, place in (
             (cls._own(saved), lambda name: f"{settings.config_path()}: {name}"),
-            (cls._own(settings.from_environment()), lambda name: settings.PREFIX + name.upper()),
+            (cls._own(shell), lambda name: settings.PREFIX + name.upper()),
             (given, flag),
         ):
             roles = {role: layer["model"] for role in ROLES if layer.get("model") and role in cls.model_fields}
@@ -80,13 +81,16 @@ class CallOptions(Options):
     """Options of anything that calls a model."""
 
     model: str | None = None
-    """One model for every role: claude-…, any id that ANTHROPIC_BASE_URL serves, claude-code:MODEL or local:HUB_ID."""
+    """One model for every role: claude-…, or an id after claude-code:, openai:, google:, ollama:, bedrock:, openrouter:
+    or local:. Any other id is sent to ANTHROPIC_BASE_URL."""
     max_cost: float = Field(default=10, gt=0)
     """The most that one run may spend, in US dollars."""
     max_calls: int | None = Field(default=None, gt=0)
     """The most model calls that one run may make."""
     concurrency: int = Field(default=8, gt=0)
     """Calls in flight."""
+    batch: bool = False
+    """Run and judge through Claude's Message Batches, at half the price. Each step can take an hour."""
     seed: int | None = Field(default=None, ge=0)
     """Makes the run's own choices repeatable."""
     lang: Language | None = None

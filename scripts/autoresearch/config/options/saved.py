@@ -22,14 +22,42 @@ class PriceSetting(BaseModel):
 
 
 class Settings(Options):
+    never_saved = Options.never_saved - {"batch"}
+
     anthropic_api_key: SecretStr | None = None
     """The key for the Messages API. Also read from ANTHROPIC_API_KEY."""
+    anthropic_auth_token: SecretStr | None = None
+    """A gateway's bearer token, in place of that key. Also read from ANTHROPIC_AUTH_TOKEN."""
     anthropic_base_url: str | None = None
     """Another server that speaks the Messages API. Also read from ANTHROPIC_BASE_URL."""
+    openai_api_key: SecretStr | None = None
+    """The key for openai: models. Also read from OPENAI_API_KEY."""
+    openai_base_url: str | None = None
+    """Another OpenAI-compatible server, with its /v1. Also read from OPENAI_BASE_URL."""
+    google_api_key: SecretStr | None = None
+    """The key for google: models. Also read from GOOGLE_API_KEY and GEMINI_API_KEY."""
+    google_base_url: str | None = None
+    """A gateway to the Gemini API. Also read from GOOGLE_GEMINI_BASE_URL."""
+    ollama_api_key: SecretStr | None = None
+    """The key of an Ollama server that needs one. Also read from OLLAMA_API_KEY."""
+    ollama_base_url: str | None = None
+    """Where Ollama is, if not at localhost:11434. Also read from OLLAMA_BASE_URL and OLLAMA_HOST."""
+    openrouter_api_key: SecretStr | None = None
+    """The key for openrouter: models. Also read from OPENROUTER_API_KEY."""
+    openrouter_base_url: str | None = None
+    """Another address of OpenRouter. Also read from OPENROUTER_BASE_URL."""
+    bedrock_api_key: SecretStr | None = None
+    """A Bedrock API key, in place of AWS credentials. Also read from AWS_BEARER_TOKEN_BEDROCK."""
+    bedrock_base_url: str | None = None
+    """Another endpoint of Bedrock. Also read from AWS_ENDPOINT_URL_BEDROCK_RUNTIME."""
+    aws_region: str | None = None
+    """The region of bedrock: models. Also read from AWS_REGION and AWS_DEFAULT_REGION."""
+    aws_profile: str | None = None
+    """The AWS profile for bedrock: models. Also read from AWS_PROFILE."""
     prices: dict[str, PriceSetting] = {}
     """Prices by model, in place of the built-in ones."""
     claude_code_oauth_token: SecretStr | None = None
-    """A token from `claude setup-token`, for runs that cannot reach Claude Code's own login, as under cron on macOS."""
+    """Handed to `claude` as CLAUDE_CODE_OAUTH_TOKEN. autoresearch never saves it: see the manual on subscriptions."""
 
     notify_via: Literal["telegram", "cokacdir"] = "telegram"
     """Send reports through the Telegram Bot API, or through `cokacdir --sendfile`."""
@@ -52,6 +80,8 @@ class Settings(Options):
     """The least hours between a skill's automatic runs."""
     auto_hours: str = RULES.auto_hours
     """The hours of local time in which automatic runs may start, such as 1-6 or 22-7."""
+    batch: bool = False
+    """Unattended runs use Message Batches, as with --batch."""
     daily_cost: float = Field(default=RULES.daily_cost, gt=0)
     """The most that all unattended runs together may spend in a day, in US dollars."""
     daily_calls: int = Field(default=RULES.daily_calls, gt=0)

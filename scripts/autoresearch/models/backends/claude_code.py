@@ -7,24 +7,30 @@ import re
 import shutil
 import tempfile
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
+from autoresearch.config import settings
 from autoresearch.config.options import Settings
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.events import Json
 from autoresearch.core.processes import TRIAL
+from autoresearch.models import prices
 from autoresearch.models.backend import CallFailed, Reply, Request, Usage
+from autoresearch.models.backends import thinking
+from autoresearch.models.backends.model_backend import HIDDEN_PROMPT_TOKENS, ModelBackend
 
 PREFIX = "claude-code:"
-FLAGS = (
+ISOLATED = (
     "--print",
     *("--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
     # None of the user's hooks, skills or notes: an installed skill must not stand in for the version on trial.
     *("--safe-mode", "--disable-slash-commands", "--tools", "", "--no-session-persistence"),
-    # Whatever --max-turns says, it sends up to three more requests after a cut-off or refused reply, past what the
-    # ledger reserved. A budget that any reply uses up ends it after the first.
-    *("--max-turns", "1", "--max-budget-usd", "0.000001"),
+    *("--setting-sources", ""),  # an apiKeyHelper or `env` there would outrank the login
 )
+# Whatever --max-turns says, it sends up to three more requests after a cut-off or refused reply, past what the
+# ledger reserved. A budget that any reply uses up ends it after the first.
+FLAGS = (*ISOLATED, "--max-turns", "1", "--max-budget-usd", "0.000001")
 VARIABLES = {
     TRIAL: "1",
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or "@path" in an input would send that file
@@ -32,24 +38,39 @@ VARIABLES = {
     "CLAUDE_CODE_MAX_RETRIES": "0",
     "FORCE_PROMPT_CACHING_5M": "1",
 }
-# An API key would be billed in place of the subscription. The rest are our secrets, or tie it to a parent session.
+# A key, a server or a cloud would take the subscription's place. The rest are secrets, or tie it to a parent session.
 WITHHELD = re.compile(
-    r"ANTHROPIC_API_KEY|TELEGRAM_.*|AUTORESEARCH_.*|CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|.*SESSION.*)"
+    r"ANTHROPIC_.*|CLAUDE_CODE_USE_.*|CLAUDE_CODE_EFFORT_LEVEL|AUTORESEARCH_.*|TELEGRAM_.*"
+    r"|CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|.*SESSION.*)|" + "|".join(settings.variables_of(settings.SERVICES))
 )
 USAGE_LIMIT = re.compile(r"(hit|reached) your .*limit|usage limit reached|out of .*usage", re.IGNORECASE)
 TOKEN_FIELDS = ("inputTokens", "outputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
-LOG_IN = "Log in with `claude auth login`, or save a token from `claude setup-token` as claude_code_oauth_token."
+LOG_IN = "Log in with `claude auth login`."
 
 
-class ClaudeCodeBackend:
+class ClaudeCodeBackend(ModelBackend):
     has_tools = False
-    small = False
 
-    def __init__(self) -> None:
+    def __init__(self, model: str = "") -> None:
+        super().__init__(model)
         self._program = shutil.which("claude")
         self._environment = {name: value for name, value in os.environ.items() if not WITHHELD.fullmatch(name)}
         if token := Settings().claude_code_oauth_token:
             self._environment["CLAUDE_CODE_OAUTH_TOKEN"] = token.get_secret_value()
+
+    def list_price(self) -> prices.Price:
+        """Claude Code takes the name of a line, such as sonnet, for its newest model."""
+        name = self.model.removeprefix(PREFIX).removesuffix("[1m]")
+        return prices.listed(prices.newest_of(name) or name) or prices.dearest()
+
+    def thinking_room(self, role: str) -> int:
+        """Under Claude Code, every model thinks."""
+        return thinking.room(role)
+
+    def most(self, request: Request) -> Usage:
+        """It adds a prompt of its own, and caches everything."""
+        most = super().most(request)
+        return replace(most, input=0, cache_write=most.prompt + HIDDEN_PROMPT_TOKENS)
 
     async def check(self, model: str) -> None:
         if not re.fullmatch(r"\w\S*", model.removeprefix(PREFIX)):
@@ -60,8 +81,6 @@ class ClaudeCodeBackend:
                 raise AutoresearchError(f"Claude Code is not logged in. {LOG_IN}")
 
     async def send(self, request: Request, seed: int) -> Reply:
-        if not request.max_tokens:
-            raise CallFailed("Claude Code cannot warm a cache.")
         # `client_composed` has the text taken as it is: an input that starts with a slash is no command.
         message = {"type": "user", "message": {"role": "user", "content": request.prompt}, "client_composed": True}
         with tempfile.TemporaryDirectory(prefix="autoresearch-") as folder:
@@ -70,30 +89,32 @@ class ClaudeCodeBackend:
             arguments = [*FLAGS, "--model", request.model.removeprefix(PREFIX), "--system-prompt-file", str(system)]
             arguments += ["--json-schema", json.dumps(request.schema)] if request.schema else []
             limit = {"CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(request.max_tokens)}
+            limit |= {"CLAUDE_CODE_EFFORT_LEVEL": effort} if (effort := thinking.effort(request.role)) else {}
             seconds = 180 + request.max_tokens / 20
             output, errors = await self.run(arguments, json.dumps(message) + "\n", folder, limit, seconds)
-        return _reply(events_in(output), errors)
+        return self.counted(request, _reply(events_in(output), errors))
 
-    async def close(self) -> None:
-        pass
-
-    async def run(
-        self, arguments: list[str], text: str, folder: str, variables: dict[str, str], seconds: float
-    ) -> tuple[bytes, str]:
-        """Start `claude` on the subscription, with `text` as its input. Gives its output and its last errors."""
+    async def start(self, arguments: list[str], folder: str, variables: dict[str, str]) -> asyncio.subprocess.Process:
+        """Start `claude` on the subscription, with all three streams piped."""
         if not self._program:
             raise AutoresearchError(f"{PREFIX} models need the `claude` program. Install Claude Code, or mend PATH.")
         pipe = asyncio.subprocess.PIPE
-        environment = self._environment | VARIABLES | variables
-        process = await asyncio.create_subprocess_exec(
+        return await asyncio.create_subprocess_exec(
             Path(self._program).absolute(),
             *arguments,
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
             cwd=folder,
-            env=environment,
+            env=self._environment | VARIABLES | variables,
+            limit=2**26,
         )
+
+    async def run(
+        self, arguments: list[str], text: str, folder: str, variables: dict[str, str], seconds: float
+    ) -> tuple[bytes, str]:
+        """Run it to its end, with `text` as its input. Gives its output and its last errors."""
+        process = await self.start(arguments, folder, variables)
         try:
             output, errors = await asyncio.wait_for(process.communicate(text.encode()), seconds)
         except TimeoutError:
@@ -122,20 +143,24 @@ def result_of(events: list[Json], errors: str) -> tuple[Json, Usage]:
         raise CallFailed(f"`claude` ended without a result. {errors}", maybe_billed=True)
     rows = (result.get("modelUsage") or {}).values()
     usage = Usage(*(sum(row.get(field, 0) for row in rows) for field in TOKEN_FIELDS))
-    if result.get("is_error") and result.get("subtype") not in ("error_max_budget_usd", "error_max_turns"):
+    at_a_limit = result.get("subtype") in ("error_max_budget_usd", "error_max_turns")
+    if result.get("is_error") and not at_a_limit and result.get("stop_reason") != "refusal":
         raise _failure(result, events, usage)
     return result, usage
 
 
 def _reply(events: list[Json], errors: str) -> Reply:
     result, usage = result_of(events, errors)
+    if result.get("stop_reason") == "refusal":
+        return Reply("", usage, "refusal", refusal=" ".join(str(result.get("result") or "").split())[:300])
     blocks = [block for event in events if event.get("type") == "assistant" for block in event["message"]["content"]]
     for block in blocks:
         if block["type"] == "tool_use":  # how it returns JSON of a given schema
             return Reply(json.dumps(block["input"], ensure_ascii=False), usage)
     if not result.get("stop_reason"):
         raise CallFailed("`claude` ended in the middle of a reply.", maybe_billed=True)
-    return Reply("".join(block["text"] for block in blocks if block["type"] == "text"), usage, result["stop_reason"])
+    text = "".join(block.get("text") or "" for block in blocks if block["type"] == "text")
+    return Reply(text, usage, result["stop_reason"])
 
 
 def _failure(result: Json, events: list[Json], usage: Usage) -> Exception:

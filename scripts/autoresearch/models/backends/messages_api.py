@@ -1,124 +1,210 @@
 """The Anthropic Messages API, and other servers that speak it."""
 
-from contextlib import suppress
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 import anthropic
 import httpx2
-from anthropic.types import Message
+from anthropic.types import Message, ModelInfo
 
-from autoresearch.config import settings
-from autoresearch.config.options import Settings
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.events import Json
-from autoresearch.models.backend import CallFailed, Reply, Request, Usage
+from autoresearch.models import prices
+from autoresearch.models.backend import CallFailed, Reply, Request
+from autoresearch.models.backends import messages_format, thinking
+from autoresearch.models.backends.model_backend import CannotBatch, ModelBackend, Unserved
+from autoresearch.models.backends.model_server import Server
 
-OFFICIAL_URL = "https://api.anthropic.com"
 SPEND_LIMITS = (anthropic.EnforcedSpendLimitReachedError, anthropic.ContractSpendLimitReachedError)
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
-CACHE = {"type": "ephemeral"}
-CACHE_MARKS = 4  # the most that a request may have
 LONGEST_START = 120  # seconds
 SLOWEST_TOKENS_A_SECOND = 20
+LOOK_UP_SECONDS = 20
+NOT_A_MESSAGE = "the server's answer is not a message. Check ANTHROPIC_BASE_URL."
 
 
-class MessagesBackend:
-    has_tools = True
-    small = False
+class MessagesBackend(ModelBackend):
+    def __init__(self, model: str) -> None:
+        super().__init__(model)
+        self.name = model.removeprefix("anthropic:")
+        self.warms = "claude" in self.name
+        self.batches = MessageBatches(self)
+        self.server = Server("anthropic")
+        self._entry: ModelInfo | None = None
 
-    def __init__(self) -> None:
-        saved = Settings()
-        self._key = saved.anthropic_api_key.get_secret_value().strip() if saved.anthropic_api_key else ""
-        self._url = saved.anthropic_base_url or OFFICIAL_URL
+    @cached_property
+    def client(self) -> anthropic.AsyncAnthropic:
+        key, token = (self.server.keys.get(name) for name in ("anthropic_api_key", "anthropic_auth_token"))
         # With a key always given, the SDK never falls back on a login that it finds on the machine.
-        self._client = anthropic.AsyncAnthropic(api_key=self._key or "none", base_url=self._url, max_retries=0)
+        login: Any = {"api_key": key or "none"}
+        if token and not (key and self.server.is_official):
+            login = {"auth_token": token}
+        return anthropic.AsyncAnthropic(**login, base_url=self.server.url, max_retries=0)
+
+    @property
+    def identity(self) -> str:
+        return f"{self.name} {self.server.address}"
+
+    def list_price(self) -> prices.Price:
+        if not self.server.is_official and self.server.runs_models_here and not self.name.endswith("cloud"):
+            return prices.FREE
+        return prices.listed(self.name) or prices.dearest()
+
+    def thinking_room(self, role: str) -> int:
+        return thinking.room(role) if thinking.claude_thinks(self.name) else 0
+
+    def body(self, request: Request) -> Json:
+        entry = self._entry.to_dict(warnings=False) if self._entry else {}
+        takes_effort = thinking.claude_thinks(self.name)
+        with suppress(LookupError, TypeError):
+            takes_effort &= entry["capabilities"]["effort"]["supported"]  # pyright: ignore[reportIndexIssue]
+        # A request that warms the cache must have the effort of those that will read it.
+        effort = thinking.effort(request.role) if takes_effort and request.max_tokens else None
+        body = messages_format.body(request, self.name, effort)
+        limit = entry.get("max_tokens")
+        return body | {"max_tokens": min(request.max_tokens, limit)} if limit and isinstance(limit, int) else body
 
     async def check(self, model: str) -> None:
-        if not self._key and self._url == OFFICIAL_URL:
+        if not self.server.key and self.server.is_official:
+            raise self.server.missing_key(model)
+        if re.search(r"/v1(/messages)?$", self.server.url):
             raise AutoresearchError(
-                f"{model} needs an API key. Set ANTHROPIC_API_KEY, or anthropic_api_key in {settings.config_path()}. "
-                "Without a key, use --model claude-code:sonnet (a Claude subscription) or --model local:HUB_ID."
+                f"ANTHROPIC_BASE_URL must not end in /v1, which is added to it. Set it to "
+                f"{self.server.address.rpartition('/v1')[0]}. For a server that is OpenAI-compatible, set "
+                f"OPENAI_BASE_URL instead, and use --model openai:{self.name}."
             )
+        if gone := await self._why_gone():
+            raise AutoresearchError(str(self.server.failure(model, 404, gone)))
+
+    async def successor(self) -> str | None:
+        line = re.match(r"claude-([a-z]+)-", self.name)
+        if not line or (not self.server.key and self.server.is_official) or not await self._why_gone():
+            return None
+        return (await self.current_models()).get(line[1])
+
+    async def current_models(self) -> dict[str, str]:
+        """The newest active model of each line, as the catalogue has them. Empty for a server that has none."""
+        newest: dict[str, str] = {}
+        with suppress(anthropic.APIError, ValueError, TypeError, AttributeError):
+            page = await self.client.models.list(limit=1000, timeout=LOOK_UP_SECONDS)
+            for entry in page.data:  # the newest come first
+                if entry.line and entry.lifecycle == "active":
+                    newest.setdefault(entry.line, entry.id)
+        return newest
+
+    async def _why_gone(self) -> str | None:
+        """What the catalogue says against this model, if anything."""
         try:
-            await self._client.models.retrieve(model, timeout=20)
+            entry = self._entry or await self.client.models.retrieve(self.name, timeout=LOOK_UP_SECONDS)
+            self._entry = entry if isinstance(entry, ModelInfo) else None
+            if self._entry and entry.lifecycle == "retired":
+                return "the catalogue lists it as retired"
+            if self._entry and entry.lifecycle == "deprecated":  # open only to earlier users. Counting is free
+                messages: Any = [{"role": "user", "content": "."}]
+                await self.client.messages.count_tokens(model=self.name, messages=messages, timeout=LOOK_UP_SECONDS)
         except anthropic.APIStatusError as error:
-            # Other servers may have no list of models: only a 404 of the API's own kind that names it counts.
-            unknown = error.status_code == 404 and "not_found_error" in str(error.body) and model in str(error.body)
-            if unknown or error.status_code == 401:
-                raise AutoresearchError(self._explain(error, model)) from None
+            if error.status_code == 401:
+                raise AutoresearchError(str(self.failure(error))) from None
+            # Other servers may have no catalogue: only an error of the API's own kind that names the model counts.
+            named = re.search("not_found_error|permission_error", str(error.body)) and self.name in _said(error)
+            return _said(error) if named and "/v1/" not in _said(error) else None
         except anthropic.APIConnectionError as error:
             if isinstance(error.__cause__, httpx2.ConnectError | httpx2.UnsupportedProtocol):
-                host = self._client.base_url.netloc.decode() or self._url
-                raise AutoresearchError(f"Cannot reach {host}. Check the network and ANTHROPIC_BASE_URL.") from None
+                raise self.server.unreachable() from None
         except ValueError:
             pass  # a body that is no JSON says nothing about the model
+        return None
 
     async def send(self, request: Request, seed: int) -> Reply:
-        timeout = httpx2.Timeout(LONGEST_START + request.max_tokens / SLOWEST_TOKENS_A_SECOND, connect=20)
-        try:
-            message = await self._client.messages.create(**_body(request), timeout=timeout)
-        except anthropic.APIStatusError as error:
-            text = self._explain(error, request.model)
-            passing = error.status_code in (408, 409, 429) or error.status_code >= 500
-            if passing and not isinstance(error, SPEND_LIMITS):
-                raise CallFailed(text, retry_after=_retry_after(error)) from None
-            if request.max_tokens == 0 and error.status_code == 400:
-                raise CallFailed(text) from None  # a server that cannot warm its cache may still answer
-            raise RunStopped(text) from None
-        except anthropic.APIConnectionError as error:
-            raise CallFailed(error.message, maybe_billed=not isinstance(error.__cause__, NEVER_SENT)) from None
-        except ValueError:
-            message = None
-        if not isinstance(message, Message) or message.usage is None or message.content is None:
-            raise CallFailed("the server's answer is not a message. Check ANTHROPIC_BASE_URL.", maybe_billed=True)
-        return _reply(message)
+        async with self.server.answering(LONGEST_START + request.max_tokens / SLOWEST_TOKENS_A_SECOND):
+            with self.failures(tolerated=() if request.max_tokens else (400,)):  # not every server can warm a cache
+                timeout = httpx2.Timeout(None, connect=20)
+                message = await self.client.messages.create(**self.body(request), timeout=timeout)
+        fields = message.to_dict(mode="json", warnings=False) if isinstance(message, Message) else {}
+        if "choices" in fields:
+            raise self._wrong_kind()
+        if not (reply := messages_format.reply(fields)):
+            raise CallFailed(NOT_A_MESSAGE, maybe_billed=True)
+        self.server.check_whole_prompt(request, reply)
+        return self.counted(request, reply)
 
     async def close(self) -> None:
-        await self._client.close()
+        if "client" in vars(self):
+            await self.client.close()
 
-    def _explain(self, error: anthropic.APIStatusError, model: str) -> str:
-        body: Any = error.body
-        detail = body.get("error") if isinstance(body, dict) else None
-        said = str(detail.get("message") if isinstance(detail, dict) else error.message)
-        said = (said.replace(self._key, "***") if self._key else said)[:300].rstrip(".")
-        if error.status_code == 401:
-            return f"The API key was refused ({said}). Check ANTHROPIC_API_KEY."
-        if error.status_code == 404:
-            return f"The model {model} is unknown or retired ({said}). Name a current one with a --model option."
-        if error.status_code == 402 or isinstance(error, SPEND_LIMITS) or "credit" in said or "usage limit" in said:
-            return f"The account cannot pay for more calls ({said}). Add credit or raise its spend limit."
-        return f"The server answered {error.status_code} for {model}: {said}."
+    @contextmanager
+    def failures(self, tolerated: tuple[int, ...] = (), as_kind: type[CallFailed] = CallFailed) -> Iterator[None]:
+        """Turn the SDK's errors into ours. A status that is `tolerated` does not stop the run."""
+        try:
+            yield
+        except anthropic.APIStatusError as error:
+            if error.status_code in tolerated:
+                raise as_kind(f"{error.status_code}: {self.server.cleaned(_said(error))}") from None
+            raise self.failure(error) from None
+        except anthropic.APIConnectionError as error:
+            raise CallFailed(error.message, maybe_billed=not isinstance(error.__cause__, NEVER_SENT)) from None
+        except (ValueError, httpx2.HTTPError):
+            raise CallFailed(NOT_A_MESSAGE, maybe_billed=True) from None
 
+    def failure(self, error: anthropic.APIStatusError) -> Exception:
+        said = _said(error)
+        if error.status_code in (404, 405, 501) and self.name not in said and "model" not in said.lower():
+            return self._wrong_kind()
+        retry_after = None
+        with suppress(KeyError, ValueError):
+            retry_after = max(0.0, float(error.response.headers["retry-after"]))
+        status = 402 if isinstance(error, SPEND_LIMITS) else error.status_code
+        return self.server.failure(self.model, status, said, retry_after)
 
-def _body(request: Request) -> Json:
-    system: list[Json] = [{"type": "text", "text": part} for part in request.system]
-    for block in system[: request.cached][request.cache_turns - CACHE_MARKS :]:
-        block["cache_control"] = CACHE
-    optional = {
-        "system": system,
-        "tools": list(request.tools),
-        "output_config": request.schema and {"format": {"type": "json_schema", "schema": request.schema}},
-    }
-    messages: list[Json] = [{"role": "user", "content": request.prompt}, *request.turns]
-    if request.cache_turns and (content := messages[-1]["content"]):
-        *earlier, last = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        messages[-1] = messages[-1] | {"content": [*earlier, last | {"cache_control": CACHE}]}
-    body = {"model": request.model, "max_tokens": request.max_tokens, "messages": messages}
-    return body | {name: value for name, value in optional.items() if value}
-
-
-def _reply(message: Message) -> Reply:
-    used = message.usage
-    counts = (used.input_tokens, used.output_tokens, used.cache_creation_input_tokens, used.cache_read_input_tokens)
-    text = "".join(block.text for block in message.content if block.type == "text")
-    stop = message.stop_reason or "none"
-    content = [block.to_dict(mode="json") for block in message.content] if stop == "tool_use" else []
-    details = message.stop_details if stop == "refusal" else None
-    refusal = details and ": ".join(filter(None, (details.category, details.explanation)))
-    return Reply(text, Usage(*(count or 0 for count in counts)), stop, content, refusal)
+    def _wrong_kind(self) -> RunStopped:
+        return RunStopped(
+            f"{self.server.address} does not speak the Messages API. Check ANTHROPIC_BASE_URL. For a server that is "
+            f"OpenAI-compatible, set OPENAI_BASE_URL instead, and use --model openai:{self.name}."
+        )
 
 
-def _retry_after(error: anthropic.APIStatusError) -> float | None:
-    with suppress(KeyError, ValueError):
-        return max(0.0, float(error.response.headers["retry-after"]))
-    return None
+def _said(error: anthropic.APIStatusError) -> str:
+    body: Any = error.body
+    detail = body.get("error") if isinstance(body, dict) else None
+    return str(detail.get("message") if isinstance(detail, dict) else error.message)
+
+
+class MessageBatches:
+    def __init__(self, backend: MessagesBackend) -> None:
+        self._backend = backend
+        self._sent: dict[str, Request] = {}
+
+    async def submit(self, requests: dict[str, Request]) -> str:
+        entries: Any = [{"custom_id": name, "params": self._backend.body(each)} for name, each in requests.items()]
+        with self._backend.failures(tolerated=(400, 403, 404, 405, 413, 501), as_kind=CannotBatch):
+            batch = await self._backend.client.messages.batches.create(requests=entries)
+        if getattr(batch, "type", None) != "message_batch":
+            raise CannotBatch("the answer is no batch")
+        self._sent |= requests
+        return batch.id
+
+    async def results(self, batch: str) -> dict[str, Reply | CallFailed] | None:
+        batches = self._backend.client.messages.batches
+        with self._backend.failures(tolerated=(404,), as_kind=CannotBatch):
+            if getattr(await batches.retrieve(batch), "processing_status", None) != "ended":
+                return None
+            lines = [line.to_dict(mode="json", warnings=False) async for line in await batches.results(batch)]
+        return dict(map(self._outcome, lines))
+
+    async def cancel(self, batch: str) -> None:
+        with self._backend.failures():
+            await self._backend.client.messages.batches.cancel(batch, timeout=LOOK_UP_SECONDS)
+
+    def _outcome(self, line: Json) -> tuple[str, Reply | CallFailed]:
+        name, result = line["custom_id"], line["result"]
+        request = self._sent.pop(name, None)
+        if result["type"] in ("expired", "canceled"):
+            return name, Unserved(f"its batch was {result['type']}.", retry_after=0)
+        if result["type"] != "succeeded":
+            return name, CallFailed(f"{self._backend.server.cleaned(result.get('error'))}.", retry_after=0)
+        if not (reply := messages_format.reply(result["message"])):
+            return name, CallFailed(NOT_A_MESSAGE, maybe_billed=True, retry_after=0)
+        return name, self._backend.counted(request, reply) if request else reply

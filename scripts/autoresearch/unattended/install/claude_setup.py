@@ -8,32 +8,22 @@ from typing import Any
 
 from autoresearch.capturing.claude_events import MATCHERS
 from autoresearch.capturing.enrolment import OUR_SKILL
-from autoresearch.config.skill_places import claude_dir
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import read_text, write_text
 from autoresearch.skill_loader import Skill
 from autoresearch.unattended.install.foreign_json import JsonFile
+from autoresearch.unattended.install.hook_health import HOOK_END, ours_in, settings_file
 
 SOURCE = Path(__file__).with_name("SKILL.md")  # in a checkout, a link to skills/autoresearch/
 REGISTRY = "skill-registry.json"
-# Python exits 2 when its script is gone, and exit 2 blocks the user's prompt.
-HOOK_END = " >/dev/null 2>&1 || true # autoresearch"
 SEAL = "<!-- Installed by autoresearch setup, which leaves this file alone once it is edited. {} -->\n"
-
-
-def settings_file() -> JsonFile:
-    file = JsonFile(claude_dir() / "settings.json")
-    hooks = file.value.get("hooks", {}) if isinstance(file.value, dict) else None
-    if not isinstance(hooks, dict) or not all(isinstance(hooks.get(event, []), list) for event in MATCHERS):
-        raise AutoresearchError(f"{file.path} does not have the shape of Claude Code's settings. Mend its `hooks`.")
-    return file
 
 
 def has_hooks() -> bool:
     with suppress(AutoresearchError):
         hooks = settings_file().value.get("hooks", {})
-        return all(any(map(_ours_in, hooks.get(event, []))) for event in MATCHERS)
+        return all(any(map(ours_in, hooks.get(event, []))) for event in MATCHERS)
     return False
 
 
@@ -41,7 +31,7 @@ def add_hooks(file: JsonFile) -> None:
     command = shlex.join(processes.command("hook.py")) + HOOK_END
     for event, matcher in MATCHERS.items():
         groups = file.value.setdefault("hooks", {}).setdefault(event, [])
-        ours = [hook for group in groups for hook in _ours_in(group)]
+        ours = [hook for group in groups for hook in ours_in(group)]
         for hook in ours:
             hook["command"] = command
         if not ours:
@@ -53,8 +43,8 @@ def remove_hooks(file: JsonFile) -> None:
     """A group, an event or `hooks` itself goes too if that leaves it empty."""
     hooks = file.value.get("hooks", {})
     for event in MATCHERS:
-        for group in [group for group in hooks.get(event, []) if _ours_in(group)]:
-            group["hooks"] = [hook for hook in group["hooks"] if hook not in _ours_in(group)]
+        for group in [group for group in hooks.get(event, []) if ours_in(group)]:
+            group["hooks"] = [hook for hook in group["hooks"] if hook not in ours_in(group)]
             if not group["hooks"]:
                 hooks[event].remove(group)
             if not hooks[event]:
@@ -62,11 +52,6 @@ def remove_hooks(file: JsonFile) -> None:
             if not hooks:
                 del file.value["hooks"]
     file.save()
-
-
-def _ours_in(group: Any) -> list[dict[str, Any]]:
-    hooks = (group.get("hooks") if isinstance(group, dict) else None) or []
-    return [hook for hook in hooks if isinstance(hook, dict) and str(hook.get("command")).endswith(HOOK_END)]
 
 
 def add_skill(skills_dir: Path) -> bool:

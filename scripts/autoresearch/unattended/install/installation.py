@@ -1,6 +1,5 @@
 """`setup` and its reversal. A receipt says what was added, so that only that is taken away."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,16 +13,18 @@ from autoresearch.config.skill_places import claude_dir, skills_dirs
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import state_dir
 from autoresearch.models.backends.claude_code import PREFIX as SUBSCRIPTION
-from autoresearch.unattended.install import claude_setup, saving
+from autoresearch.unattended.install import claude_setup, hook_health, saving
 from autoresearch.unattended.install.foreign_json import JsonFile
 from autoresearch.unattended.notify import channels
 
+LOGIN_TOKEN = "sk-ant-oat"
+"""Starts a claude.ai token, which by Claude Code's terms no other program may store."""
 SUBSCRIPTION_MODELS = {"model": f"{SUBSCRIPTION}sonnet", "model_judge": f"{SUBSCRIPTION}haiku"}
 
 
 def has_only_subscription() -> bool:
     """No model has been chosen, there is no way to the API, and Claude Code is installed."""
-    chosen = settings.load().keys() & {"model", *ROLES, "anthropic_api_key", "anthropic_base_url"}
+    chosen = settings.load().keys() & {"model", *ROLES, *settings.SERVICES["anthropic"].names}
     return not chosen and bool(shutil.which("claude"))
 
 
@@ -37,13 +38,9 @@ def complete(given: dict[str, Any]) -> dict[str, Any]:
         values["skills_dir"] = options.skills_dir
         if not options.skills_dir.is_dir():
             raise AutoresearchError(f"--skills-dir: {options.skills_dir} is not a folder. Check the path.")
-    models = [getattr(options, role) for role in ROLES]
-    shell = {name: value for name, value in settings.from_environment().items() if name.startswith("telegram_")}
-    if any(not model.startswith((SUBSCRIPTION, "local:")) for model in models):
-        shell |= {name: value for name, value in settings.from_environment().items() if name.startswith("anthropic_")}
-    if any(model.startswith(SUBSCRIPTION) for model in models) and (token := os.environ.get("CLAUDE_CODE_OAUTH_TOKEN")):
-        shell["claude_code_oauth_token"] = token
-    values = shell | values
+    services = {settings.service_of(getattr(options, role)) for role in ROLES}
+    for service in filter(None, ["telegram", *services]):
+        values = _from_shell(settings.SERVICES[service]) | values
     if "model" in values:  # a role saved earlier would win over it
         values = dict.fromkeys(ROLES) | values
     saved = own_settings(values)
@@ -52,17 +49,31 @@ def complete(given: dict[str, Any]) -> dict[str, Any]:
     return values
 
 
+def _from_shell(service: settings.Service) -> dict[str, Any]:
+    """A service's settings in this shell. A key and its server replace the saved ones together."""
+    saved, variables = settings.from_file(), settings.from_environment()
+    shell = {name: value for name, value in variables.items() if name in service.names and LOGIN_TOKEN not in value}
+    moved = service.url in shell and service.url_in(shell) != service.url_in(saved)
+    rekeyed = any(name in shell and shell[name] != saved.get(name) for name in service.keys)
+    if service.has_key_in(saved) and (moved or rekeyed):
+        return dict.fromkeys((service.url, *service.keys)) | shell
+    return shell
+
+
 def own_settings(values: dict[str, Any]) -> Settings:
-    return Settings(**{name: value for name, value in values.items() if name in Settings.model_fields})
+    return Settings(
+        **{name: value for name, value in values.items() if name in Settings.model_fields and value is not None}
+    )
 
 
 def install(values: dict[str, Any], hooks: bool) -> Iterator[str]:
     """Yields a line for each thing done."""
-    claude, receipt = claude_setup.settings_file(), _receipt()
+    claude, receipt = hook_health.settings_file(), _receipt()
     if names := [name for name, value in values.items() if value is not None]:
         _note(receipt, "settings", *(name for name in names if name not in settings.from_file()))
         saving.save(values)
-        yield f"Saved in {settings.config_path()}: {', '.join(names)}"
+        for path in dict.fromkeys(map(saving.place_of, names)):
+            yield f"Saved in {path}: {', '.join(name for name in names if saving.place_of(name) == path)}"
     places = [claude_dir() / "skills"] if hooks else []
     if hooks:
         _note(receipt, "created", *([] if claude.path.exists() else [str(claude.path)]))
@@ -85,7 +96,7 @@ def install(values: dict[str, Any], hooks: bool) -> Iterator[str]:
 
 
 def uninstall() -> Iterator[str]:
-    claude, receipt = claude_setup.settings_file(), _receipt()
+    claude, receipt = hook_health.settings_file(), _receipt()
     claude_setup.remove_hooks(claude)
     if not claude.value and str(claude.path) in receipt.value.get("created", []):
         claude.path.unlink(missing_ok=True)
@@ -99,7 +110,7 @@ def uninstall() -> Iterator[str]:
     names = [name for name in [*receipt.value.get("settings", []), "enrolled"] if name in settings.from_file()]
     if names:
         saving.save(dict.fromkeys(names))
-        yield f"Removed from {settings.config_path()}: {', '.join(names)}"
+        yield f"Removed from the settings: {', '.join(names)}"
     receipt.path.unlink(missing_ok=True)
 
 

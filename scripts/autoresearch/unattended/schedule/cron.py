@@ -5,7 +5,8 @@ import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -15,11 +16,17 @@ from crontab import CronSlices
 from autoresearch.config import settings
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.files import PRIVATE, keep_out_of_git, write_text
 
 OURS = re.compile(r"(@\w+|[\d*]\S*(?: +\S+){4}) +(.*) # autoresearch: (.+)")
 EVERY_SKILL = "--all"
 MAX_COMMAND_BYTES = 990
 PLACES = ("XDG_CONFIG_HOME", "XDG_STATE_HOME", "CLAUDE_CONFIG_DIR", "HF_HOME")
+AWS_FILES = ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE")
+NETWORK = re.compile(
+    r"(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL|AWS)_CA_BUNDLE|NODE_EXTRA_CA_CERTS"
+)
+NEVER_SAVED = ("CLAUDE_CODE_OAUTH_TOKEN", "AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
 PROGRAMS = ("claude", "node", "cokacdir")
 
 
@@ -49,6 +56,7 @@ def add(name: str, when: str, arguments: list[str]) -> None:
     os.close(processes.open_log(log))
     # The working folder decides where skills are looked for, unless the settings do.
     start = shlex.join(["env", *_variables(), *processes.command(), *arguments])
+    start = _network_settings(name) + start
     command = f"cd {shlex.quote(str(Path.cwd()))} 2>/dev/null; {start} >>{shlex.quote(str(log))} 2>&1"
     command = f"{command} # autoresearch: {name}".replace("%", r"\%")
     if "\n" in command or len(os.fsencode(command)) > MAX_COMMAND_BYTES:
@@ -62,23 +70,45 @@ def remove(name: str | None) -> int:
     kept = _without(name, lines)
     if kept != lines:
         _write(kept)
+    for entry in filter(None, map(_entry, set(lines) - set(kept))):
+        _network_file(entry.name).unlink(missing_ok=True)
     return len(lines) - len(kept)
 
 
 @contextmanager
-def without_shell_settings() -> Iterator[list[str]]:
+def without_shell_settings(models: Iterable[str]) -> Iterator[list[str]]:
     """See the settings as cron will. Yields the variables that say something which the settings file does not."""
-    saved = settings.from_file()
-    names = (*settings.WELL_KNOWN_VARIABLES, "CLAUDE_CODE_OAUTH_TOKEN")
-    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith((*names, settings.PREFIX))}
+    saved, services = settings.from_file(), {"telegram", *filter(None, map(settings.service_of, models))}
+    meanings = {variable: name for name, variables in settings.VARIABLES.items() for variable in variables}
+    relevant = (settings.PREFIX, "CLAUDE_", *settings.variables_of(services), *["AWS_"] * ("bedrock" in services))
+    ours = [name for name in os.environ if name in (*meanings, *NEVER_SAVED) or name.startswith(settings.PREFIX)]
+    hidden = {name: os.environ.pop(name) for name in ours}
+
+    def is_saved(variable: str) -> bool:
+        name = meanings.get(variable, variable.removeprefix(settings.PREFIX).lower())
+        return hidden[variable] == str(saved.get(name, ""))
+
     try:
-        yield [name for name, value in hidden.items() if value != str(saved.get(_setting(name), ""))]
+        yield [name for name in hidden if name.startswith(relevant) and not is_saved(name)]
     finally:
         os.environ.update(hidden)
 
 
-def _setting(variable: str) -> str:
-    return variable.removeprefix(settings.PREFIX).lower()
+def _network_file(name: str) -> Path:
+    return settings.keys_path().with_name(f"cron-{zlib.crc32(os.fsencode(name)):08x}.sh")
+
+
+def _network_settings(name: str) -> str:
+    """A command that sets this shell's proxies and certificates, from a file: a proxy's URL may hold a password."""
+    path = _network_file(name)
+    values = {name: value for name, value in os.environ.items() if NETWORK.fullmatch(name) or name in AWS_FILES}
+    if not values:
+        path.unlink(missing_ok=True)
+        return ""
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    keep_out_of_git(path.parent, "*")
+    write_text(path, "".join(f"export {name}={shlex.quote(value)}\n" for name, value in values.items()), PRIVATE)
+    return f"command . {shlex.quote(str(path))}; "  # with `command`, a missing file does not end the shell
 
 
 def _variables() -> list[str]:
@@ -98,6 +128,7 @@ def _without(name: str | None, lines: list[str]) -> list[str]:
 
 
 def _crontab(argument: str, text: str = "") -> subprocess.CompletedProcess[bytes]:
+    processes.refuse_windows("schedule")
     if not (program := shutil.which("crontab")):
         raise AutoresearchError("There is no `crontab` program. Install cron, or use `autoresearch auto`.")
     english = os.environ | {"LC_ALL": "C"}

@@ -12,8 +12,10 @@ from importlib.util import find_spec
 from typing import Any
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
+from autoresearch.models import prices
 from autoresearch.models.backend import Reply, Request
-from autoresearch.models.backends.local.chat import has_tool_calls
+from autoresearch.models.backends.local.tool_calls import has_tool_calls
+from autoresearch.models.backends.model_backend import ModelBackend
 
 PREFIX = "local:"
 PACKAGES = ("torch", "transformers", "llguidance")
@@ -99,16 +101,19 @@ class _Worker(threading.Thread):
                 return
 
 
-class LocalBackend:
+class LocalBackend(ModelBackend):
     small = True
 
     def __init__(self, model: str = "") -> None:
-        self._model = model
+        super().__init__(model)
         self._workers: dict[str, _Worker] = {}
 
     @cached_property
-    def has_tools(self) -> bool:
-        return bool(self._model and find_spec("transformers")) and has_tool_calls(self._model.removeprefix(PREFIX))
+    def has_tools(self) -> bool:  # pyright: ignore[reportIncompatibleVariableOverride]
+        return bool(self.model and find_spec("transformers")) and has_tool_calls(self.model.removeprefix(PREFIX))
+
+    def list_price(self) -> prices.Price:
+        return prices.FREE
 
     async def check(self, model: str) -> None:
         """Also downloads the model. Its weights are read at the first request."""

@@ -15,7 +15,7 @@ import torch
 from autoresearch.core.errors import RunStopped
 from autoresearch.core.events import Json
 from autoresearch.models.backend import Reply, Request, Usage
-from autoresearch.models.backends.local import chat
+from autoresearch.models.backends.local import tool_calls
 from autoresearch.models.backends.local.attention import Decoder, SerialDecoder, SharedDecoder, Tokens
 from autoresearch.models.backends.local.loading import Checkpoint, has_plain_attention
 
@@ -106,16 +106,16 @@ class Engine:
             generation.reply = Reply(text, usage, "end_turn" if ended else "max_tokens")
             if generation.call_start:
                 before = self._decode(generation.tokens[generation.prompt_length : generation.call_start])
-                said = before.removesuffix(chat.CALL_START).rstrip()
-                content = chat.blocks(said, text.removeprefix(before), generation.request) if ended else []
+                said = before.removesuffix(tool_calls.CALL_START).rstrip()
+                content = tool_calls.blocks(said, text.removeprefix(before), generation.request) if ended else []
                 generation.reply = Reply(said, usage, "tool_use" if ended else "max_tokens", content)
         elif generation.request.tools and not grammar and self._begins_call(written):
             generation.call_start = len(generation.tokens)
-            generation.grammar = self._grammar(chat.call_schema(generation.request), opening="\n")
+            generation.grammar = self._grammar(tool_calls.call_schema(generation.request), opening="\n")
             self._extend(generation, [])
 
     def _begins_call(self, written: Tokens) -> bool:
-        return self._tokenizer.decode(written[-len(chat.CALL_START) :]).endswith(chat.CALL_START)
+        return self._tokenizer.decode(written[-len(tool_calls.CALL_START) :]).endswith(tool_calls.CALL_START)
 
     def _decode(self, tokens: Tokens) -> str:
         return self._tokenizer.decode(tokens, skip_special_tokens=True)
@@ -124,13 +124,13 @@ class Engine:
         def encode(*messages: Json) -> Tokens:
             return self._tokenizer.apply_chat_template(
                 [message | {"content": message["content"].encode(errors="replace").decode()} for message in messages],
-                tools=chat.functions(request) or None,
+                tools=tool_calls.functions(request) or None,
                 add_generation_prompt=True,
                 enable_thinking=False,
                 return_dict=False,
             )
 
-        system, (first, *turns) = "".join(request.system), chat.messages(request)
+        system, (first, *turns) = "".join(request.system), tool_calls.messages(request)
         if not system:
             return encode(first, *turns)
         try:

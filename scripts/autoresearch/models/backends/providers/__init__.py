@@ -1,0 +1,1 @@
+"""Other providers, through pydantic-ai. Imported only with the `providers` extra."""
