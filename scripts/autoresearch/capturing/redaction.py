@@ -41,7 +41,7 @@ NUMBERS = (
     r"\+\d(?P<secret>(?:[ .()–-]{0,2}\d){7,14})",
     r"(?:82[ -]?1\d|0(?:1\d|2|[3-8]\d|50\d))(?P<secret>[ .)–-]{0,3}\d{3,4}[ .–-]{0,3}\d{4})",
     r"(?P<secret>(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4})",
-    r"(?i:account(?: number| no\.?)?|계좌(?:번호)?|은행|뱅크|농협)[^\d\n]{0,12}(?P<secret>\d[\d -]{7,18}\d)",
+    r"(?i:account|계좌|은행|뱅크|농협)[^\d\n]{0,12}(?!\d{4}-\d\d-\d\d(?![\d-]))(?P<secret>\d[\d -]{6,18}\d)",
     r"(?P<secret>\d{3}-\d\d-\d{4}|\d{3,6}-\d{2,6}-\d{6,7})",  # a US social security number, a Korean account
     r"0(?P<secret>[1-9]\d{1,3} \d{3,4} ?\d{3,4})",
 )

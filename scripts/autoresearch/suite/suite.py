@@ -117,9 +117,10 @@ def load_suite(
         message = f"{folder / 'evals' / INPUTS} {lack}. {remedy}, or give --test-input or --test-inputs-file."
         raise reader.notes.error(message)
     files = [options.checklist, options.test_inputs_file, *found.cases, *trigger_requests.files(folder)]
-    suite = Suite(items=checklist.items if checklist else [], inputs=list(inputs))
+    items = checklist.items if checklist else []
+    notes = reader.notes.lines(options.lang or Suite(items=items, inputs=list(inputs)).lang)
     sources = _sources(folder, [path for path in files if path], reader.fixtures)
-    return suite.model_copy(update={"notes": reader.notes.lines(options.lang or suite.lang), "sources": sources})
+    return Suite(items=items, inputs=list(inputs), notes=notes, sources=sources)
 
 
 def _given(entry: Any, number: int) -> Input:

@@ -37,6 +37,7 @@ suite_file_entry:
   en: "an entry of 'files' is neither a path nor an object with 'path' and 'content'"
   ko: "'files'의 항목이 경로도 아니고 'path'와 'content'를 가진 객체도 아닙니다"
 suite_files_too_large: {en: "its files are over {size} MB, or over {count:,} in number", ko: "파일이 {size}MB 또는 {count:,}개를 넘습니다"}
+suite_no_prompt: {en: "it has no prompt", ko: "프롬프트가 없습니다"}
 suite_needs_history: {en: "it continues a saved conversation", ko: "저장된 대화를 이어 가는 케이스입니다"}
 suite_needs_mcp: {en: "it needs MCP tools", ko: "MCP 도구가 필요합니다"}
 suite_script_reaches_out: {en: "its script {name} uses files outside the case's folder", ko: "{name} 스크립트가 케이스 폴더 밖의 파일을 사용합니다"}

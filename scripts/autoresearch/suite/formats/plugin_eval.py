@@ -43,6 +43,8 @@ def read_case(folder: Path, name: str, fixtures: Fixtures) -> Case:
         _read_graders(case, graders)
         case.values["text"] = settings.get("prompt")
         case.owners += [name, *map(str, criteria.listed(settings.get("tags")))]
+        if not case.text:
+            raise LeftOut("no_prompt")
         _read_context(case, settings, folder, fixtures)
     except LeftOut as left_out:
         case.left_out = left_out.why
