@@ -32,6 +32,7 @@ def prepare(home: Path) -> str:
         (folder / "SKILL.md").write_text("Write an advertisement.\n")
         own = "".join(f"  - id: own-{n}\n    text: {REQUEST}{n}\n" for n in range(80))
         (folder / "evals" / "test-inputs.yaml").write_text(f"inputs:\n{own}", "utf-8")
+    (home / ".claude" / "skills" / "skill-2" / ".git").mkdir()
     turn = json.dumps({"type": "assistant", "message": {"content": "x" * 2000}}) + "\n"
     (home / "transcript").write_text(turn * 10_000)
     for arguments in (["setup", "--lang", "ko"], ["auto", "enable", "--all", "--capture-only"]):
@@ -66,6 +67,7 @@ def main() -> int:
             "Not enrolled": lambda _: {"skill": "other", "args": REQUEST},
             "Captured, beside 80 own inputs": lambda number: {"skill": "skill-0", "args": f"{REQUEST}new {number}"},
             "The same, from a 20 MB transcript": from_transcript,
+            "The same, in a git repository": lambda number: {"skill": "skill-2", "args": f"{REQUEST}new {number}"},
         }
         print(f"{REPEATS} uses each, {SKILLS} skills, {os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}\n")
         print("| Use | Median | 90th percentile | Processor time |\n|---|---|---|---|")
@@ -77,8 +79,9 @@ def main() -> int:
             medians.append(statistics.median(clock))
             figures = (medians[-1], statistics.quantiles(clock, n=10)[-1], statistics.median(used))
             print(f"| {name} | {' | '.join(f'{figure:.0f} ms' for figure in figures)} |")
-        for name in ("skill-0", "skill-1"):
-            if (home / ".claude/skills" / name / "evals/test-inputs.yaml").read_text("utf-8").count("captured-") != 20:
+        for name in ("skill-0", "skill-1", "skill-2"):
+            files = (home / ".claude/skills" / name / "evals").glob("*-inputs.yaml")
+            if sum(path.read_text("utf-8").count("captured-") for path in files) != 20:
                 sys.exit(f"The hook did not capture for {name}, so its times mean nothing.")
     return int(max(medians) > LIMIT_MS)
 

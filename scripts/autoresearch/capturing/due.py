@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autoresearch.capturing import records
 from autoresearch.capturing.inputs_file import ListedInput
+from autoresearch.config import settings
 from autoresearch.config.rules import Mode, Rules
 from autoresearch.core import processes
 from autoresearch.core.files import state_dir
@@ -46,4 +47,4 @@ def start_worker() -> None:
     with suppress(BlockingIOError):
         with worker_turn():
             pass
-        processes.start_detached(["auto", "work"])
+        processes.start_detached(["auto", "work"], withheld=settings.overriding_variables())

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch.config.skill_places import lasting_path
+from autoresearch.core import processes
 from autoresearch.core.files import state_dir, write_text
 
 Record = dict[str, Any]
@@ -21,6 +22,7 @@ def locked(folder: Path, wait: bool = True) -> Iterator[None]:
 
     Importing filelock would use up 40 of the hook's 100 ms.
     """
+    processes.refuse_windows("Capture")
     import fcntl  # Windows has none, and attended runs import this module there too
 
     folder.mkdir(parents=True, exist_ok=True)
