@@ -100,6 +100,8 @@ class Executor(Protocol):
     """All that decides its outputs, besides the version and the input."""
     acts: bool
     """Its model has real tools, so that criteria about actions can be measured."""
+    runs_commands: bool
+    """It has a sandbox, so that checks with a command can be run."""
 
     async def prepare(self, place: str, runs: Sequence[tuple[Version, Input]]) -> None:
         """Do what makes these runs cheaper, before they start together."""
@@ -154,9 +156,10 @@ class Prompts:
 
     async def warm(self, place: str, requests: Sequence[Request]) -> None:
         """Fill the cache first wherever that is cheaper than letting requests sent together each write to it."""
-        backend = self._caller.backend(self._blank.model)
-        if backend.small or not backend.has_tools or "claude" not in self._blank.model:
+        if not self._caller.backend(self._blank.model).warms:
             return
+        if self._caller.batched(self._blank.model, self._blank.role):
+            self.forget_cache()  # a batch takes longer than the cache lasts
         groups: dict[tuple[str, ...], list[Request]] = {}
         for request in requests:
             groups.setdefault(request.system[: request.cached], []).append(request)
@@ -220,10 +223,10 @@ class Conversation:
 class ChatExecutor:
     """One exchange of text. The model may read the skill's other files first."""
 
-    acts = False
+    acts = runs_commands = False
 
     def __init__(self, original: Version, options: SkillOptions, caller: Caller) -> None:
-        self.identity = f"chat {options.model_execute} {options.max_output_tokens}"
+        self.identity = f"chat {caller.identity(options.model_execute)} {options.max_output_tokens}"
         self._caller = caller
         self._backend = caller.backend(options.model_execute)
         self._prompts = Prompts(original.skill, options, caller)

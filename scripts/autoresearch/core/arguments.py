@@ -19,6 +19,7 @@ MONEY = re.compile(
 def _placeholders(names: Sequence[str]) -> re.Pattern[str]:
     name = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     return re.compile(
+        r"(?P<kept>(?<!\\)(?:\\\\)+\\\$)|"
         rf"(?P<escape>(?<!\\)\\\$(?=\d|ARGUMENTS|{name}))|\$\{{CLAUDE_(?P<variable>SKILL_DIR|PROJECT_DIR|SESSION_ID)\}}"
         rf"|\$(?P<name>{name})(?![\[\w])|\$ARGUMENTS\[(?P<index>\d{{1,9}})\]|\$ARGUMENTS|{POSITION}",
         re.ASCII,
@@ -33,8 +34,8 @@ def names_in(declared: object) -> list[str]:
 
 def first_argument(body: str, names: Sequence[str]) -> int | None:
     """Where the text first depends on the request."""
-    found = (each for each in _placeholders(names).finditer(body) if each.lastgroup not in ("escape", "variable"))
-    return next((each.start() for each in found), None)
+    constant = ("kept", "escape", "variable")
+    return next((each.start() for each in _placeholders(names).finditer(body) if each.lastgroup not in constant), None)
 
 
 def fill_in(body: str, request: str, names: Sequence[str] = (), skill_dir: str = ".", project_dir: str = ".") -> str:
@@ -44,6 +45,8 @@ def fill_in(body: str, request: str, names: Sequence[str] = (), skill_dir: str =
 
     def value(found: re.Match[str]) -> str:
         match found.lastgroup:
+            case "kept":
+                return found[0]
             case "escape":
                 return "$"
             case "variable":

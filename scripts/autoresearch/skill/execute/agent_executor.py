@@ -18,6 +18,7 @@ from autoresearch.models.backend import Request
 from autoresearch.models.backends.claude_code import ClaudeCodeBackend
 from autoresearch.models.caller import Caller
 from autoresearch.skill.execute import aftermath
+from autoresearch.skill.execute.claude_session import ClaudeSession
 from autoresearch.skill.execute.confinement import Confinement
 from autoresearch.skill.execute.sandbox import SandboxLost, open_sandbox
 from autoresearch.skill.execute.simulated_user import SimulatedUser
@@ -52,7 +53,8 @@ class AgentExecutor:
         self._name = original.skill.name
         self._skill_dir = f"{SKILLS}/{self._name}"
         self._check_files = aftermath.check_files(original.skill, suite)
-        small, runs_commands = self._backend.small, confinement is not None
+        self.runs_commands = runs_commands = confinement is not None
+        small = self._backend.small
         self._tools = tools_for(runs_commands, small)
         self._declared = tuple(declaration(tool, small) for tool in self._tools)
         facts = {"small": small, "runs_commands": runs_commands, "network": options.allow_network}
@@ -62,7 +64,7 @@ class AgentExecutor:
         self._slots = asyncio.Semaphore(options.concurrency)
         limits = (options.max_output_tokens, options.max_turns, options.allow_network, list(map(str, options.mount)))
         told = (self._opening, self._skill_heading, self._declared)
-        self.identity = f"agent {options.model_execute} {_digest(told, limits, self._check_files)}"
+        self.identity = f"agent {caller.identity(options.model_execute)} {_digest(told, limits, self._check_files)}"
 
     def dearest_call(self, version: Version, entry: Input) -> float:
         """With room for one long tool result."""
@@ -150,8 +152,6 @@ class AgentExecutor:
         async with AsyncExitStack() as stack:
             send = None
             if isinstance(self._backend, ClaudeCodeBackend):
-                from autoresearch.skill.execute.claude_session import ClaudeSession
-
                 send = (await stack.enter_async_context(ClaudeSession(self._backend))).send
             for turn in range(self._options.max_turns):
                 reply = await self._caller.ask(f"{place}/{turn}", talk.request, usable, send=send)

@@ -117,8 +117,8 @@ class Sandbox:
     async def read(self, path: str, limit: int) -> bytes:
         return self._as_shown((await self._ask(b"read", self._as_real(path), b"%d" % limit))[0])
 
-    async def write(self, path: str, content: bytes) -> None:
-        await self._ask(b"write", self._as_real(path), content)
+    async def write(self, path: str, content: bytes | str) -> None:
+        await self._ask(b"write", self._as_real(path), self._as_real(content) if isinstance(content, str) else content)
 
     async def files(self, top: str) -> dict[str, Stamp]:
         [listing] = await self._ask(b"list", self._as_real(top))

@@ -212,7 +212,7 @@ class Toolbox:
         return "\n".join(shown + [f"[It has {len(lines)} lines. Go on with offset {rest}.]"] * (rest <= len(lines)))
 
     async def _write(self, path: str, text: str) -> str:
-        await self._workplace.write(self._path(path), text.encode())
+        await self._workplace.write(self._path(path), text)
         return f"Wrote {path}"
 
     async def _edit(self, call: Edit) -> str:

@@ -31,7 +31,9 @@ class Workplace(Protocol):
         """The first `limit` bytes."""
         ...
 
-    async def write(self, path: str, content: bytes) -> None: ...
+    async def write(self, path: str, content: bytes | str) -> None:
+        """Bytes are kept exactly. Text is the model's, and the paths in it must work when it is run."""
+        ...
 
     async def files(self, top: str) -> dict[str, Stamp]:
         """The files below a folder, or the one file that `top` is."""
@@ -53,8 +55,8 @@ class FilesOnly:
             raise ToolError("Is a directory")
         return self._files[path][0][:limit]
 
-    async def write(self, path: str, content: bytes) -> None:
-        path = posixpath.normpath(path)
+    async def write(self, path: str, content: bytes | str) -> None:
+        path, content = posixpath.normpath(path), content.encode() if isinstance(content, str) else content
         if not path.startswith((f"{WORKSPACE}/", "/tmp/")):
             raise ToolError("Read-only file system")
         if any(name.startswith(f"{path}/") or path.startswith(f"{name}/") for name in self._files):

@@ -1,5 +1,5 @@
 # Every item is scored in code: a small model is no better than chance as a judge.
-name: expense-report
+name: expenses
 items:
   - id: ran_script
     question: Does it run the script total.py?
