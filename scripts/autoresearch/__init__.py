@@ -5,7 +5,9 @@ from importlib import import_module
 TYPE_CHECKING = False  # importing `typing` would slow the capture hook
 if TYPE_CHECKING:
     from autoresearch.config.options import EvalOptions, InitOptions, RunOptions
+    from autoresearch.config.options.trigger_run import TriggerOptions
     from autoresearch.core.errors import AutoresearchError, RunStopped
+    from autoresearch.library.triggering import check_triggers, tune_description
     from autoresearch.runner import Result, optimize
     from autoresearch.skill.drafting import draft
     from autoresearch.skill.evaluation import evaluate
@@ -24,9 +26,12 @@ __all__ = [
     "Result",
     "RunOptions",
     "RunStopped",
+    "TriggerOptions",
+    "check_triggers",
     "draft",
     "evaluate",
     "optimize",
+    "tune_description",
 ]
 
 _HOMES = {
@@ -40,9 +45,12 @@ _HOMES = {
     "Result": "runner",
     "RunOptions": "config.options",
     "RunStopped": "core.errors",
+    "TriggerOptions": "config.options.trigger_run",
+    "check_triggers": "library.triggering",
     "draft": "skill.drafting",
     "evaluate": "skill.evaluation",
     "optimize": "runner",
+    "tune_description": "library.triggering",
 }
 
 
