@@ -67,6 +67,7 @@ class SimulatedLibrary:
 
     has_tools = True
     small = False
+    warms = True
 
     def __init__(self, world: World = WORLDS["good"], seed: int = 0) -> None:
         self.world = world

@@ -42,8 +42,7 @@ class Chooser:
         return replace(self._blank, prompt=clip(text, REQUEST_CHARACTERS))
 
     async def warm(self, place: str) -> None:
-        if self.caller.warms(self.model):
-            await self.caller.warm(place, self._blank)
+        await self.caller.warm(place, self._blank)
 
     async def choose(self, place: str, text: str) -> list[str]:
         """The skills that the model invoked. A failed call is sent again or raises; it never gives an empty list."""

@@ -1,0 +1,43 @@
+"""`trigger` through the command, the real SDK and a loopback server."""
+
+import json
+
+import pytest
+
+from support.choosing import ChoosingModel, make_library
+from support.server import calls, cli, text_in
+
+
+@pytest.fixture
+def library(tmp_path, server):
+    def invoke(body):
+        if body.get("tools") and body["max_tokens"]:
+            chosen = server.model.choose(text_in(body["system"]), text_in(body["messages"][0]["content"]))
+            return chosen and calls("Skill", skill=chosen)
+        return None
+
+    server.model, server.fault = ChoosingModel(), invoke
+    return make_library(tmp_path / "skills")
+
+
+def test_check_tune_report_and_undo(library):
+    def command(*arguments):
+        done = cli(*arguments, cwd=library.parent)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    path = library / "notes/SKILL.md"
+    before = path.read_bytes()
+    checked = json.loads(command("trigger", "notes", "--check", "--json"))
+    assert (checked["recall"], checked["false_rate"], path.read_bytes()) == (0, 0, before)
+    tuned = json.loads(command("trigger", "notes", "--json"))
+    assert (tuned["recall"], tuned["false_rate"], tuned["applied"]) == (1, 0, True)
+    assert "Writes minutes." in command("report", "notes", "--html", library / "page.html") + (library / "page.html").read_text()
+    command("undo", "notes")
+    assert path.read_bytes() == before
+
+
+def test_all_in_korean(library):
+    done = cli("trigger", "--all", "--lang", "ko", cwd=library.parent)
+    assert done.returncode == 0, done.stderr
+    assert "0% (0/10)" in done.stdout and "notes: SKILL.md에 적용했습니다" in done.stdout
