@@ -4,8 +4,7 @@ from importlib import import_module
 
 TYPE_CHECKING = False  # importing `typing` would slow the capture hook
 if TYPE_CHECKING:
-    from autoresearch.config.options import EvalOptions, InitOptions, RunOptions
-    from autoresearch.config.options.trigger_run import TriggerOptions
+    from autoresearch.config.options import EvalOptions, InitOptions, RunOptions, TriggerOptions
     from autoresearch.core.errors import AutoresearchError, RunStopped
     from autoresearch.library.triggering import check_triggers, tune_description
     from autoresearch.runner import Result, optimize
@@ -45,7 +44,7 @@ _HOMES = {
     "Result": "runner",
     "RunOptions": "config.options",
     "RunStopped": "core.errors",
-    "TriggerOptions": "config.options.trigger_run",
+    "TriggerOptions": "config.options",
     "check_triggers": "library.triggering",
     "draft": "skill.drafting",
     "evaluate": "skill.evaluation",

@@ -102,8 +102,8 @@ async def _check(options: TriggerOptions, tell: Tell, backend: Backend | None) -
     listing, entries = _listed(options)
     report = TriggerReport(listing, options.lang or language_of(" ".join(entry.text for entry in entries)))
     async with billed_caller(options, backend) as caller:
-        checker = Checker(caller, listing, options.model_execute, options.model_mutate, MOST_EACH_WAY)
         await caller.check([options.model_execute, options.model_mutate])
+        checker = Checker(caller, listing, options.model_execute, options.model_mutate, MOST_EACH_WAY)
         counts = {"count": len(entries), "listed": len(listing.entries)}
         dollars = sum(map(checker.likely_cost, entries))
         tell(say(report.lang, "trigger_checking", dollars=dollars, cap=options.max_cost, **counts))

@@ -6,5 +6,6 @@ from autoresearch.config.options.metric_run import MetricOptions
 from autoresearch.config.options.saved import Settings
 from autoresearch.config.options.scoring import EvalOptions
 from autoresearch.config.options.skill_run import RunOptions
+from autoresearch.config.options.trigger_run import TriggerOptions
 
-__all__ = ["EvalOptions", "InitOptions", "LoopOptions", "MetricOptions", "Options", "RunOptions", "Settings"]
+__all__ = ["EvalOptions", "InitOptions", "LoopOptions", "MetricOptions", "Options", "RunOptions", "Settings", "TriggerOptions"]

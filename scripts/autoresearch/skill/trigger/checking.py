@@ -115,7 +115,7 @@ class Checker:
         self._caller, self._listing, self._writer, self._most = caller, listing, writer, most_each_way
         self._chooser = Chooser(caller, model, listing)
         blank = self._chooser.request("")
-        self._identity = _digest(blank.model, blank.system, blank.tools, blank.schema)
+        self._identity = _digest(caller.identity(model), blank.system, blank.tools, blank.schema)
         self._is_warm = False
 
     async def check(self, entry: Entry) -> Triggering:

@@ -58,7 +58,7 @@ class Describer:
         widens, turn = target.id == FIRES, sum(each.edit.target_item == target.id for each in tried)
         mistakes = [sample.input.text for sample, _ in target.failures]
         examples = [] if widens and turn % 2 == 0 else mistakes[:SMALL_EXAMPLES]
-        opening = "Not for " if not widens else "Use when " if examples else "[A-Z][a-z]+[^i]s "
+        opening = "Not for " if not widens else "Use when " if examples else "Use it to "
         schema = one_text("sentence", opening * (lang == "en") + r'[^\n".<>]{15,}\.')
         system = small_system(skill.body)
         prompt = render("skill/trigger/small_sentence.j2", examples=examples, widens=widens, lang=lang)

@@ -63,7 +63,7 @@ class ChoiceExecutor:
     acts = False
 
     def __init__(self, caller: Caller, model: str, listing: Listing, own: Entry) -> None:
-        self.identity = f"choice {model} {listing.text}"
+        self.identity = f"choice {caller.identity(model)} {listing.text}"
         self._caller, self._model, self._listing, self._own = caller, model, listing, own
         self._choosers: dict[str, Chooser] = {}
         self._warm: set[str] = set()

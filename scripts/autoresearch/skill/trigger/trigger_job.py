@@ -46,7 +46,8 @@ from autoresearch.suite.suite import Suite, same_text
 PART, LISTING = "description", "listing.json"
 EACH_WAY, EACH_WAY_SMALL = 14, 8
 """The search's requests that should trigger the skill, and as many that should not."""
-MOST_PAIRS = 72
+FEWEST_PAIRS, FEWEST_PAIRS_SMALL, MOST_PAIRS = 36, 20, 72
+"""However plain a gain is, the confirmation needs enough near misses to see what it costs."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,8 @@ class TriggerJob:
         neighbours, items = start.listing.neighbours(start.own), items_for(own.name, self.lang)
         known = [entry.text for entry in start.known]
         writer = RequestWriter(caller, options.model_mutate, start.original.skill.body, neighbours, known)
-        each_way = EACH_WAY_SMALL if caller.backend(options.model_execute).small else EACH_WAY
+        small = caller.backend(options.model_execute).small
+        each_way = EACH_WAY_SMALL if small else EACH_WAY
         inputs, held_back = _split(start.known, each_way)
         lacking = (each_way - sum(should_trigger(entry) == label for entry in inputs) for label in (True, False))
         inputs += [as_input(request, items) for request in await writer.write("requests", *lacking)]
@@ -147,6 +149,7 @@ class TriggerJob:
             journal=journal,
             lang=self.lang,
             rng=rng,
+            fewest_pairs=FEWEST_PAIRS_SMALL if small else FEWEST_PAIRS,
             most_pairs=MOST_PAIRS,
         )
         describer = Describer(caller, options.model_mutate, own.name, neighbours, start.size_limit, self.lang)
