@@ -32,7 +32,8 @@ def test_check_tune_report_and_undo(library):
     assert (checked["recall"], checked["false_rate"], path.read_bytes()) == (0, 0, before)
     tuned = json.loads(command("trigger", "notes", "--json"))
     assert (tuned["recall"], tuned["false_rate"], tuned["applied"]) == (1, 0, True)
-    assert "Writes minutes." in command("report", "notes", "--html", library / "page.html") + (library / "page.html").read_text()
+    command("report", "notes", "--html", page := library / "page.html")
+    assert "Writes minutes." in page.read_text()
     command("undo", "notes")
     assert path.read_bytes() == before
 

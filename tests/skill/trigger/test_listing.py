@@ -26,7 +26,14 @@ def test_past_its_limit_the_least_used_keep_only_their_names():
 
 
 def test_neighbours_share_rare_words_in_any_language():
-    texts = ["회의록을 정리합니다", "Use for taxes", "Use for slides", "Use for code", "Use for maps", "회의 안건을 만듭니다"]
+    texts = [
+        "회의록을 정리합니다",
+        "Use for taxes",
+        "Use for slides",
+        "Use for code",
+        "Use for maps",
+        "회의 안건을 만듭니다",
+    ]
     listing = Listing([Entry(f"s{n}", Path(), text) for n, text in enumerate(texts)], 8000)
     assert listing.neighbours(listing.entries[0])[0].name == "s5"
 

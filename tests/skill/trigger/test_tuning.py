@@ -7,7 +7,7 @@ from autoresearch.library.triggering import tune_all
 from autoresearch.models.backend import Reply, Usage
 from autoresearch.skill import applying
 from autoresearch.skill_loader import load_skill
-from support.choosing import ChoosingBackend, ChoosingModel, add_skill
+from support.choosing import ChoosingBackend, ChoosingModel, add_skill, make_library
 
 
 def tune(library, backend=None, skill="notes", **options):
@@ -29,7 +29,12 @@ def test_a_confirmed_edit_changes_only_the_description_and_can_be_undone(library
     result = tune(library, ChoosingBackend(**kind))
     assert text(library) == before.replace(b"work.", b"work. Writes minutes.")
     summary = result.summary
-    assert (summary["applied"], summary["recall"], summary["false_rate"], summary["before"]["recall"]) == (True, 1, 0, 0)
+    assert (summary["applied"], summary["recall"], summary["false_rate"], summary["before"]["recall"]) == (
+        True,
+        1,
+        0,
+        0,
+    )
     assert [entry["file"] for entry in result.changelog["rounds"]] == ["description"]
     applying.undo(load_skill("notes", library))
     assert text(library) == before
@@ -113,8 +118,6 @@ def test_refused_requests_are_not_misses(library):
 
 @pytest.mark.parametrize("stop_after", [10, 45, 70])
 def test_a_stopped_run_resumes_on_its_snapshot_and_buys_nothing_twice(library, tmp_path, stop_after):
-    from support.choosing import make_library
-
     whole, backend = ChoosingBackend(), ChoosingBackend()
     tune(make_library(tmp_path / "other"), whole)
 

@@ -8,4 +8,13 @@ from autoresearch.config.options.scoring import EvalOptions
 from autoresearch.config.options.skill_run import RunOptions
 from autoresearch.config.options.trigger_run import TriggerOptions
 
-__all__ = ["EvalOptions", "InitOptions", "LoopOptions", "MetricOptions", "Options", "RunOptions", "Settings", "TriggerOptions"]
+__all__ = [
+    "EvalOptions",
+    "InitOptions",
+    "LoopOptions",
+    "MetricOptions",
+    "Options",
+    "RunOptions",
+    "Settings",
+    "TriggerOptions",
+]
