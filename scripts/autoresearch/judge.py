@@ -1,6 +1,7 @@
-"""Score an output against items: in code where an item has a check, else in one call to the judge."""
+"""Ask a model yes-or-no questions about one output. It never learns which version of the skill ran."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from autoresearch.core.templating import render
@@ -8,10 +9,9 @@ from autoresearch.core.text import plain
 from autoresearch.models.backend import BadReply, Reply, Request
 from autoresearch.models.caller import Caller
 from autoresearch.models.replies import ReplyModel, parse_json, schema_of
-from autoresearch.skill_executor import Output
 from autoresearch.suite.checklist import Item
-from autoresearch.suite.checks import Check
-from autoresearch.suite.inputs import Input
+
+LEAST_CACHED_CHARACTERS = 16_000  # about 4,096 tokens, below which the default judge caches nothing
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,28 @@ class Verdict:
     feedback: str
     by: Literal["judge", "check", "empty", "user"] = "judge"
     """What decided it: the judge, the item's check, the rule that nothing passes by being empty, or a correction."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that the judge is shown of one output."""
+
+    input: str
+    answer: str
+    cut_off: bool = False
+    work: str = ""
+    """An agent's actions and files."""
+
+
+@dataclass(frozen=True)
+class Briefing:
+    """What the judge needs for one question, besides its words."""
+
+    passages: tuple[str, ...] = ()
+    """Of the original skill."""
+    guidance: str = ""
+    """Drawn from the user's corrections."""
+    about_actions: bool = False
 
 
 class Answer(ReplyModel):
@@ -35,32 +57,33 @@ class Answers(ReplyModel):
 
 @dataclass(frozen=True)
 class Judge:
-    """It never learns which version ran."""
-
     caller: Caller
     model: str
+    briefings: Mapping[str, Briefing] = field(default_factory=dict)
+    """By question, and by theme for criteria that were written later."""
 
-    async def verdicts(self, place: str, items: list[Item], entry: Input, output: Output) -> list[Verdict]:
-        asked = [item for item in items if item.check is None]
-        answers = await self._ask(place, asked, entry, output) if asked else {}
-        return [_verdict(item, answers, output) for item in items]
+    def briefing(self, item: Item) -> Briefing:
+        return self.briefings.get(item.question) or self.briefings.get(item.theme or "") or Briefing()
 
-    async def _ask(self, place: str, items: list[Item], entry: Input, output: Output) -> dict[str, Answer]:
+    async def verdicts(self, place: str, items: Sequence[Item], evidence: Evidence) -> list[Verdict]:
+        """One call for all the items. Raises `Refusal` if the model will not read the output."""
+        briefings = {item.id: self.briefing(item) for item in items}
+        system = render(
+            "judge_system.j2",
+            passages=list(dict.fromkeys(passage for each in briefings.values() for passage in each.passages)),
+            guidance={name: each.guidance for name, each in briefings.items() if each.guidance},
+            actions=evidence.work or any(each.about_actions for each in briefings.values()),
+        )
+        answers = await self.ask(place, system, render("judge.j2", items=items, evidence=evidence), list(briefings))
+        return [Verdict(item, answers[item.id].passed, answers[item.id].feedback) for item in items]
+
+    async def ask(self, place: str, system: str, prompt: str, ids: Sequence[str]) -> dict[str, Answer]:
         def parse(reply: Reply) -> dict[str, Answer]:
             answers = parse_json(reply, Answers).items
-            if sorted(plain(answer.id) for answer in answers) != sorted(item.id for item in items):
+            if sorted(plain(answer.id) for answer in answers) != sorted(ids):
                 raise BadReply("the judge did not give exactly one verdict for each item.")
             return {plain(answer.id): answer for answer in answers}
 
-        system, prompt = render("judge_system.j2"), render("judge.j2", items=items, input=entry.text, output=output)
-        request = Request("judge", self.model, (system,), prompt, 2000 + 150 * len(items), schema_of(Answers))
+        cached = int(len(system) >= LEAST_CACHED_CHARACTERS)
+        request = Request("judge", self.model, (system,), prompt, 2000 + 150 * len(ids), schema_of(Answers), cached)
         return await self.caller.ask(place, request, parse)
-
-
-def _verdict(item: Item, answers: dict[str, Answer], output: Output) -> Verdict:
-    if item.check is None:
-        return Verdict(item, answers[item.id].passed, answers[item.id].feedback)
-    if isinstance(item.check, Check):
-        failures = " ".join(item.check.failures(output.answer))
-        return Verdict(item, not failures, failures, "check")
-    return Verdict(item, bool(item.check(output.answer)), "", "check")

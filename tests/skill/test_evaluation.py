@@ -9,15 +9,8 @@ from autoresearch import AutoresearchError, Checklist, EvalOptions, Input, Item,
 from autoresearch.core.errors import BudgetExhausted
 from autoresearch.stats.intervals import score_interval
 from support.model import SKILL, ScriptedBackend, ScriptedModel, make_skill
+from support.scoring import score, teach
 from support.server import cli, error
-
-
-def score(skill, backend=None, **options):
-    return evaluate(EvalOptions(skill=str(skill), **options), backend=backend or ScriptedBackend())
-
-
-def teach(skill, *words):
-    (skill / "SKILL.md").write_text(SKILL + "".join(f"Say {word}.\n" for word in words))
 
 
 def contents(folder):
@@ -140,7 +133,7 @@ def test_a_cap_that_will_not_last_is_found_out_early(tmp_path):
     backend = ScriptedBackend(Wordy())
     with pytest.raises(BudgetExhausted, match="would cost about") as stop:
         score(make_skill(tmp_path, inputs=100), backend, max_cost=2, concurrency=1)
-    assert len(backend.requests) == 8 and "Spent until then: $0.2" in stop.value.__notes__[0]
+    assert len(backend.requests) == 9 and "Spent until then: $0.2" in stop.value.__notes__[-1]
 
 
 def test_a_failure_is_never_a_score(server, skill):

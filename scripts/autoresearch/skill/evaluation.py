@@ -1,20 +1,22 @@
-"""Score a skill, and change nothing."""
+"""Score a skill, and change nothing in its folder."""
 
 import asyncio
 from collections.abc import Callable, Sequence
 
 from autoresearch.config.options import EvalOptions
-from autoresearch.core.errors import BudgetExhausted
-from autoresearch.judge import Judge, Verdict
+from autoresearch.core.errors import AutoresearchError, BudgetExhausted
+from autoresearch.core.phrases import say
+from autoresearch.judge import Verdict
 from autoresearch.models.backend import Backend
 from autoresearch.models.caller import Caller, together
 from autoresearch.models.spending import billed_caller
 from autoresearch.skill import forecast
-from autoresearch.skill.against import other_version
+from autoresearch.skill.against import is_revision, other_version
+from autoresearch.skill.execute.choice import notes_on
 from autoresearch.skill.score import scorecard
+from autoresearch.skill.score.gate import Gate, Pair
 from autoresearch.skill.score.sampler import Sample, sampler_for
-from autoresearch.skill.score.scorecard import Evaluation
-from autoresearch.skill.score.themes import sort_criteria
+from autoresearch.skill.score.scorecard import Comparison, Evaluation, Scorecard
 from autoresearch.skill_loader import Version, load_skill
 from autoresearch.suite.checklist import Checklist
 from autoresearch.suite.inputs import Input
@@ -22,6 +24,8 @@ from autoresearch.suite.suite import Suite, load_suite
 
 BATCH_A_SLOT = 4
 FORECAST_SLACK = 1.25  # the first outputs also pay for filling the cache
+Wanted = Sequence[tuple[Input, int]]
+"""Inputs, each with the number of the sample that is wanted on it."""
 
 
 def evaluate(
@@ -33,47 +37,72 @@ def evaluate(
     on_note: Callable[[str], None] = lambda line: None,
 ) -> Evaluation:
     """`checklist` and `inputs` stand in for the files. `on_note` gets each line of progress as it comes."""
-    version = Version.of(load_skill(options.skill, options.skills_dir))
-    suite = load_suite(version.skill.folder, options, checklist, inputs)
-    other = other_version(version, options.against) if options.against else None
+    skill = load_skill(options.skill, options.skills_dir)
+    suite = load_suite(skill.folder, options, checklist, inputs)
+    own = Version.of(skill, suite.sources)
+    other = other_version(own, options.against, suite.sources) if options.against else None
 
     async def score() -> Evaluation:
         async with billed_caller(options, backend) as caller:
-            return await Scorer(options, caller, on_note).run(version, other, suite)
+            return await Scorer(own, other, suite, options, caller, on_note).run()
 
     return asyncio.run(score())
 
 
 class Scorer:
-    def __init__(self, options: EvalOptions, caller: Caller, on_note: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        own: Version,
+        other: Version | None,
+        suite: Suite,
+        options: EvalOptions,
+        caller: Caller,
+        on_note: Callable[[str], None],
+    ) -> None:
+        self._own, self._other = own, other
+        self._versions = [own, other] if other else [own]
         self._options = options
         self._caller = caller
+        self._sampler = sampler_for(own, suite, options, caller, fresh=options.fresh)
+        self._lang = options.lang or suite.lang
         self._tell = on_note
         self._notes: list[str] = []
 
-    async def run(self, own: Version, other: Version | None, suite: Suite) -> Evaluation:
-        options, ledger = self._options, self._caller.ledger
-        versions = [own, other] if other else [own]
-        await self._check(versions, suite)
-        measurable, left_out = await sort_criteria(self._caller, options.model_judge, suite)
-        if dropped := {entry.id for entry in suite.inputs} - {entry.id for entry in measurable.inputs}:
-            self._note(f"Left out, because none of their criteria is measurable: inputs {', '.join(sorted(dropped))}.")
-        samples = await self._measure(versions, measurable)
+    async def run(self) -> Evaluation:
+        options, ledger, sampler = self._options, self._caller.ledger, self._sampler
+        await self._check()
+        # A change must not be able to move the standard that it is judged by.
+        await sampler.prepare(self._other if options.against and is_revision(options.against) else None)
+        for line in sampler.notes:
+            self._note(line)
+        try:
+            samples = await self._measure(self._wanted())
+            card = scorecard.scorecard(samples[0])
+            against = await self._compare(card, samples)
+        except AutoresearchError as error:
+            error.add_note(say(self._lang, "eval_resumes"))
+            raise
         rejudged = await self._rejudge(samples[0])
-        card, *others = map(scorecard.scorecard, samples)
+        worse = options.fail_if_worse and against and (against.verdict == "worse" or against.required_worse)
         return Evaluation(
             **vars(card),
-            skill_name=own.skill.name,
-            lang=options.lang or suite.lang,
-            against=scorecard.compare(card, others[0], options.against) if options.against else None,
+            skill_name=self._own.skill.name,
+            lang=self._lang,
+            against=against,
             min_score=options.min_score,
-            passed=card.score >= (options.min_score or 0) - 1e-9,
+            passed=scorecard.meets(card.score, options.min_score) and not worse,
+            fail_if_worse=options.fail_if_worse,
+            new_skill=bool(options.against and not self._other),
             always_pass=scorecard.constant_items(card, 1),
             never_pass=scorecard.constant_items(card, 0),
             judge_disagrees=scorecard.disagreements([pair for output in rejudged for pair in output]),
             rejudged=len(rejudged),
-            not_measurable=left_out,
-            cut_off=sum(sample.output.cut_off for version in samples for sample in version),
+            not_measurable=sampler.not_measurable,
+            judge_agreement=sampler.agreement,
+            refused=scorecard.refusals([sample for version in samples for sample in version]),
+            outputs=sampler.outputs + sampler.reused,
+            reused=sampler.reused,
+            cut_off=sampler.cut_off,
             notes=self._notes,
             spent=round(ledger.bill, 6),
             cost=ledger.by_model(),
@@ -83,57 +112,73 @@ class Scorer:
         self._notes.append(line)
         self._tell(line)
 
-    async def _check(self, versions: list[Version], suite: Suite) -> None:
+    def _wanted(self) -> Wanted:
+        return [(entry, nth) for nth in range(self._options.repeats) for entry in self._sampler.suite.inputs]
+
+    def _to_buy(self, wanted: Wanted) -> list[list[Input]]:
+        """For each of `wanted`, its input once for every version whose sample is not stored."""
+        return [[e for version in self._versions if not self._sampler.is_stored((version, e), n)] for e, n in wanted]
+
+    async def _check(self) -> None:
         """Say what will be done, and refuse what cannot be, before anything is spent."""
-        options, caller, skill = self._options, self._caller, versions[0].skill
-        each = len(suite.inputs) * options.repeats
-        least = each * sum(forecast.least_sample_cost(version, suite, options, caller) for version in versions)
-        judged = sum(any(item.check is None for item in suite.items_of(entry)) for entry in suite.inputs)
-        calls = (each + judged * options.repeats) * len(versions)
-        forecast.refuse_small_cap(options, f"{each * len(versions)} outputs", least, calls)
-        roles = {"Runs the skill": options.model_execute}
-        roles |= {"Judges": options.model_judge} if suite.needs_judge else {}
+        options, caller, suite, lang = self._options, self._caller, self._sampler.suite, self._lang
+        roles = {"execute": options.model_execute} | ({"judge": options.model_judge} if suite.needs_judge else {})
         await caller.check(roles.values())
-        self._tell(
-            f"{skill.path}: inputs {len(suite.inputs)}, items {len(suite.all_items)}; cap ${options.max_cost:.2f}."
-        )
-        for line in forecast.describe_setup(versions[0], suite, roles, caller):
+        new = [entry for entries in self._to_buy(self._wanted()) for entry in entries]
+        each = min(forecast.least_sample_cost(version, suite, options, caller) for version in self._versions)
+        judged = sum(any(item.check is None for item in suite.items_of(entry)) for entry in new)
+        forecast.refuse_small_cap(options, f"{len(new)} outputs", len(new) * each, len(new) + judged)
+        counts = {"inputs": len(suite.inputs), "items": len(suite.all_items), "new": len(new)}
+        self._tell(say(lang, "eval_plan", path=self._own.skill.path, cap=options.max_cost, **counts))
+        for line in forecast.describe_setup(self._own, suite, roles, caller, lang):
+            self._note(line)
+        for line in notes_on(self._own, suite, options, lang, caller):
             self._note(line)
 
-    async def _measure(self, versions: list[Version], suite: Suite) -> list[list[Sample]]:
+    async def _samples(self, wanted: Wanted) -> list[list[Sample]]:
+        """For each version."""
+        numbers = [nth for _, nth in wanted]
+        return [await self._sampler.stored([(version, e) for e, _ in wanted], numbers) for version in self._versions]
+
+    async def _measure(self, wanted: Wanted) -> list[list[Sample]]:
         """In batches, so that a cap which will not last is found out early, while most of it is unspent."""
         options, ledger = self._options, self._caller.ledger
-        inputs = suite.inputs * options.repeats
-        samplers = [sampler_for(version, suite, options, self._caller) for version in versions]
-        samples: list[list[Sample]] = [[] for _ in versions]
-        size = BATCH_A_SLOT * options.concurrency
-        for start in range(0, len(inputs), size):
-            for index, (version, sampler) in enumerate(zip(versions, samplers, strict=True)):
-                trials = [(version, entry) for entry in inputs[start : start + size]]
-                samples[index] += await sampler.measure(f"eval/{index}/{start}", trials)
-            done = len(samples[0])
-            self._tell(f"Scored {done} of {len(inputs)}, for ${ledger.bill:.2f}.")
-            rest = (len(inputs) - done) * sum(sampler.sample_cost for sampler in samplers)
-            if rest > max(0, ledger.left) * FORECAST_SLACK:
-                raise BudgetExhausted(
-                    f"At this rate all the outputs would cost about ${ledger.bill + rest:.2f}, "
-                    f"and the cap is ${options.max_cost:g}. Raise --max-cost, or give fewer inputs."
-                )
+        samples: list[list[Sample]] = [[] for _ in self._versions]
+        to_buy, size = list(map(len, self._to_buy(wanted))), BATCH_A_SLOT * options.concurrency
+        for start in range(0, len(wanted), size):
+            for all_so_far, batch in zip(samples, await self._samples(wanted[start : start + size]), strict=True):
+                all_so_far += batch
+            self._tell(say(self._lang, "eval_progress", done=len(samples[0]), count=len(wanted), spent=ledger.bill))
+            rest = sum(to_buy[start + size :]) * self._sampler.sample_cost
+            if self._sampler.outputs >= size and rest > max(0, ledger.left) * FORECAST_SLACK:
+                raise BudgetExhausted(say(self._lang, "eval_cap_short", need=ledger.bill + rest, cap=options.max_cost))
         return samples
+
+    async def _compare(self, card: Scorecard, samples: list[list[Sample]]) -> Comparison | None:
+        if not self._other:
+            return None
+
+        async def draw(wanted: Wanted) -> list[Pair]:
+            self._tell(say(self._lang, "eval_looks_again", pairs=len(wanted)))
+            return list(zip(*await self._samples(wanted), strict=True))
+
+        options = self._options
+        comparison = scorecard.compare(card, scorecard.scorecard(samples[1]), options.against or "")
+        gate = Gate(list(zip(*samples, strict=True)), options.repeats, draw)
+        return await gate.settle(comparison) if options.fail_if_worse else comparison
 
     async def _rejudge(self, samples: list[Sample]) -> list[list[tuple[Verdict, Verdict]]]:
         """For some outputs, spread over all, each verdict of the judge beside a second one."""
-
-        async def again(index: int, sample: Sample) -> list[tuple[Verdict, Verdict]]:
-            first = [verdict for verdict in sample.verdicts if verdict.item.check is None]
-            judge, items = Judge(self._caller, self._options.model_judge), [verdict.item for verdict in first]
-            second = await judge.verdicts(f"rejudge/{index}", items, sample.input, sample.output)
-            return list(zip(first, second, strict=True))
-
-        judged = [sample for sample in samples if any(verdict.item.check is None for verdict in sample.verdicts)]
+        judged = [sample for sample in samples if any(verdict.by == "judge" for verdict in sample.verdicts)]
         count = min(self._options.rejudge, len(judged))
+        first = [judged[index * len(judged) // count] for index in range(count)]
         try:
-            return await together(again(index, judged[index * len(judged) // count]) for index in range(count))
+            second = await together(self._sampler.judged_again(self._own, sample) for sample in first)
         except BudgetExhausted:
-            self._note("The cap left no room to ask the judge twice, so its consistency was not checked.")
+            self._note(say(self._lang, "eval_no_rejudge"))
             return []
+        return [
+            [pair for pair in zip(one.verdicts, two.verdicts, strict=True) if pair[0].by == "judge"]
+            for one, two in zip(first, second, strict=True)
+            if two.verdicts
+        ]

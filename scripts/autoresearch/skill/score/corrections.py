@@ -8,14 +8,15 @@ from typing import Any
 
 import yaml
 from filelock import FileLock
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, ConfigDict, RootModel, model_validator
 
+from autoresearch.config.skill_places import writable_evals
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.core.files import PRIVATE, inside, keep_out_of_git, line_end, read_text, state_dir, write_text
 from autoresearch.skill.score.work import work_of
 from autoresearch.skill_executor import Output
-from autoresearch.suite import MAX_FILE_BYTES, yaml_file
+from autoresearch.suite import MAX_FILE_BYTES, yaml_file, yaml_tree
 from autoresearch.suite.checklist import STRICT, Filled
 from autoresearch.suite.validation import Invalid, Text
 
@@ -47,23 +48,21 @@ class Correction(BaseModel):
         return self.input, self.output, self.work and (self.sample or self.work)
 
 
-class CorrectionsFile(BaseModel):
-    model_config = STRICT
-
-    corrections: list[Correction]
+class CorrectionsFile(RootModel[list[Correction]]):
+    model_config = ConfigDict(defer_build=True)
 
     @model_validator(mode="before")
     @classmethod
     def _a_list(cls, values: Any) -> Any:
         if values and not isinstance(values, list):
             raise Invalid("the file must be a list. Start each correction with `- item:`, with no key above them")
-        return {"corrections": values or []}
+        return values or []
 
 
 def load(skill_folder: Path) -> list[Correction]:
     """Oldest first. Of two on the same item and output, the later one counts."""
     paths = [path for path in _paths(skill_folder) if path.exists()]
-    found = [each for path in paths for each in yaml_file.load(path, CorrectionsFile).corrections]
+    found = [each for path in paths for each in yaml_file.load(path, CorrectionsFile).root]
     return list({(each.item, each.subject): each for each in found}.values())
 
 
@@ -88,7 +87,7 @@ def add(skill_folder: Path, sample_json: Json, input_text: str, item_id: str, pa
     )
     shared, local = _paths(skill_folder)
     path = local if local.exists() or _tracked(shared) else shared
-    path.parent.mkdir(exist_ok=True)
+    path.parent.mkdir(parents=True, exist_ok=True)
     state_dir().mkdir(parents=True, exist_ok=True, mode=0o700)
     with FileLock(state_dir() / "corrections.lock"):
         load(skill_folder)  # names the line at fault, if the file is damaged
@@ -109,7 +108,8 @@ def agreement(corrections: Iterable[Correction]) -> list[Json]:
 
 
 def _paths(skill_folder: Path) -> list[Path]:
-    return [inside(skill_folder, skill_folder / "evals" / name) for name in (FILE, LOCAL_FILE)]
+    evals = writable_evals(skill_folder)
+    return [inside(evals, evals / name) for name in (FILE, LOCAL_FILE)]
 
 
 def _tracked(path: Path) -> bool:
@@ -121,10 +121,10 @@ def _tracked(path: Path) -> bool:
 
 
 def _with_entry(text: str, correction: Correction, path: Path) -> str:
-    listed = yaml.compose(text, yaml_file.LOADER)
-    if isinstance(listed, yaml.SequenceNode) and listed.flow_style:
+    listed = yaml_tree.parse(text)
+    if listed and listed.is_list and listed.event.flow_style:
         raise AutoresearchError(f"{path} has its list in brackets. Write it with `- ` before each correction.")
-    indent, end = " " * (listed.start_mark.column if listed else 0), line_end(text)
+    indent, end = " " * (listed.event.start_mark.column if listed and listed.is_list else 0), line_end(text)
     entry = yaml.safe_dump([correction.model_dump(exclude_defaults=True)], allow_unicode=True, sort_keys=False)
     start = text if text.endswith("\n") or not text else text + end
     longer = start + "".join(indent + line + end for line in entry.removesuffix("\n").split("\n"))

@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Literal
 
+from autoresearch.core.errors import RunStopped
 from autoresearch.core.events import Json
 from autoresearch.judge import Verdict
-from autoresearch.skill.score.sampler import Sample, by_item
-from autoresearch.stats.intervals import score_interval
-from autoresearch.stats.paired import look
+from autoresearch.skill.score.sampler import Sample, by_item, scored
+from autoresearch.stats.intervals import difference_interval, score_interval
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,10 @@ class Comparison(Scorecard):
     gain_low: float
     gain_high: float
     verdict: Literal["better", "worse", "unclear"]
+    required_worse: list[str]
+    """Required items that measurably fell. Looked for only with `fail_if_worse`."""
+    extra_pairs: int
+    """How many more pairs of outputs it took to tell a loss from chance."""
 
 
 @dataclass(frozen=True)
@@ -70,13 +74,23 @@ class Evaluation(Scorecard):
     against: Comparison | None
     min_score: float | None
     passed: bool
-    """False if the score is below `min_score`."""
+    """False if the score is below `min_score`, or if `fail_if_worse` found a loss."""
+    fail_if_worse: bool
+    new_skill: bool
+    """The revision to compare with does not have this skill."""
     always_pass: list[str]
     never_pass: list[str]
     judge_disagrees: list[Disagreement]
     rejudged: int
     """How many outputs were judged twice."""
     not_measurable: list[str]
+    judge_agreement: list[Json]
+    """With the user's corrections, by item."""
+    refused: list[Json]
+    """Each has an input's `id`, `by` ("model" or "judge") and the `reason`."""
+    outputs: int
+    reused: int
+    """How many of the `outputs` came from the store."""
     cut_off: int
     notes: list[str]
     spent: float
@@ -84,16 +98,24 @@ class Evaluation(Scorecard):
     cost: dict[str, Json]
 
     @property
+    def meets_min_score(self) -> bool:
+        return meets(self.score, self.min_score)
+
+    @property
     def summary(self) -> Json:
         """What `--json` prints."""
         return asdict(self)
+
+
+def meets(score: float, min_score: float | None) -> bool:
+    return score >= (min_score or 0) - 1e-9
 
 
 def scorecard(samples: Sequence[Sample]) -> Scorecard:
     """Outputs for one input go together, so an interval counts inputs, and repeats do not narrow it falsely."""
     by_input: dict[str, list[Sample]] = defaultdict(list)
     questions: dict[str, list[str]] = defaultdict(list)
-    for sample in samples:
+    for sample in scored(samples, at_least_one=True):
         by_input[sample.input.id].append(sample)
         for verdict in sample.verdicts:
             questions[verdict.item.group].append(verdict.item.question)
@@ -114,9 +136,20 @@ def scorecard(samples: Sequence[Sample]) -> Scorecard:
 
 
 def compare(own: Scorecard, other: Scorecard, name: str) -> Comparison:
-    test = look([ours.score - theirs.score for ours, theirs in zip(own.inputs, other.inputs, strict=True)], last=True)
-    verdict = "better" if test.low > 0 else "worse" if test.high < 0 else "unclear"
-    return Comparison(**vars(other), name=name, gain=test.gain, gain_low=test.low, gain_high=test.high, verdict=verdict)
+    theirs = {entry.id: entry.score for entry in other.inputs}
+    differences = [entry.score - theirs[entry.id] for entry in own.inputs if entry.id in theirs]
+    if not differences:
+        raise RunStopped("On every input the judge refused one of the two outputs. Choose another --model-judge.")
+    low, high = difference_interval(differences)
+    verdict = "better" if low > 0 else "worse" if high < 0 else "unclear"
+    gains = {"gain": fmean(differences), "gain_low": low, "gain_high": high}
+    return Comparison(**vars(other), **gains, name=name, verdict=verdict, required_worse=[], extra_pairs=0)
+
+
+def refusals(samples: Sequence[Sample]) -> list[Json]:
+    reasons = {(each.input.id, "model"): each.output.refusal for each in samples if each.output.refusal}
+    reasons |= {(each.input.id, "judge"): each.judge_refusal for each in samples if each.judge_refusal}
+    return [{"id": name, "by": by, "reason": reason} for (name, by), reason in reasons.items()]
 
 
 def constant_items(card: Scorecard, score: float) -> list[str]:

@@ -1,0 +1,112 @@
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+import yaml
+
+from autoresearch import AutoresearchError
+from support.model import CHECKLIST, SKILL, ScriptedBackend, ScriptedModel, make_skill
+from support.scoring import calls_since, commit, git, score, teach
+from support.server import cli
+
+
+class Harmed(ScriptedModel):
+    """`Spoil 1 5.` in the skill ruins the outputs for those inputs."""
+
+    def execute(self, system, prompt):
+        spoilt = " ".join(re.findall(r"Spoil ([\d ]+)\.", system)).split()
+        return "Nothing" if prompt.split()[-1] in spoilt else super().execute(system, prompt)
+
+
+def changed(tmp_path, text, inputs=12, checklist=CHECKLIST):
+    skill = make_skill(tmp_path, inputs=inputs, text=SKILL + "Say alpha. Say beta.", checklist=checklist)
+    commit(tmp_path)
+    (skill / "SKILL.md").write_text(SKILL + text)
+    return skill
+
+
+@pytest.mark.parametrize("inputs, spoilt", [(1, "0"), (2, "0 1"), (3, "0 1 2"), (4, "2"), (30, "3 7")])
+def test_a_few_cases_with_a_plain_loss_fail(tmp_path, inputs, spoilt):
+    skill, backend = changed(tmp_path, f"Say alpha. Say beta. Spoil {spoilt}.", inputs), ScriptedBackend(Harmed())
+    assert score(skill, backend, against="main").passed
+    result = score(skill, backend, against="main", fail_if_worse=True)
+    assert not result.passed and result.against.verdict == "worse" and result.against.extra_pairs <= 8
+
+
+def test_a_required_item_fails_it_although_the_score_rose(tmp_path):
+    checklist = CHECKLIST.replace("check:", "required: true\n    check:")
+    skill = changed(tmp_path, "Say alpha. Say beta. Say gamma. Spoil 4.", 20, checklist)
+    result = score(skill, ScriptedBackend(Harmed()), against="main", fail_if_worse=True)
+    assert not result.passed and result.against.gain > 0 and result.against.required_worse == ["alpha"]
+
+
+def test_no_loss_passes_and_buys_nothing_more(tmp_path):
+    skill, backend = changed(tmp_path, "Say alpha. Say beta. Be brief."), ScriptedBackend()
+    assert score(skill, backend, against="main", fail_if_worse=True).passed and calls_since(backend)["execute"] == 24
+    with pytest.raises(AutoresearchError, match="Give --against"):
+        score(skill, fail_if_worse=True)
+
+
+def test_one_unlucky_output_passes(tmp_path):
+    class Unlucky(ScriptedModel):
+        luck = iter([False])
+
+        def execute(self, system, prompt):
+            return super().execute(system, prompt) if "brief" not in system or next(self.luck, True) else "Nothing"
+
+    result = score(
+        changed(tmp_path, "Say alpha. Say beta. Be brief."),
+        ScriptedBackend(Unlucky()),
+        against="main",
+        fail_if_worse=True,
+    )
+    assert result.passed and result.against.gain < 0 and result.against.extra_pairs == 8
+
+
+def test_a_new_skill_is_scored(tmp_path):
+    commit(tmp_path)
+    skill = make_skill(tmp_path / "skills", "새 [skill]")
+    teach(skill, "beta")
+    result = score(skill, against="main", fail_if_worse=True)
+    assert (result.passed, result.new_skill, result.against, result.score) == (True, True, None, 0.5)
+
+
+def test_the_command_fails_and_writes_its_files_with_users_text_as_text(server, tmp_path):
+    odd = "a|b <img src=x> @team ]]> \x1b\ufffe"
+    items = [{"id": "alpha", "question": odd}, {"id": odd, "question": "Q", "check": {"contains": "<beta>"}}]
+    skill = changed(tmp_path, "Be brief.", 5, json.dumps({"items": items}))
+    markdown, junit = tmp_path / "out/a.md", tmp_path / "out/a.xml"
+    done = cli("eval", skill, "--against", "main", "--fail-if-worse", "--markdown", markdown, "--junit", junit)
+    assert done.returncode == 1 and "The skill is worse" in done.stdout
+    text = markdown.read_text()
+    assert "Failed: the score fell" in text and "@team" not in text and not re.search(r"(?<!\\)<", text)
+    rows = [len(re.findall(r"(?<!\\)\|", line)) for line in text.splitlines() if line.startswith("|")]
+    assert rows == [6] * (4 + 7)
+    gate, inputs = root = ElementTree.parse(junit).getroot()
+    assert (root.get("tests"), len(root.findall(".//failure")), len(inputs)) == ("6", 6, 5)
+    assert gate[0].get("name") == "--fail-if-worse" and "<img src=x>" in inputs[0][0].text
+    assert "subject number" not in text + junit.read_text()
+
+
+def test_the_workflow_of_the_manual_scores_just_the_changed_skills(tmp_path):
+    page = (Path(__file__).parents[3] / "docs/ci.md").read_text()
+    steps = yaml.safe_load(re.search(r"```yaml\n(.*?)```", page, re.DOTALL)[1])["jobs"]["skills"]["steps"]
+    script = next(step["run"] for step in steps if "autoresearch eval" in step.get("run", ""))
+    repository = tmp_path / "repository"
+    skills = {name: make_skill(repository / ".claude/skills", name) for name in ("한 글", "same", "same too", "gone")}
+    commit(repository)
+    (skills["한 글"] / "notes.md").write_text("New")
+    (skills["same too"] / "SKILL.md").write_text("Changed")
+    (make_skill(repository / "skills", "untested") / "evals").rename(tmp_path / "away")
+    git(repository, "rm", "-rq", skills["gone"])
+    commit(repository)
+    (tmp_path / "autoresearch").write_text('#!/bin/sh\necho "scored $2"\ncase "$2" in *too) exit 1;; esac\n')
+    (tmp_path / "autoresearch").chmod(0o755)
+    env = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": os.devnull}
+    done = subprocess.run(["bash", "-e", "-c", script], cwd=repository, env=env, capture_output=True, encoding="utf-8")
+    assert re.findall("scored ./.claude/skills/(.*)", done.stdout) == ["same too", "한 글"] and done.returncode == 1
+    assert done.stdout.count("scored") == 2
