@@ -5,45 +5,68 @@ from typing import Any
 
 from autoresearch.changelog import Changelog
 from autoresearch.config.options import RunOptions
-from autoresearch.core.files import write_text
+from autoresearch.core.files import PRIVATE, write_text
+from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.templating import render
 from autoresearch.core.text import language_of, one_line
 from autoresearch.models.backend import Usage
 from autoresearch.models.prices import price_of
+from autoresearch.skill.review import findings, sentences
+from autoresearch.skill.review.advice import advice
 
-SKILL_FIELDS = ("finished_at", "stop_reason", "confirmation", "baseline", "outcome", "diff", "cost", "next_command")
+UNSET = ("finished_at", "stop_reason", "baseline", "outcome", "diff", "cost", "next_command", "applied_edits")
+FALSE = ("applied", "undone", "dismissed", "cut_off")
+EMPTY = ("items", "not_measurable", "judge_agreement", "rejected_edits")
 
 
 def generate_report(log_data: Changelog, output_path: str | Path) -> str:
     """Write the report of a changelog to `output_path`, and return its Markdown."""
     report = markdown(log_data)
     Path(output_path).parent.mkdir(parents=True, exist_ok=True)
-    write_text(Path(output_path), report)
+    write_text(Path(output_path), report, PRIVATE)
     return report
 
 
 def markdown(log: Changelog) -> str:
-    return _render("report/markdown/{}.md.j2", log) + "\n"
+    log = completed(log)
+    values = {"log": log, "lang": log["lang"], "verdict": verdict(log), "advice": advice(log)}
+    if log["kind"] == "skill":
+        values |= skill_facts(log) | {"round_cost": None if "spent" in log else _cost(log["rounds"])}
+    return render(f"report/markdown/{log['kind']}.md.j2", **values) + "\n"
 
 
 def verdict(log: Changelog) -> str:
     """What came of the run, in one sentence."""
-    return one_line(_render("report/markdown/{}_verdict.j2", log))
+    if log.get("kind") == "metric":
+        return one_line(render("report/markdown/metric_verdict.j2", log=log, lang=log["lang"]))
+    return one_line(sentences.verdict(completed(log)))
 
 
-def _render(template: str, log: Changelog) -> str:
-    kind = log.get("kind", "skill")
-    log = _complete(log) if kind == "skill" else log
-    return render(template.format(kind), log=log, lang=log["lang"])
-
-
-def _complete(log: Changelog) -> Changelog:
-    """A changelog may have no more than the scores and the rounds. Derive the rest of what the report shows."""
+def completed(log: Changelog) -> Changelog:
+    """A skill's changelog may be of an older release, or have no more than the scores and the rounds."""
+    if log.get("kind") == "metric":
+        return log
     rounds = [_with_gain(entry) for entry in log.get("rounds", [])]
     lang = language_of(" ".join(entry["mutation_description"] for entry in rounds))
-    defaults = {"lang": lang, "status": "finished", "total_rounds": len(rounds), "items": [], "not_measurable": []}
-    log = dict.fromkeys(SKILL_FIELDS) | defaults | {"cut_off": 0, "undone": False} | log | {"rounds": rounds}
-    return log | {"item_rates": _item_rates(log), "round_cost": None if log["cost"] is not None else _cost(rounds)}
+    defaults = dict.fromkeys(UNSET) | dict.fromkeys(FALSE, False) | {name: [] for name in EMPTY}
+    defaults |= {"kind": "skill", "lang": lang, "status": "finished", "total_rounds": len(rounds)}
+    return defaults | log | {"rounds": rounds, "confirmation": findings.confirmation(log)}
+
+
+def skill_facts(log: Changelog) -> dict[str, Any]:
+    """What both the report and the page show of a completed changelog, beyond its own fields."""
+    test = log["confirmation"] if log["confirmation"] and log["confirmation"]["pairs"] else None
+    return {
+        "test": test,
+        "example": test and findings.example(test),
+        "item_rates": findings.item_rates(log),
+        "refusals": findings.refusals(log),
+        "warnings": sentences.warnings(log),
+        "tallies": sentences.tallies(log),
+        "method": sentences.method(log),
+        "harmful": HARMFUL,
+        "signed": sentences.signed,
+    }
 
 
 def _cost(rounds: list[dict[str, Any]]) -> dict[str, Any]:
@@ -56,16 +79,4 @@ def _cost(rounds: list[dict[str, Any]]) -> dict[str, Any]:
 def _with_gain(entry: dict[str, Any]) -> dict[str, Any]:
     blank = {"reason": "lower_score", "estimated": False, "items": [], "input_tokens": 0, "output_tokens": 0}
     effect = entry.get("effect", {"gain": entry["score_after"] - entry["score_before"]})
-    return blank | entry | {"effect": effect, "gain": effect["gain"] if effect else 0}
-
-
-def _item_rates(log: Changelog) -> list[dict[str, Any]]:
-    if log["confirmation"] and log["confirmation"]["pairs"]:
-        rates = log["confirmation"]["items"]
-    else:
-        kept = [entry for entry in log["rounds"] if entry["decision"] == "kept"]
-        first = log["baseline"] or next(iter(log["rounds"]), {"items": []})
-        after = {item["id"]: item["score"] for item in (kept[-1] if kept else first)["items"]}
-        rates = [{"id": item["id"], "before": item["score"], "after": after.get(item["id"])} for item in first["items"]]
-    questions = {item["id"]: item["question"] for item in log["items"]}
-    return [rate | {"question": questions.get(rate["id"], "")} for rate in rates]
+    return blank | {"file": "SKILL.md"} | entry | {"effect": effect, "gain": effect["gain"] if effect else 0}

@@ -2,7 +2,7 @@
 
 import sys
 from contextlib import suppress
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 from autoresearch import reporter
@@ -11,6 +11,9 @@ from autoresearch.config.options.layers import Language
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.journal import find_run
 from autoresearch.core.templating import say
+from autoresearch.config import settings
+from autoresearch.report.present import as_it_stands
+from autoresearch.report.saving_pages import check_page_path, save_page
 from autoresearch.skill_loader import load_skill
 from autoresearch.unattended import runs
 
@@ -32,47 +35,51 @@ def report(
         skill: The skill's name, or the path of its folder. Leave it out for a metric run in this repository.
         run: The run to show. By default the newest.
         html: Write the page to this file.
-        serve: Serve the page to this machine only, and keep it up to date.
+        serve: Serve the page, live, to whoever has the printed address on this machine, and review the run on it.
         port: The port for --serve. By default a free one.
         lang: The report's language. By default the run's.
         tag: The metric experiment. By default the newest.
         skills_dir: Where skills are.
     """
-    load = partial(_load, _home(skill, tag, skills_dir), run, lang)
-    log = load()
-    if not html and not serve:
-        print(reporter.markdown(log), end="")
-        return
-    # Matplotlib takes a while to import, and Markdown does not need it.
-    from autoresearch.report.html import page_of
-    from autoresearch.report.server import PageServer
-
-    if html:
-        html = html.expanduser()
-        try:
-            html.parent.mkdir(parents=True, exist_ok=True)
-            html.write_bytes(page_of(log))
-        except OSError as error:
-            raise AutoresearchError(f"Cannot write {html}: {error.strerror}. Give --html another file.") from None
-        print(f"Wrote {html}. It holds the run's inputs and outputs.", file=sys.stderr)
-    if serve:
-        with PageServer(load, port) as server, suppress(KeyboardInterrupt):
-            print(f"Serving {server.url} until you press Ctrl-C.")
-            server.serve_forever()
-
-
-def _load(home: Path, run_id: str | None, lang: Language | None) -> Changelog:
-    run = runs.view(find_run(home, run_id))
-    log = run.log | {"lang": lang or run.log["lang"]}
-    # By its journal alone, a run that was killed is still going.
-    return log | {"status": "stopped", "error": say(log["lang"], "page_killed")} if run.state == "dead" else log
-
-
-def _home(skill: str | None, tag: str | None, skills_dir: Path | None) -> Path:
     if skill and tag:
         raise AutoresearchError("Give a skill or --tag, not both.")
-    if skill:
-        return load_skill(skill, skills_dir).evals
+    home = load_skill(skill, skills_dir).evals if skill else None
+
+    def load(run_id: str | None) -> tuple[Path, Changelog]:
+        view = runs.view(find_run(home or _experiment(tag), run_id or run))
+        log = view.log | {"lang": lang or view.log["lang"]}
+        return view.folder, as_it_stands(view.folder, view.events, log, killed=view.state == "dead")
+
+    if html:
+        # Matplotlib takes a while to import, and Markdown does not need it.
+        from autoresearch.report.html import page_of
+
+        check_page_path(html.expanduser())
+        save_page(html, page_of(log := load(None)[1]))
+        print(say(log["lang"], "page_saved", path=html), file=sys.stderr)
+    if serve:
+        _serve(load, run, port, lang or settings.load().get("lang") or "en")
+    elif not html:
+        print(reporter.markdown(load(None)[1]), end="")
+
+
+def _serve(load: Callable[[str | None], tuple[Path, Changelog]], run: str | None, port: int, lang: str) -> None:
+    from autoresearch.report.server import PageServer
+
+    try:
+        load(run)
+        waiting = []
+    except AutoresearchError as error:
+        if run:
+            raise
+        waiting = [say(lang, "page_waiting"), *getattr(error, "__notes__", [])]
+    server = PageServer(load, port, lang)
+    with suppress(KeyboardInterrupt):
+        print("\n".join([say(lang, "page_serving", url=server.url), *waiting]))
+        server.serve_forever()
+
+
+def _experiment(tag: str | None) -> Path:
     from autoresearch.metric.workspace.experiment import find_home
 
     try:

@@ -1,9 +1,11 @@
 """Diffs as lines that the page can colour."""
 
 import difflib
+import re
 from typing import NamedTuple
 
 MOST_LINES = 400
+FILE_START = re.compile(r"diff --git .*|--- .+ \(before\)")
 KINDS = {"+": "added", "-": "removed", " ": "same"}
 
 
@@ -20,9 +22,9 @@ def edit_diff(old: str, new: str) -> str:
 
 def diff_lines(diff: str) -> Lines:
     lines = diff.rstrip("\n").split("\n")
-    shown, in_header = [], lines[0].startswith("--- SKILL.md")
+    shown, in_header = [], False
     for line in lines[:MOST_LINES]:
         # Only its place tells a file's header from a removed line that began with two hyphens.
-        in_header = line.startswith("diff --git") or (in_header and not line.startswith("@@"))
+        in_header = bool(FILE_START.fullmatch(line)) or (in_header and not line.startswith("@@"))
         shown.append(("place" if in_header else KINDS.get(line[:1], "place"), line))
     return Lines(shown, len(lines) - len(shown))

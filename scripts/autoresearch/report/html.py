@@ -1,28 +1,18 @@
-"""A run as one HTML page that needs no network. Users' text enters it only through escaping."""
-
-import base64
-import hashlib
+"""A run as a page."""
 
 from autoresearch import reporter
 from autoresearch.changelog import Changelog
-from autoresearch.core.templating import render
-from autoresearch.core.text import printable
 from autoresearch.report import metric_view, skill_view
 from autoresearch.report.diffs import diff_lines
+from autoresearch.report.frame import framed
+from autoresearch.report.text_layout import blocks
+from autoresearch.skill.review.advice import advice
 
-VIEWS = {"skill": skill_view.view, "metric": metric_view.view}
 
-
-def page_of(log: Changelog, version: str | None = None) -> bytes:
-    """With a `version`, the page keeps asking its server for a later one. Without, it has no script at all."""
-    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-    script = render("report/page/live.js") if version else ""
-    if script:
-        digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-        policy += f"; connect-src 'self'; script-src 'sha256-{digest}'"
-    shared = {"verdict": reporter.verdict(log), "policy": policy, "script": script, "version": version}
-    kind = log["kind"]
-    page = render(
-        f"report/page/{kind}.html.j2", log=log, lang=log["lang"], diff_lines=diff_lines, **shared, **VIEWS[kind](log)
-    )
-    return printable(page).encode("utf-8", "replace") + b"\n"
+def page_of(log: Changelog, version: str = "", address: str = "") -> bytes:
+    """A page that is served has a `version` and the `address` of its server, and the controls for a review."""
+    log = reporter.completed(log)
+    view = skill_view.view(log, reviewing=bool(version)) if log["kind"] == "skill" else metric_view.view(log)
+    values = {"log": log, "verdict": reporter.verdict(log), "advice": advice(log), "address": address}
+    values |= {"diff_lines": diff_lines, "blocks": blocks} | view
+    return framed(f"report/page/{log['kind']}.html.j2", log["lang"], log["skill_name"], version, **values)

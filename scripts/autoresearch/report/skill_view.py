@@ -1,5 +1,6 @@
 """What the page shows of a run on a skill, beyond the changelog's own fields."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -7,14 +8,19 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from autoresearch import reporter
 from autoresearch.changelog import Changelog
 from autoresearch.core.events import Json
+from autoresearch.core.review_events import HARMFUL
 from autoresearch.report.charts import COLORS, chart
 from autoresearch.report.diffs import edit_diff
+from autoresearch.skill.review import findings, preferences
+from autoresearch.skill.score.corrections import Correction
+from autoresearch.skill.score.review_order import verdicts_to_review
 from autoresearch.stats.intervals import score_interval
 
-MOST_INPUTS = 120
-DECISIONS = ("kept", "on_trial", "reverted")
+QUESTIONS = 3
+"""How many of the judge's verdicts the page asks about at a time."""
 
 
 class Point(NamedTuple):
@@ -39,49 +45,61 @@ class Cell:
         return "pass" if self.before == self.count else "part" if self.before else "fail"
 
 
-def view(log: Changelog) -> dict[str, Any]:
-    test = log["confirmation"] if (log["confirmation"] or {}).get("pairs") else None
-    inputs = _inputs(log, test)
-    points = _points(log)
-    edits = [entry | {"diff": edit_diff(entry["old_text"], entry["new_text"])} for entry in log["rounds"]]
-    edits.sort(key=lambda entry: (DECISIONS.index(entry["decision"]), -_gain(entry) * (entry["decision"] == "kept")))
+def view(log: Changelog, reviewing: bool) -> dict[str, Any]:
+    """`log` is completed. A page that is served is for `reviewing`."""
+    facts = reporter.skill_facts(log)
+    test, points = facts["test"], _points(log)
+    pairs, baseline = findings.worse_first(test) if test else [], findings.baseline_outputs(log)
+    edits = [
+        entry | {"diff": edit_diff(entry["old_text"], entry["new_text"]), "fate": _fate(log, entry["round_num"])}
+        for entry in log["rounds"]
+    ]
     ends = [abs(entry["effect"].get(end, 0)) for entry in edits if entry["effect"] for end in ("gain", "low", "high")]
-    grid = _grid(log, inputs[:MOST_INPUTS])
-    confirmed = test and test["outcome"] == "confirmed" and not log.get("undone")
-    return {
-        "tone": "good" if confirmed else "warn" if log["confirmation"] else "",
-        "test": test,
+    columns = pairs or [{"id": output["id"], "before": output, "after": None} for output in baseline]
+    grid = _grid(columns)
+    corrections = [Correction(**each) for each in log.get("corrections", [])]
+    return facts | {
+        "tone": _tone(log),
         "chart": chart(partial(_draw, log, points, test)) if points else None,
         "edits": edits,
+        "kept": [entry for entry in edits if entry["decision"] == "kept"],
         "largest_effect": max([0.01, *ends]),
-        "inputs": inputs[:MOST_INPUTS],
-        "inputs_left_out": len(inputs[MOST_INPUTS:]),
+        "pairs": pairs,
+        "baseline": baseline,
+        "columns": columns,
         "grid": grid,
         "states": {cell.state for cells in grid.values() for cell in cells if cell},
-        "rates": {row["id"]: row for row in (test or log.get("baseline") or {"items": []})["items"]},
-        "questions": {item["id"]: item["question"] for item in log.get("items", [])},
+        "reviewing": reviewing,
+        "questions": verdicts_to_review(log, corrections, QUESTIONS) if reviewing else [],
+        "blind_pairs": len(preferences.pairs_to_judge(test)) if reviewing else 0,
+        "corrected": {(each.input, each.output, each.item): each for each in corrections},
+        "key_of": findings.key_of,
+        "change": findings.change,
     }
 
 
-def _gain(entry: Json) -> float:
-    return entry["effect"]["gain"] if entry["effect"] else 0
+def _tone(log: Changelog) -> str:
+    if not log["confirmation"] or log["status"] != "finished" or log["dismissed"]:
+        return ""
+    outcome = log["confirmation"]["outcome"]
+    if outcome in HARMFUL:
+        return "bad"
+    return "good" if outcome == "confirmed" and not (log["undone"] or log["applied_edits"]) else "warn"
 
 
-def _inputs(log: Changelog, test: Json | None) -> list[Json]:
-    """The confirmation's pairs of outputs, or else the baseline's single ones."""
-    if test:
-        return test["inputs"]
-    outputs = log["baseline"]["inputs"] if log.get("baseline") else []
-    return [{"id": each["id"], "input": each["input"], "before": each, "after": None} for each in outputs]
+def _fate(log: Changelog, number: int) -> str:
+    """What has become of a kept edit since the run."""
+    fates = {"applied": "edits_applied", "rejected": "rejected_edits", "misfit": "misfits"}
+    return next((fate for fate, field in fates.items() if number in log.get(field, [])), "")
 
 
-def _grid(log: Changelog, inputs: list[Json]) -> dict[str, list[Cell | None]]:
-    rows: dict[str, list[Cell | None]] = {item["id"]: [None] * len(inputs) for item in log.get("items", [])}
-    for column, entry in enumerate(inputs):
-        before, after = _passes(entry["before"]), entry["after"] and _passes(entry["after"])
+def _grid(columns: list[Json]) -> dict[str, list[Cell | None]]:
+    rows: dict[str, list[Cell | None]] = defaultdict(lambda: [None] * len(columns))
+    for column, entry in enumerate(columns):
+        before, after = _passes(entry["before"]), _passes(entry["after"]) if entry["after"] else {}
         for group, passes in before.items():
-            rows[group][column] = Cell(len(passes), sum(passes), sum(after[group]) if after else None)
-    return {group: cells for group, cells in rows.items() if any(cells)}
+            rows[group][column] = Cell(len(passes), sum(passes), sum(after[group]) if group in after else None)
+    return dict(rows)
 
 
 def _passes(output: Json) -> dict[str, list[bool]]:
@@ -95,10 +113,10 @@ def _points(log: Changelog) -> list[Point]:
     """The score of the best version so far. The simple strategy measures it, and so has no interval of its own."""
     if not log.get("baseline"):
         return []
-    if log["options"]["strategy"] == "pooled":
+    if log["options"].get("strategy") == "pooled":
         return [Point(each["spent"], each["score"], each["low"], each["high"]) for each in log["estimates"]]
     return [
-        Point(each["spent"], each["score"], *score_interval([entry["score"] for entry in each["inputs"]]))
+        Point(each["spent"], each["score"], *score_interval([e["score"] for e in each["inputs"] if e["score"] is not None]))
         for each in [log["baseline"] | {"spent": 0}, *log["target_checks"]]
     ]
 

@@ -16,6 +16,7 @@ from autoresearch.skill.review.changes import (
     diff_of,
     has_unfinished_write,
     is_current,
+    is_written,
     keep_copies,
     take_back_unfinished,
     write_together,
@@ -62,7 +63,7 @@ def write_result(run_folder: Path, skill: Skill) -> bool:
     take_back_unfinished(skill)
     changes = Proposal(skill, run_folder).changes
     # The files are written already if the run was killed between writing them and recording that.
-    if is_current(skill, {name: change._replace(before=change.after) for name, change in changes.items()}):
+    if is_written(skill, changes):
         return True
     if not is_current(skill, changes):
         return False

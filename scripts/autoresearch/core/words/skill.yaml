@@ -1,5 +1,7 @@
 verdict_running: {en: "The run is still going.", ko: "아직 실행 중입니다."}
-verdict_stopped: {en: "The run stopped before its end, and can be resumed.", ko: "실행이 도중에 멈췄으며, 이어서 실행할 수 있습니다."}
+verdict_stopped: {en: "The run stopped before its end.", ko: "실행이 도중에 멈췄습니다."}
+verdict_had_applied: {en: "It had already written its result to SKILL.md.", ko: "결과는 멈추기 전에 SKILL.md에 적용되었습니다."}
+verdict_had_not_applied: {en: "SKILL.md is unchanged.", ko: "SKILL.md는 바뀌지 않았습니다."}
 verdict_unconfirmed_log:
   en: "The score went from {before:.2f} to {after:.2f}, which was not confirmed on unseen inputs."
   ko: "점수 변화는 {before:.2f} → {after:.2f}이며, 새 입력으로 검증한 결과는 아닙니다."
@@ -12,31 +14,110 @@ verdict_meets_target:
 verdict_no_change:
   en: "SKILL.md is unchanged: no edit was shown to help."
   ko: "효과가 확인된 수정이 없어 SKILL.md를 그대로 두었습니다."
-verdict_applied: {en: "Applied to SKILL.md: {finding}.", ko: "SKILL.md에 적용했습니다: {finding}."}
-verdict_applied_anyway: {en: "Applied to SKILL.md as you asked, although {finding}.", ko: "요청대로 SKILL.md에 적용했지만, {finding}."}
-verdict_undone: {en: "Applied, and later undone: {finding}.", ko: "적용했다가 되돌렸습니다: {finding}."}
-verdict_proposed: {en: "Saved as a proposal, with SKILL.md unchanged: {finding}.", ko: "SKILL.md는 그대로 두고 제안으로 저장했습니다: {finding}."}
+verdict_applied: {en: "Applied to {files}: {finding}.", ko: "{files}에 적용했습니다. {finding}."}
+verdict_applied_anyway: {en: "Applied to {files} as you asked, although {finding}.", ko: "요청대로 {files}에 적용했지만, {finding}."}
+verdict_applied_some:
+  en: "Edits {edits} were applied, giving a text that was not itself confirmed. For the whole proposal, {finding}."
+  ko: "수정 {edits}번을 적용했으며, 이렇게 만든 내용을 따로 검증한 것은 아닙니다. 제안 전체로는 {finding}."
+verdict_undone: {en: "Applied, and later undone: {finding}.", ko: "적용했다가 되돌렸습니다. {finding}."}
+verdict_rejected: {en: "You rejected the proposal. In the run, {finding}.", ko: "제안을 거절했습니다. 실행 당시에는 {finding}."}
+verdict_proposed: {en: "Saved as a proposal, with SKILL.md unchanged: {finding}.", ko: "SKILL.md는 그대로 두고 제안으로 저장했습니다. {finding}."}
 verdict_changed_meanwhile:
-  en: "Saved as a proposal, because SKILL.md was edited during the run: {finding}."
-  ko: "실행 중에 SKILL.md가 바뀌어 적용하지 않고 제안으로 저장했습니다: {finding}."
+  en: "Saved as a proposal, because the skill was edited during the run: {finding}."
+  ko: "실행 중에 스킬이 바뀌어 적용하지 않고 제안으로 저장했습니다. {finding}."
+unseen_inputs: {en: "{pairs} unseen inputs, {own} of them your own", ko: "새 입력 {pairs}개(사용자 입력 {own}개 포함)"}
+unseen_inputs_written: {en: "{pairs} unseen inputs, 0 of them your own", ko: "새 입력 {pairs}개(사용자 입력 0개, 모두 모델이 작성)"}
 finding_confirmed:
-  en: "the score rose from {before:.2f} to {after:.2f}, a gain confirmed on {pairs} unseen inputs"
-  ko: "새 입력 {pairs}개에서 점수 향상({before:.2f} → {after:.2f})을 확인했습니다"
+  en: "a gain of {low} to {high} (95% interval) was confirmed on {inputs}; the score rose from {before:.2f} to {after:.2f}"
+  ko: "{inputs}에서 {low} ~ {high}(95% 구간)의 향상을 확인했습니다. 점수는 {before:.2f} → {after:.2f}입니다"
 finding_not_confirmed:
-  en: "no gain was confirmed on {pairs} unseen inputs ({before:.2f} to {after:.2f})"
-  ko: "새 입력 {pairs}개에서는 점수 향상이 입증되지 않았습니다({before:.2f} → {after:.2f})"
-finding_required_item_worse: {en: "a required item got worse on unseen inputs", ko: "새 입력에서 필수 항목이 나빠졌습니다"}
-finding_held_back_worse: {en: "your own held-back inputs got worse", ko: "따로 남겨 둔 입력에서 점수가 떨어졌습니다"}
+  en: "no gain was confirmed on {inputs}; the change lies between {low} and {high} (95% interval)"
+  ko: "{inputs}에서 향상이 입증되지 않았습니다. 변화는 {low} ~ {high}(95% 구간) 사이입니다"
+finding_on: {en: "{finding} (tested on {inputs})", ko: "{finding}. 검증에는 {inputs}를 썼습니다"}
+finding_required_item_worse: {en: "a required item got worse: {items}", ko: "필수 항목({items})이 나빠졌습니다"}
+finding_held_back_worse: {en: "your own held-back inputs got worse", ko: "따로 남겨 둔 사용자 입력에서 점수가 떨어졌습니다"}
+finding_reads_worse:
+  en: "the score rose, but a blind reader preferred the original's outputs"
+  ko: "점수는 올랐으나 블라인드 비교에서는 원본의 출력이 더 낫다고 나왔습니다"
 finding_too_few_inputs: {en: "there were too few unseen inputs to confirm a gain", ko: "검증에 쓸 새 입력이 부족했습니다"}
+finding_no_unseen_inputs:
+  en: "no gain could be confirmed, because the new inputs kept the answers of cases that the search had seen"
+  ko: "새로 쓴 입력의 정답이 탐색에 쓴 사례와 같아서 향상을 검증할 수 없었습니다"
 finding_no_budget: {en: "the cap ran out before a gain could be confirmed", ko: "검증을 마치기 전에 비용 한도에 도달했습니다"}
 
-score_columns: {en: "Before | After | Change | 95% interval", ko: "이전 | 이후 | 변화 | 95% 구간"}
+next_resume: {en: "To go on where it stopped:", ko: "멈춘 곳부터 이어서 실행하려면 다음 명령을 쓰세요."}
+next_resume_with_cap: {en: "To go on, resume it with a higher cap:", ko: "비용 한도를 높여서 이어서 실행하세요."}
+next_resume_in_python:
+  en: "It has Python checks, so resume it from Python: call optimize with resume=True and the same checklist."
+  ko: "Python 검사가 들어 있는 실행입니다. Python에서 같은 체크리스트와 resume=True로 optimize를 호출해 이어서 실행하세요."
+next_not_resumable:
+  en: "It cannot be resumed. Remove the cause, then start a new run."
+  ko: "이어서 실행할 수 없습니다. 원인을 해결한 뒤 새로 실행하세요."
+next_superseded: {en: "It cannot be resumed, because a later run has started.", ko: "그 뒤에 시작한 실행이 있어서 이어서 실행할 수 없습니다."}
+next_harder: {en: "To find inputs on which it fails:", ko: "이 스킬이 실패할 만한 입력을 찾으려면 다음 명령을 실행하세요."}
+next_no_longer_fits:
+  en: "The passages that the proposal changes have been edited since, so it no longer fits. To start a new run:"
+  ko: "제안이 고치려던 구절이 그사이 바뀌어 적용할 수 없습니다. 새로 실행하려면 다음 명령을 쓰세요."
+next_already_there: {en: "The skill has these edits already.", ko: "이 수정은 이미 스킬에 들어 있습니다."}
+next_reject:
+  en: "Do not apply this proposal: {reason}. To dismiss it:"
+  ko: "{reason} 이 제안은 적용하지 않는 것이 좋습니다. 거절하려면 다음 명령을 실행하세요."
+against_required_item_worse: {en: "it breaks what your checklist requires ({items})", ko: "필수 항목({items})이 나빠지므로"}
+against_held_back_worse: {en: "it does worse on your own inputs", ko: "사용자 입력에서 점수가 떨어지므로"}
+against_reads_worse: {en: "it meets the checklist, but its outputs read worse", ko: "체크리스트 점수와 달리 출력의 질은 떨어지므로"}
+next_confirm: {en: "To finish the confirmation, resume with a higher cap:", ko: "검증을 마저 하려면 비용 한도를 높여서 이어서 실행하세요."}
+next_test_further:
+  en: "It looks promising. The next run goes on testing it, and this run's evidence counts:"
+  ko: "유망한 제안입니다. 다시 실행하면 지금까지의 근거에 더해 검증을 이어 갑니다."
+next_apply_rest:
+  en: "Edits {edits} are rejected or no longer fit. To apply the rest, which were not tested without them:"
+  ko: "수정 {edits}번은 거절했거나 더 이상 적용할 수 없습니다. 나머지만 따로 검증한 것은 아니지만, 적용하려면 다음 명령을 실행하세요."
+
+blind_tally:
+  en: "Blind comparison: a model that knew neither the checklist nor the versions preferred the result in {better} pairs, the original in {worse}, and neither in {same}."
+  ko: "블라인드 비교: 체크리스트와 버전을 모르는 모델이 읽은 결과, 수정본이 나은 쌍은 {better}개, 원본이 나은 쌍은 {worse}개, 비슷한 쌍은 {same}개였습니다."
+blind_own:
+  en: "Judging blind, you preferred the result in {better} pairs, the original in {worse}, and neither in {same}."
+  ko: "직접 한 블라인드 비교에서는 수정본이 나은 쌍이 {better}개, 원본이 나은 쌍이 {worse}개, 비슷한 쌍이 {same}개였습니다."
+alike_words:
+  en: "The outputs have become alike: {after} of {outputs} now open with “{opening}”, where {before} did before."
+  ko: "출력이 서로 비슷해졌습니다. {outputs}개 중 {after}개의 첫머리가 “{opening}”입니다(수정 전에는 {before}개)."
+alike_question:
+  en: "The outputs have become alike: {after} of {outputs} now open with a question, where {before} did before."
+  ko: "출력이 서로 비슷해졌습니다. {outputs}개 중 {after}개가 질문으로 시작합니다(수정 전에는 {before}개)."
+per_output:
+  en: "Per output, before and after: {turns_before:.1f} → {turns_after:.1f} turns, {tokens_before:,.0f} → {tokens_after:,.0f} tokens."
+  ko: "출력 하나당 평균(수정 전 → 후): {turns_before:.1f} → {turns_after:.1f}턴, {tokens_before:,.0f} → {tokens_after:,.0f}토큰."
+refusals: {en: Refusals, ko: 거부된 요청}
+refusal_before: {en: "{id}, with the original: {reason}", ko: "{id}, 원본으로 실행: {reason}"}
+refusal_after: {en: "{id}, with the edits: {reason}", ko: "{id}, 수정본으로 실행: {reason}"}
+refusal_judge: {en: "{id}, not scored because the judge refused: {reason}", ko: "{id}, 채점 모델이 거부해 점수 없음: {reason}"}
+example: {en: "One pair, before and after", ko: 수정 전후 예시}
+example_typical: {en: "Of all pairs, this one's change is nearest to the mean.", ko: "점수 변화가 평균에 가장 가까운 쌍입니다."}
+example_required_item_worse: {en: "Here the required item broke.", ko: "필수 항목이 나빠진 쌍입니다."}
+example_held_back_worse: {en: "This is one of your own inputs that got worse.", ko: "점수가 떨어진 사용자 입력 중 하나입니다."}
+example_reads_worse: {en: "Here the blind reader preferred the original.", ko: "블라인드 비교에서 원본이 더 낫다고 나온 쌍입니다."}
+agreement: {en: The judge and your corrections, ko: 채점 모델과 사용자 판정의 일치도}
+agreement_columns:
+  en: "Item | Judge agrees | When guided by the others | Guidance"
+  ko: "항목 | 일치 | 나머지 판정을 참고했을 때 | 채점에 참고"
+agreement_guided: {en: in use, ko: 사용}
+agreement_unguided: {en: not in use, ko: 사용 안 함}
+items_not_asked:
+  en: "An item without a rate applies to none of the inputs that these rates were measured on."
+  ko: "통과율이 없는 항목은 이번 측정에 쓴 입력 중에 해당하는 것이 없는 경우입니다."
+
+score_columns: {en: "Before | After | Change", ko: "이전 | 이후 | 변화"}
+score_columns_tested: {en: "95% interval of the change | Before | After | Change", ko: "변화의 95% 구간 | 이전 | 이후 | 변화"}
 scores_from_confirmation:
   en: "Both scores come from fresh runs on {pairs} inputs that the mutator never saw, {written} of them model-written. A small gain that passes tends to be overstated, so go by the interval."
   ko: "두 점수 모두 수정 모델이 본 적 없는 입력 {pairs}개(그중 {written}개는 모델이 작성)로 새로 측정했습니다. 작은 향상은 실제보다 크게 측정되기 쉬우니 구간을 기준으로 판단하세요."
+earlier_pairs:
+  en: "{count} of those pairs come from earlier runs. The pass rates and the outputs shown are of this run's {shown}."
+  ko: "그중 {count}쌍은 이전 실행에서 측정했습니다. 항목별 통과율과 출력은 이번 실행의 {shown}쌍 기준입니다."
 earlier_attempts:
-  en: "Earlier runs that tested a result against this same text: {count}. The test is stricter, and the interval wider, to allow for them."
-  ko: "같은 내용으로 이미 {count}번 검증을 시도했으므로 기준을 더 엄격하게, 구간을 더 넓게 잡았습니다."
+  en: "Other results that earlier runs tested against this same text: {count}. The test is stricter, and the interval wider, to allow for them."
+  ko: "같은 원본에 대해 다른 제안을 이미 {count}번 검증했으므로 기준을 더 엄격하게, 구간을 더 넓게 잡았습니다."
 scores_from_baseline:
   en: "The score is the baseline's. Inputs measured: {count}."
   ko: "입력 {count}개로 측정한 기준 점수입니다."
@@ -51,6 +132,7 @@ stop_target: {en: "The search stopped because the target held.", ko: "목표 점
 stop_rounds: {en: "The search stopped at its last round.", ko: "최대 라운드에 도달해 탐색을 마쳤습니다."}
 stop_cost: {en: "The search stopped to stay within the cap.", ko: "비용 한도를 지키기 위해 탐색을 마쳤습니다."}
 stop_plateau: {en: "The search stopped because the score had ceased to rise.", ko: "점수가 더 오르지 않아 탐색을 마쳤습니다."}
+stop_carried: {en: "There was no search: the run went on testing an earlier proposal.", ko: "새로 탐색하지 않고 이전 제안의 검증을 이어 갔습니다."}
 cut_off:
   en: "{count} of {outputs} outputs were cut off at --max-output-tokens, and judged as they stood."
   ko: "출력 {outputs}개 중 {count}개가 --max-output-tokens 한도에서 잘렸으며, 잘린 그대로 채점했습니다."
@@ -83,6 +165,7 @@ cost_from_rounds:
 
 reason_on_trial: {en: Still on trial, ko: 아직 시험 중}
 reason_likely_gain: {en: It very likely helps, ko: 도움이 될 가능성이 높음}
+reason_carried: {en: It comes from an earlier run, ko: 이전 실행에서 이어받음}
 reason_no_lower: {en: The score was no lower, ko: 점수가 떨어지지 않음}
 reason_lower_score: {en: The score fell, ko: 점수가 떨어짐}
 reason_no_gain: {en: It did not help, ko: 효과가 없음}
@@ -99,3 +182,6 @@ reason_refused_quotes_input: {en: "Not run: it quotes a test input", ko: "실행
 reason_refused_shell_command: {en: "Not run: it adds a shell command", ko: "실행 안 함: 셸 명령을 추가함"}
 reason_refused_size_limit: {en: "Not run: the skill would pass its size limit", ko: "실행 안 함: 스킬 크기 한도를 넘음"}
 reason_refused_frontmatter: {en: "Not run: it would change the frontmatter", ko: "실행 안 함: 프론트매터를 바꿈"}
+reason_refused_other_file: {en: "Not run: it edits a file that --edit does not name", ko: "실행 안 함: --edit로 지정하지 않은 파일을 고침"}
+reason_refused_rejected: {en: "Not run: you have rejected it", ko: "실행 안 함: 이미 거절한 수정임"}
+reason_refused_garbled_price: {en: "Not run: it adds a price that Claude Code would garble", ko: "실행 안 함: Claude Code가 인수로 바꿔 버릴 가격 표기를 추가함"}

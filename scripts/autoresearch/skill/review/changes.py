@@ -95,6 +95,11 @@ def is_current(skill: Skill, changes: Changes) -> bool:
     return found == {name: None if before is None else before.encode() for name, (before, _) in changes.items()}
 
 
+def is_written(skill: Skill, changes: Changes) -> bool:
+    """Whether each file reads as after its change."""
+    return is_current(skill, {name: Change(after, after) for name, (_, after) in changes.items()})
+
+
 def keep_copies(skill: Skill, stem: Path, texts: Mapping[str, str | None]) -> None:
     """SKILL.md goes to STEM.md and any other file below STEM/. A copy that is there already is never replaced."""
     for name, text in texts.items():

@@ -1,0 +1,43 @@
+"""Cut a text into blocks that the page lays out, so that tables and code keep their columns. No character is lost."""
+
+import re
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+RULE = re.compile(r"\s*\|?(?:[ \t]*:?-+:?[ \t]*\|)+(?:[ \t]*:?-+:?)?\s*")
+ALIGNED = re.compile(r"[\u2500-\u257f]|\S(?: {3,}|\t)\S")
+Kind = Literal["prose", "fixed", "table"]
+
+
+class Block(NamedTuple):
+    kind: Kind
+    lines: list[str]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """Of a table. Each cell starts with its bar."""
+        return [_cells(line) for line in self.lines]
+
+
+def blocks(text: str) -> list[Block]:
+    lines = re.findall(r".*\n|.+", text)
+    kinds: list[Kind] = []
+    fence = ""
+    for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        mark = FENCE.match(line)
+        if fence or mark:
+            kinds.append("fixed")
+            fence = mark[1] if mark and not fence else "" if mark and mark[1].startswith(fence) else fence
+        elif "|" in line and (kinds[-1:] == ["table"] or RULE.fullmatch(following)):
+            kinds.append("table")
+        else:
+            kinds.append("fixed" if ALIGNED.search(line) else "prose")
+    groups = groupby(zip(kinds, lines, strict=True), key=lambda each: each[0])
+    return [Block(kind, [line for _, line in group]) for kind, group in groups]
+
+
+def _cells(line: str) -> list[str]:
+    first, last = len(line) - len(line.lstrip()), len(line.rstrip()) - 1
+    starts = [0, *(bar.start() for bar in re.finditer(r"(?<!\\)\|", line) if first < bar.start() < last)]
+    return [line[start:end] for start, end in zip(starts, [*starts[1:], len(line)], strict=True)]

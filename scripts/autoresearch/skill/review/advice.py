@@ -1,0 +1,70 @@
+"""What to do next about a run, by what is true of it now."""
+
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+from autoresearch.changelog import Changelog
+from autoresearch.core.errors import NOT_RESUMABLE
+from autoresearch.core.review_events import HARMFUL
+from autoresearch.core.templating import say
+from autoresearch.skill.review import findings
+
+
+class Advice(NamedTuple):
+    text: str
+    command: str | None = None
+
+
+def advice(log: Changelog) -> list[Advice]:
+    """A changelog as it was saved lacks `standing`, `misfits`, `superseded` and `skill_folder`, which `report` adds."""
+    if log["status"] == "stopped":
+        return [_after_stop(log)]
+    if log["status"] != "finished" or log.get("kind") != "skill":
+        return []
+    if log.get("outcome") == "no_change" and log["stop_reason"] == "target":
+        return [Advice(say(log["lang"], "next_harder"), _command(log, "init", "--harder"))]
+    return _on_proposal(log) if log.get("next_command") else []
+
+
+def _after_stop(log: Changelog) -> Advice:
+    lang = log["lang"]
+    if log.get("superseded"):
+        return Advice(say(lang, "next_superseded"))
+    if log["stop_reason"] in NOT_RESUMABLE or log["options"].get("dry_run"):
+        return Advice(say(lang, "next_not_resumable"))
+    if log.get("python_checks"):
+        return Advice(say(lang, "next_resume_in_python"))
+    if log["stop_reason"] == "cap_too_small":
+        return Advice(say(lang, "next_resume_with_cap"), _command(log, "run", "--resume", "--max-cost", "DOLLARS"))
+    return Advice(say(lang, "next_resume"), _command(log, "run", "--resume"))
+
+
+def _on_proposal(log: Changelog) -> list[Advice]:
+    lang, apply = log["lang"], log["next_command"]
+    test = findings.confirmation(log) or findings.CONFIRMATION | {"outcome": None}
+    if log.get("standing") == "no_longer_fits":
+        return [Advice(say(lang, "next_no_longer_fits"), _command(log, "run"))]
+    if log.get("standing") == "applied":
+        return [Advice(say(lang, "next_already_there"))]
+    if test["outcome"] in HARMFUL:
+        reason = say(lang, f"against_{test['outcome']}", items=", ".join(test["required_worse"]))
+        return [Advice(say(lang, "next_reject", reason=reason), _command(log, "reject", "--run", log["run_id"]))]
+    steps = []
+    if not (log.get("superseded") or log.get("rejected_edits")):
+        if test["outcome"] == "no_budget":
+            cap = f"{2 * log['options']['max_cost']:g}"
+            steps.append(Advice(say(lang, "next_confirm"), _command(log, "run", "--resume", "--max-cost", cap)))
+        elif test["open"]:
+            steps.append(Advice(say(lang, "next_test_further"), _command(log, "run")))
+    if left_out := sorted({*log.get("misfits", []), *log.get("rejected_edits", [])}):
+        return [*steps, Advice(say(lang, "next_apply_rest", edits=",".join(map(str, left_out))), apply)]
+    return [*steps, Advice(say(lang, "to_apply" if test["outcome"] == "confirmed" else "to_apply_anyway"), apply)]
+
+
+def _command(log: Changelog, verb: str, *flags: str) -> str:
+    if log["kind"] == "metric":
+        return shlex.join(["autoresearch", "metric", *flags, "--tag", log["skill_name"]])
+    folder = log.get("skill_folder") or (Path(log["proposal"]).parents[3] if log.get("proposal") else None)
+    verb = log.get("verb", verb) if verb == "run" else verb
+    return shlex.join(["autoresearch", verb, str(folder or log["options"].get("skill", log["skill_name"])), *flags])
