@@ -41,7 +41,7 @@ SENTENCE = "the reply names a clear next step and keeps every claim short so tha
 STATUSES = ["discard"] * 8 + ["crash", "checks_failed", "no-op", "blocked"]
 REASONS = {"keep": "better", "discard": "worse", "crash": "failed", "checks_failed": "checks_failed"}
 REASONS |= {"no-op": "no_change", "blocked": "out_of_scope"}
-PAIRS, ITEMS, OPENINGS = 96, 10, 5
+PAIRS, ITEMS, OPENINGS = 128, 10, 5
 PAINTED = "requestAnimationFrame(() => setTimeout(() => arguments[0](performance.now())))"
 
 
@@ -58,6 +58,19 @@ def open_browser() -> Iterator[webdriver.Chrome]:
     for flag in FLAGS.split() + ["--no-sandbox"] * as_root:
         options.add_argument(flag)
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver") or "chromedriver")) as browser:
+        yield browser
+
+
+def has_firefox() -> bool:
+    return bool(shutil.which("firefox") and shutil.which("geckodriver"))
+
+
+@contextmanager
+def open_firefox() -> Iterator[webdriver.Firefox]:
+    options = webdriver.FirefoxOptions()
+    options.binary_location = os.path.realpath(shutil.which("firefox") or "firefox")
+    options.add_argument("--headless")
+    with webdriver.Firefox(options, webdriver.FirefoxService(shutil.which("geckodriver") or "geckodriver")) as browser:
         yield browser
 
 

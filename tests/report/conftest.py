@@ -1,8 +1,11 @@
 import os
+import threading
 
 import pytest
 
-from benchmarks.page import has_browser, open_browser
+from autoresearch.cli.report import loader
+from autoresearch.report.server import PageServer
+from benchmarks.page import has_browser, has_firefox, open_browser, open_firefox
 
 
 @pytest.fixture(scope="session")
@@ -11,6 +14,43 @@ def chromium():
         pytest.skip("chromium and chromedriver are not on PATH")
     with open_browser() as browser:
         yield browser
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    if not has_firefox():
+        pytest.skip("firefox and geckodriver are not on PATH")
+    with open_firefox() as browser:
+        yield browser
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def browser(request):
+    opened = request.getfixturevalue(request.param)
+    if request.param == "chromium":
+        opened.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    opened.set_window_size(1280, 800)
+    yield opened
+    opened.get("about:blank")
+    if request.param == "chromium":
+        assert not [entry for entry in opened.get_log("browser") if entry["source"] != "network"]
+
+
+@pytest.fixture
+def serve():
+    """Serves a skill's runs as `report --serve` does, in this process, and gives the address."""
+    running = []
+
+    def start(skill):
+        server = PageServer(loader(skill / "evals"))
+        running.append((server, threading.Thread(target=server.serve_forever)))
+        running[-1][1].start()
+        return server.url
+
+    yield start
+    for server, thread in running:
+        server.shutdown()
+        thread.join()
 
 
 @pytest.fixture

@@ -1,8 +1,11 @@
+import copy
 import json
 import re
 from collections import Counter
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from selenium.webdriver.common.by import By
 
 from autoresearch import RunOptions, changelog, optimize
@@ -10,6 +13,8 @@ from autoresearch.core.events import Stopped
 from autoresearch.core.journal import find_run, read_events
 from autoresearch.report.diffs import diff_lines, edit_diff
 from autoresearch.report.html import page_of
+from autoresearch.report.text_layout import blocks
+from autoresearch.skill_executor import MadeFile, Output, Step
 from benchmarks.page import metric_run, skill_run
 from support.model import ScriptedBackend, ScriptedModel, make_skill
 
@@ -45,16 +50,71 @@ def simulated(tmp_path_factory):
 def test_a_skill_run_shows_why(skill, show):
     log = run(skill)
     browser = show(page_of(log))
-    assert every(browser, ".verdict.good")[0].text.startswith("Applied to SKILL.md: the score rose from 0.00 to 1.00")
+    assert every(browser, ".verdict.good")[0].text.startswith("Applied to SKILL.md: a gain of +")
     assert [chart.is_displayed() for chart in every(browser, "#chart svg")] == [True, False]
-    assert sorted(texts(browser, "#edits .added")) == ["+Say alpha.", "+Say beta.", "+Say gamma."]
     assert len(every(browser, "#grid td .better")) == 3 * log["confirmation"]["pairs"]
+    assert not every(browser, "script, button, input, form, dialog")
 
     before, after = every(browser, "#input-3 .sides > div")
     assert not after.is_displayed()
     every(browser, "#grid a[href='#input-3']")[0].click()
     assert before.rect["y"] == after.rect["y"] and before.rect["x"] < after.rect["x"]
-    assert "It lacks 'alpha'." in before.text and "alpha" in after.find_element(By.TAG_NAME, "pre").text
+    assert "It lacks 'alpha'." in before.text and "alpha" in after.find_element(By.CLASS_NAME, "text").text
+
+
+@pytest.mark.parametrize(("width", "on_first_screen"), [(1280, "#example .sides .text"), (360, "#kept .added")])
+def test_the_verdict_the_kept_edits_and_a_pair_come_first(skill, show, width, on_first_screen):
+    browser = show(page_of(run(skill)), width)
+    assert sorted(texts(browser, ".edit .added")) == ["+Say alpha.", "+Say beta.", "+Say gamma."]
+    tops = [every(browser, part)[0].rect["y"] for part in ("#verdict", "#kept", "#example", ".tiles", "#chart")]
+    box = every(browser, on_first_screen)[0].rect
+    assert tops == sorted(tops) and box["y"] + box["height"] < 800
+
+
+def test_every_pair_is_there_and_the_worse_come_first(simulated):
+    log = copy.deepcopy(simulated["skill"][0]) | {"rounds": [], "baseline": None}
+    pairs = log["confirmation"]["inputs"]
+    pairs[-1]["before"]["score"], pairs[-1]["after"]["score"] = 1.0, 0.0
+    shown = re.findall(r"Input (input-\d+)", page_of(log).decode().partition('id="outputs"')[2])
+    changes = {pair["id"]: round(pair["after"]["score"] - pair["before"]["score"], 6) for pair in pairs}
+    assert shown[0] == "input-127" and sorted(shown) == sorted(changes)
+    assert [changes[name] for name in shown] == sorted(changes.values())
+
+
+def test_a_long_markdown_output_is_whole_and_keeps_its_columns(skill, show):
+    table = "| Plan | Price | Note |\n|---|--:|---|\n| 기본 요금제 | $5 | a \\| b |\n| <b>Pro</b> | $50 | [x](y) |\n"
+    long = "# Title\n\n" + table + "\n```\n" + "x = 1  " * 40 + "\n```\n" + "A line.\n" * 200 + "The end."
+    log = run(skill)
+    for pair in log["confirmation"]["inputs"]:
+        pair["after"]["output"] = long
+    browser = show(page_of(log), width=360)
+    output = every(browser, "#example .sides .text")[1]
+    assert output.get_property("textContent") == long and not output.find_elements(By.CSS_SELECTOR, "a, b, h1")
+    assert output.get_property("scrollHeight") == output.get_property("clientHeight") > 4000
+    rows = [row.find_elements(By.TAG_NAME, "span") for row in output.find_elements(By.CSS_SELECTOR, ".table > div")]
+    [columns] = {tuple(cell.rect["x"] for cell in row) for row in rows}
+    assert (len(rows), len(set(columns))) == (4, 3)
+    assert browser.execute_script("return document.documentElement.scrollWidth") == 360
+
+
+@given(st.text("|-: `~\\\n\ta\r"))
+def test_laying_a_text_out_loses_no_character(text):
+    pieces = (block.rows if block.kind == "table" else [block.lines] for block in blocks(text))
+    assert "".join(piece for rows in pieces for row in rows for piece in row) == text
+
+
+def test_an_agents_transcript_and_files_are_shown(skill, show):
+    log = run(skill)
+    steps = (Step("tool", MARKUP, "Bash", {"command": "ls <dir>"}, failed=True), Step("user", "Use March."))
+    files = {"out/<i>.csv": MadeFile(4, "a,b\n", True), "chart.png": MadeFile(2048, None, True)}
+    for pair in log["confirmation"]["inputs"]:
+        pair["after"] |= Output("", transcript=steps, files=files, turns=3, tokens=1200).as_json()
+        pair["before"] |= {"turns": 5, "tokens": 2000}
+    browser = show(page_of(log))
+    shown = texts(browser, "#example")[0]
+    for part in (MARKUP, "ls <dir>", "Use March.", "out/<i>.csv", "a,b", "chart.png (2,048 bytes)", "3 turns"):
+        assert part in shown
+    assert "5.0 → 3.0 turns, 2,000 → 1,200 tokens" in texts(browser, "#method")[0] and not every(browser, "img")
 
 
 def test_a_metric_run_tells_its_statuses_apart(simulated, show):
@@ -83,7 +143,7 @@ def test_500_rounds_fit_a_phone_in_the_dark_and_fetch_nothing(simulated, show, k
     light = show(text).execute_script(colors)
     browser = show(text, width=360, scheme="dark")
     assert all(one != other for one, other in zip(light, browser.execute_script(colors), strict=True))
-    assert len(texts(browser, "#edits details")) == 500 and texts(browser, "#edits h2") == ["수정 내역"]
+    assert len(texts(browser, "#edits details")) == 500 and texts(browser, "html[lang=ko]")
     assert [chart.is_displayed() for chart in every(browser, "#chart svg")] == [False, True]
     browser.execute_script("document.querySelector('#edits details').open = true")
     assert browser.execute_script("return document.documentElement.scrollWidth") == 360
@@ -107,8 +167,10 @@ def test_inputs_outputs_edits_and_reasons_stay_text(tmp_path, show):
     log = run(make_skill(tmp_path, "<b>&", inputs=3, checklist=checklist), Marked())
     browser = show(page_of(log), width=360)
     assert browser.title == "<b>& · autoresearch" and not every(browser, "img, script")
-    pair = log["confirmation"]["inputs"][0]
-    assert texts(browser, "#input-1 pre") == [pair["input"], pair["before"]["output"], pair["after"]["output"]]
+    pairs = [
+        [each["input"], each["before"]["output"], each["after"]["output"]] for each in log["confirmation"]["inputs"]
+    ]
+    assert texts(browser, "#input-1 .text") in pairs
     assert texts(browser, "#input-1 .reasons li")[0].count(MARKUP) == 2 and MARKUP in texts(browser, "#edits .what")
     assert browser.execute_script("return document.documentElement.scrollWidth") == 360
 

@@ -1,31 +1,36 @@
 import http.client
+import json
+import re
 import signal
+import stat
 import subprocess
-import threading
 
 import pytest
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
 
-from autoresearch import AutoresearchError, RunOptions, changelog, optimize
+from autoresearch import AutoresearchError, RunOptions, optimize
 from autoresearch.cli.report import report
-from autoresearch.core.journal import Journal, find_run
-from autoresearch.core.skill_events import SkillRound
-from autoresearch.report.server import PageServer
-from benchmarks.page import metric_run
+from autoresearch.core.journal import find_run
 from support.model import ScriptedBackend
 from support.server import COMMAND, cli
 
 
-def run(skill):
-    return optimize(RunOptions(skill=str(skill)), backend=ScriptedBackend())
+def run(skill, **options):
+    return optimize(RunOptions(skill=str(skill), **options), backend=ScriptedBackend())
 
 
-def get(port, path="/", **headers):
+def ask(port, path, body=None, **headers):
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-    connection.request("GET", path, headers=headers)
+    kind = {"Content-Type": "application/json"} if body else {}
+    connection.request("POST" if body else "GET", path, body and json.dumps(body), kind | headers)
     with connection.getresponse() as answer:
         return answer.status, answer.read(), answer.headers
+
+
+def keep_lines(skill, count):
+    """Cut the newest run's journal, as a kill would have left it."""
+    journal = find_run(skill / "evals") / "journal.jsonl"
+    journal.write_bytes(b"".join(journal.read_bytes().splitlines(keepends=True)[:count]) + b'{"event": "fini')
 
 
 def test_markdown_of_the_newest_or_a_named_run(skill, capsys):
@@ -40,12 +45,41 @@ def test_markdown_of_the_newest_or_a_named_run(skill, capsys):
     assert "실행 정보" in capsys.readouterr().out
 
 
-def test_a_killed_run_is_not_said_to_be_going(skill, capsys):
+def test_a_killed_run_says_what_is_true(skill, capsys):
+    def said(**options):
+        report(str(skill), **options)
+        return capsys.readouterr().out
+
+    original, done = (skill / "SKILL.md").read_text(), run(skill).changelog
+    keep_lines(skill, -3)  # after it wrote the skill, and before it recorded that
+    assert said().startswith("**The run stopped before its end. It had already written its result to SKILL.md.")
+
+    (skill / "SKILL.md").write_text(original)
+    keep_lines(skill, 3)  # as a resume leaves it at the start of its replay
+    assert done["spent"] > 0.005 and f"In all ${done['spent']:.2f}" in said()
+    assert "SKILL.md is unchanged" in said() and f"autoresearch run {skill} --resume" in said()
+
     run(skill)
-    journal = find_run(skill / "evals") / "journal.jsonl"
-    journal.write_bytes(b"".join(journal.read_bytes().splitlines(keepends=True)[:-1]) + b'{"event": "fini')
-    report(str(skill))
-    assert capsys.readouterr().out.startswith("**The run stopped before its end")
+    assert "cannot be resumed" in said(run=done["run_id"]) and "--resume" not in said(run=done["run_id"])
+
+
+def test_a_page_replaces_only_a_page_and_is_private_and_not_staged(skill, tmp_path):
+    result = run(skill)
+    (skill / "link.html").symlink_to("SKILL.md")
+    (skill / "index.html").write_text("<!doctype html><title>Mine</title>")
+    before = {path: path.read_bytes() for path in skill.iterdir() if path.is_file()}
+    for path in (*before, skill / "evals/checklist.yaml"):
+        with pytest.raises(AutoresearchError, match="another file"):
+            report(str(skill), html=path)
+    assert before == {path: path.read_bytes() for path in before}
+
+    subprocess.run(["git", "init", "-q"], cwd=tmp_path, check=True)
+    page = tmp_path / "새 폴더/run [1].html"
+    for _ in range(2):
+        report(str(skill), html=page)
+    staged = subprocess.run(["git", "add", "-An"], cwd=tmp_path, capture_output=True, check=True).stdout
+    assert b"index.html" in staged and b"run [1]" not in staged and b"report-" not in staged
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (page, result.report_path)} == {0o600}
 
 
 def test_a_page_that_cannot_be_written_names_the_remedy(skill):
@@ -54,38 +88,34 @@ def test_a_page_that_cannot_be_written_names_the_remedy(skill):
         report(str(skill), html=skill)
 
 
-def test_the_command_writes_a_page_and_serves_only_this_machine(skill, tmp_path):
-    run(skill)
-    command = [*COMMAND, "report", skill, "--html", tmp_path / "새 폴더/page.html", "--serve"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+def test_the_command_serves_and_obeys_only_who_has_the_printed_address(skill):
+    original = (skill / "SKILL.md").read_text()
+    with subprocess.Popen([*COMMAND, "report", skill, "--serve"], stdout=subprocess.PIPE, text=True) as process:
         try:
-            host, port = process.stdout.readline().split("/")[2].split(":")
-            status, text, headers = get(port)
-            assert (host, status) == ("127.0.0.1", 200) and b"Applied to SKILL.md" in text
-            assert get(port, **{"If-None-Match": headers["ETag"]})[:2] == (304, b"")
-            assert get(port, Host=f"localhost:{port}")[0] == 200
-            assert [get(port, Host=name)[0] for name in ("site.example", "localhost.site.example", "")] == [403] * 3
-            assert get(port, "/../SKILL.md")[0] == 404
+            port, path = re.search(r"http://127.0.0.1:(\d+)(/\S+)", process.stdout.readline()).groups()
+            assert b"Waiting for a run" in ask(port, path)[1]
+            apply = {"action": "apply", "run": run(skill, apply="never").changelog["run_id"], "edits": [1]}
+            status, text, headers = ask(port, path)
+            assert status == 200 and b"Saved as a proposal" in text and b'class="live' not in text
+            assert ask(port, path, **{"If-None-Match": headers["ETag"]})[:2] == (304, b"")
+            assert ask(port, path, Host=f"localhost:{port}")[0] == 200
+            for body in (None, apply):
+                others = ("/", path[:-1], "/?token=", "/?token=%ED%95%9C", "/../SKILL.md")
+                assert {ask(port, other, body)[0] for other in others} == {403}
+                hosts = ("site.example", "localhost.site.example", "")
+                assert {ask(port, path, body, Host=name)[0] for name in hosts} == {403}
+                origins = ("http://site.example", "http://127.0.0.1:1", "null")
+                assert {ask(port, path, body, Origin=name)[0] for name in origins} == {403}
+            assert ask(port, path, apply, **{"Content-Type": "text/plain"})[0] == 415
+            faults = ({"edits": ["1"]}, {"action": "other"}, {"edits": []}, {"edits": [99]}, {"run": "../.."})
+            assert [ask(port, path, apply | fault)[0] for fault in faults] == [400, 400, 409, 409, 409]
+            assert (skill / "SKILL.md").read_text() == original
+            assert ask(port, path, apply)[0] == 200 and (skill / "SKILL.md").read_text() != original
             with pytest.raises(AutoresearchError, match="another --port"):
                 report(str(skill), serve=True, port=int(port))
         finally:
             process.send_signal(signal.SIGINT)
-    assert process.returncode == 0 and b"Applied to SKILL.md" in (tmp_path / "새 폴더/page.html").read_bytes()
-
-
-def test_the_live_page_follows_the_run_and_keeps_open_what_was_opened(tmp_path, show):
-    folder = tmp_path / "runs/1"
-    metric_run(folder, 3)
-    with PageServer(lambda: changelog.load(folder)) as server:
-        assert server.server_address[0] == "127.0.0.1"
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        browser = show(server.url)
-        browser.find_element(By.CSS_SELECTOR, "summary").click()
-        Journal(folder).emit(SkillRound(**changelog.load(folder)["rounds"][0] | {"round_num": 4}))
-        WebDriverWait(browser, 60, 0.1).until(lambda _: browser.find_elements(By.ID, "round-4"))
-        assert [browser.find_element(By.ID, f"round-{n}").is_displayed() for n in (2, 3, 4)] == [False, True, False]
-        browser.get("about:blank")
-        server.shutdown()
+    assert process.returncode == 0
 
 
 def test_a_real_metric_run_has_a_report_and_a_page(tmp_path, show, monkeypatch, capsys):

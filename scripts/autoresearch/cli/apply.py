@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autoresearch.config import settings
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of, printable
 from autoresearch.skill import applying
 from autoresearch.skill.review import summaries

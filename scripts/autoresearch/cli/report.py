@@ -2,17 +2,16 @@
 
 import sys
 from contextlib import suppress
-from collections.abc import Callable
 from pathlib import Path
 
 from autoresearch import reporter
 from autoresearch.changelog import Changelog
+from autoresearch.config import settings
 from autoresearch.config.options.layers import Language
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.journal import find_run
-from autoresearch.core.templating import say
-from autoresearch.config import settings
-from autoresearch.report.present import as_it_stands
+from autoresearch.core.phrases import say
+from autoresearch.report.present import Load, as_it_stands
 from autoresearch.report.saving_pages import check_page_path, save_page
 from autoresearch.skill_loader import load_skill
 from autoresearch.unattended import runs
@@ -43,13 +42,7 @@ def report(
     """
     if skill and tag:
         raise AutoresearchError("Give a skill or --tag, not both.")
-    home = load_skill(skill, skills_dir).evals if skill else None
-
-    def load(run_id: str | None) -> tuple[Path, Changelog]:
-        view = runs.view(find_run(home or _experiment(tag), run_id or run))
-        log = view.log | {"lang": lang or view.log["lang"]}
-        return view.folder, as_it_stands(view.folder, view.events, log, killed=view.state == "dead")
-
+    load = loader(load_skill(skill, skills_dir).evals if skill else None, tag, run, lang)
     if html:
         # Matplotlib takes a while to import, and Markdown does not need it.
         from autoresearch.report.html import page_of
@@ -63,7 +56,18 @@ def report(
         print(reporter.markdown(load(None)[1]), end="")
 
 
-def _serve(load: Callable[[str | None], tuple[Path, Changelog]], run: str | None, port: int, lang: str) -> None:
+def loader(home: Path | None, tag: str | None = None, run: str | None = None, lang: str | None = None) -> Load:
+    """Without a skill's `home`, the runs are those of a metric experiment in this repository."""
+
+    def load(run_id: str | None) -> tuple[Path, Changelog]:
+        view = runs.view(find_run(home or _experiment(tag), run_id or run))
+        log = view.log | {"lang": lang or view.log["lang"]}
+        return view.folder, as_it_stands(view.folder, view.events, log, killed=view.state == "dead")
+
+    return load
+
+
+def _serve(load: Load, run: str | None, port: int, lang: str) -> None:
     from autoresearch.report.server import PageServer
 
     try:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from autoresearch.changelog import Changelog
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.report.blind_view import sides
 from autoresearch.skill import applying
 from autoresearch.skill.review import findings, preferences, summaries

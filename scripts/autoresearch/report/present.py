@@ -1,5 +1,6 @@
 """A run's changelog with what is true of it now, which the journal alone does not say."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -7,8 +8,9 @@ from autoresearch.changelog import Changelog
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Attached, Event, Json, Progress
 from autoresearch.core.files import read_text
-from autoresearch.core.journal import last, run_folders
-from autoresearch.core.templating import say
+from autoresearch.core.journal import last, read_events, run_folders
+from autoresearch.core.phrases import say
+from autoresearch.core.skill_events import SkillPlanned
 from autoresearch.models.ledger import Ledger
 from autoresearch.skill.review import preferences
 from autoresearch.skill.review.changes import is_written
@@ -17,10 +19,14 @@ from autoresearch.skill.review.proposals import PROPOSAL, Proposal
 from autoresearch.skill.score import corrections
 from autoresearch.skill_loader import Skill
 
+Load = Callable[[str | None], tuple[Path, Changelog]]
+"""Gives the folder and the changelog of the run with this id, or of the one to follow."""
+
 
 def as_it_stands(folder: Path, events: list[Event], log: Changelog, killed: bool) -> Changelog:
     """By its journal alone, a run that was `killed` is still going."""
-    log = log | {"superseded": folder != run_folders(folder.parent.parent)[-1]}
+    later = [run for run in run_folders(folder.parent.parent) if run > folder]
+    log = log | {"newest": not later, "superseded": any(_part(run) == log.get("part") for run in later)}
     attached = last(events, Attached)
     # A resume writes the journal anew as it replays, so only the ledger has all that was spent.
     if killed or (log["status"] == "running" and attached and attached.resumed):
@@ -35,6 +41,12 @@ def as_it_stands(folder: Path, events: list[Event], log: Changelog, killed: bool
     return log | _of_skill(folder, log) if log["kind"] == "skill" else log
 
 
+def _part(run: Path) -> str | None:
+    """Of a skill. A run on the description does not supersede one on the body."""
+    planned = last(read_events(run), SkillPlanned)
+    return planned and planned.part
+
+
 def _of_skill(folder: Path, log: Changelog) -> Json:
     skill = Skill(folder.parents[2], "", "")
     proposal = Proposal(skill, folder)
@@ -44,7 +56,9 @@ def _of_skill(folder: Path, log: Changelog) -> Json:
         with suppress(AutoresearchError):
             facts["python_checks"] = '"check": "function"' in read_text(folder / "suite.json")
             # A kill can come between writing the skill and recording that.
-            facts["applied"] = log.get("applied") or ((folder / PROPOSAL).exists() and is_written(skill, proposal.changes))
+            facts["applied"] = log.get("applied") or (
+                (folder / PROPOSAL).exists() and is_written(skill, proposal.changes)
+            )
     if log["status"] == "finished" and (now := standing(folder)) != "none":
         facts |= {"standing": now, "skill_folder": str(skill.folder), "edits_applied": proposal.applied}
         facts["next_command"] = log.get("next_command") and proposal.command

@@ -5,9 +5,7 @@ import json
 import secrets
 import socket
 import threading
-from collections.abc import Callable
 from http import HTTPStatus
-from pathlib import Path
 
 import uvicorn
 from pydantic import ValidationError
@@ -25,6 +23,7 @@ from autoresearch.report import actions
 from autoresearch.report.blind_view import blind_page
 from autoresearch.report.frame import framed
 from autoresearch.report.html import page_of
+from autoresearch.report.present import Load
 from autoresearch.skill_loader import load_skill
 
 LOOPBACK = "127.0.0.1"
@@ -35,8 +34,6 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "X-Frame-Options": "DENY",
 }
-Load = Callable[[str | None], tuple[Path, Changelog]]
-"""Gives the folder and the changelog of the run with this id, or of the one to follow."""
 
 
 class PageServer:

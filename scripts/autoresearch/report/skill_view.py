@@ -116,7 +116,11 @@ def _points(log: Changelog) -> list[Point]:
     if log["options"].get("strategy") == "pooled":
         return [Point(each["spent"], each["score"], each["low"], each["high"]) for each in log["estimates"]]
     return [
-        Point(each["spent"], each["score"], *score_interval([e["score"] for e in each["inputs"] if e["score"] is not None]))
+        Point(
+            each["spent"],
+            each["score"],
+            *score_interval([e["score"] for e in each["inputs"] if e["score"] is not None]),
+        )
         for each in [log["baseline"] | {"spent": 0}, *log["target_checks"]]
     ]
 

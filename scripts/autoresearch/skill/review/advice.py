@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from autoresearch.changelog import Changelog
 from autoresearch.core.errors import NOT_RESUMABLE
+from autoresearch.core.phrases import say
 from autoresearch.core.review_events import HARMFUL
-from autoresearch.core.templating import say
 from autoresearch.skill.review import findings
 
 
@@ -22,7 +22,7 @@ def advice(log: Changelog) -> list[Advice]:
         return [_after_stop(log)]
     if log["status"] != "finished" or log.get("kind") != "skill":
         return []
-    if log.get("outcome") == "no_change" and log["stop_reason"] == "target":
+    if log.get("outcome") == "no_change" and log["stop_reason"] == "target" and log.get("part") != "description":
         return [Advice(say(log["lang"], "next_harder"), _command(log, "init", "--harder"))]
     return _on_proposal(log) if log.get("next_command") else []
 
@@ -66,5 +66,5 @@ def _command(log: Changelog, verb: str, *flags: str) -> str:
     if log["kind"] == "metric":
         return shlex.join(["autoresearch", "metric", *flags, "--tag", log["skill_name"]])
     folder = log.get("skill_folder") or (Path(log["proposal"]).parents[3] if log.get("proposal") else None)
-    verb = log.get("verb", verb) if verb == "run" else verb
+    verb = "trigger" if verb == "run" and log.get("part") == "description" else verb
     return shlex.join(["autoresearch", verb, str(folder or log["options"].get("skill", log["skill_name"])), *flags])

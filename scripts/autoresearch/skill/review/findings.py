@@ -8,7 +8,15 @@ from statistics import fmean
 from autoresearch.changelog import Changelog
 from autoresearch.core.events import Json
 
-OUTPUT = {"refusal": None, "judge_refusal": None, "transcript": [], "files": {}, "commands": {}, "turns": 1, "tokens": 0}
+OUTPUT = {
+    "refusal": None,
+    "judge_refusal": None,
+    "transcript": [],
+    "files": {},
+    "commands": {},
+    "turns": 1,
+    "tokens": 0,
+}
 CONFIRMATION = {"pairs": 0, "inputs": [], "items": [], "refused": [], "blind": None, "alike": None, "open": False}
 COUNTS = dict.fromkeys(("model_written", "earlier_pairs", "earlier_attempts"), 0)
 

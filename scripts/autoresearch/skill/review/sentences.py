@@ -4,7 +4,7 @@ from functools import partial
 
 from autoresearch.changelog import Changelog
 from autoresearch.core.events import Json
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.skill.review import findings, preferences
 
 

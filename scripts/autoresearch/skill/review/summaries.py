@@ -1,6 +1,6 @@
 """What the terminal and the page say after a proposal was applied or rejected."""
 
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.core.text import one_line
 from autoresearch.skill.review.placing import Placement
 from autoresearch.skill.review.proposals import Proposal, listed
