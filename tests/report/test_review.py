@@ -1,6 +1,5 @@
 """The served page in real browsers, from the click to the bytes on disk."""
 
-
 import pytest
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
@@ -34,7 +33,7 @@ def until(browser, selector, text):
 def click(browser, selector, then):
     one(browser, selector).click()
     until(browser, "#said", then)
-    browser.execute_script("actions.dismiss()")
+    browser.execute_script("document.querySelector('#said').click()")
 
 
 def test_ticked_edits_are_applied_undone_and_rejected(skill, serve, browser):

@@ -71,7 +71,7 @@ def view(log: Changelog, reviewing: bool) -> dict[str, Any]:
         "states": {cell.state for cells in grid.values() for cell in cells if cell},
         "reviewing": reviewing,
         "questions": verdicts_to_review(log, corrections, QUESTIONS) if reviewing else [],
-        "blind_pairs": len(preferences.pairs_to_judge(test)) if reviewing else 0,
+        "blind_pairs": len(preferences.pairs_to_judge(test)) if reviewing and log.get("part") != "description" else 0,
         "corrected": {(each.input, each.output, each.item): each for each in corrections},
         "key_of": findings.key_of,
         "change": findings.change,

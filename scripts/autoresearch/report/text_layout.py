@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 FENCE = re.compile(r"\s*(`{3,}|~{3,})")
-RULE = re.compile(r"\s*\|?(?:[ \t]*:?-+:?[ \t]*\|)+(?:[ \t]*:?-+:?)?\s*")
 ALIGNED = re.compile(r"[\u2500-\u257f]|\S(?: {3,}|\t)\S")
 Kind = Literal["prose", "fixed", "table"]
 
@@ -29,12 +28,17 @@ def blocks(text: str) -> list[Block]:
         if fence or mark:
             kinds.append("fixed")
             fence = mark[1] if mark and not fence else "" if mark and mark[1].startswith(fence) else fence
-        elif "|" in line and (kinds[-1:] == ["table"] or RULE.fullmatch(following)):
+        elif "|" in line and (kinds[-1:] == ["table"] or _is_rule(following)):
             kinds.append("table")
         else:
             kinds.append("fixed" if ALIGNED.search(line) else "prose")
     groups = groupby(zip(kinds, lines, strict=True), key=lambda each: each[0])
     return [Block(kind, [line for _, line in group]) for kind, group in groups]
+
+
+def _is_rule(line: str) -> bool:
+    """The line under a table's headings."""
+    return "|" in line and "-" in line and not line.strip("|-: \t\r\n")
 
 
 def _cells(line: str) -> list[str]:

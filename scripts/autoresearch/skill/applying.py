@@ -61,11 +61,12 @@ def check_whole(skill: Skill) -> None:
 def write_result(run_folder: Path, skill: Skill) -> bool:
     """For a run, which holds the lock: write its saved proposal. Returns False if a file has changed meanwhile."""
     take_back_unfinished(skill)
-    changes = Proposal(skill, run_folder).changes
+    proposal = Proposal(skill, run_folder)
+    changes = proposal.changes
     # The files are written already if the run was killed between writing them and recording that.
     if is_written(skill, changes):
         return True
-    if not is_current(skill, changes):
+    if not is_current(skill, proposal.texts):
         return False
     check_changeable(skill, changes)
     _back_up(skill, {name: change.before for name, change in changes.items()})
@@ -89,12 +90,12 @@ def apply_proposal(
         _check_current(skill, found.changes)
         _back_up(skill, {name: change.before for name, change in found.changes.items()})
         write_together(skill, found.changes, "apply")
-        journal, edits = Journal(proposal.folder), sorted({*proposal.applied, *found.placed})
+        journal = Journal(proposal.folder)
         if set(proposal.rejected) & set(found.placed):
             rejected = sorted(set(proposal.rejected) - set(found.placed))
             journal.emit(Rejected(rejected_edits=rejected, dismissed=False, next_command=None))
         write = {"id": new_run_id(), "changes": found.changes or proposal.changes}
-        journal.emit(Applied(applied_edits=None if found.as_tested else edits, write=write))
+        journal.emit(Applied(applied_edits=None if found.as_tested else found.present, write=write))
     return proposal, found
 
 

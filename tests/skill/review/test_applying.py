@@ -101,6 +101,27 @@ def test_an_edit_on_the_result_of_another_needs_that_one(folder, command):
     assert text(folder) == TEXT + "\nAdd a short title.\n"
 
 
+def test_applying_twice_around_a_hand_edit_adds_nothing(folder, command):
+    propose(folder, [("", "Add a title."), ("a title", "a short title")], strategy="simple")
+    command("apply")
+    by_hand(folder, "# Notes", "# Mine")
+    assert "already has" in command("apply", status=2) and text(folder).count("title") == 1
+
+
+def test_after_going_back_by_hand_a_subset_is_called_one(folder, command):
+    propose(folder, EDITS)
+    command("apply")
+    (folder / "SKILL.md").write_text(TEXT)
+    assert "subset" in command("apply", "--only", "1") and text(folder) == TEXT.replace(*EDITS[0])
+
+
+def test_a_run_writes_no_other_file_if_skill_md_has_changed(folder):
+    run = propose(folder, FILES[1:])
+    by_hand(folder, "# Notes", "# Mine")
+    before = everything(folder)
+    assert not applying.write_result(run, load_skill(str(folder))) and everything(folder) == before
+
+
 def test_line_ends_and_decomposed_letters_stay(folder, command):
     saved = unicodedata.normalize("NFD", "\ufeff" + TEXT + "친절하게 답하세요.\n").replace("\n", "\r\n")
     (folder / "SKILL.md").write_bytes(saved.encode())

@@ -9,6 +9,8 @@ review_subset:
 review_text_changed:
   en: "Your own changes since the run are kept. The text with both was not itself confirmed."
   ko: "실행 후에 직접 고친 내용은 그대로 두었습니다. 둘을 합친 내용을 따로 검증한 것은 아닙니다."
+review_against: {en: "The run advised against this proposal: {reason}.", ko: "{reason} 적용을 권하지 않는 제안입니다."}
+review_unconfirmed: {en: "The run did not confirm a gain.", ko: "실행에서 향상이 입증된 제안은 아닙니다."}
 review_undo_hint: {en: "`autoresearch undo` takes it back.", ko: "되돌리려면 `autoresearch undo`를 실행하세요."}
 review_rejected: {en: "Rejected: {edit}", ko: "거절한 수정: {edit}"}
 review_not_again: {en: "Later runs will not propose what you rejected.", ko: "거절한 수정은 이후 실행에서 다시 제안하지 않습니다."}

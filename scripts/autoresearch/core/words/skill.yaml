@@ -29,11 +29,11 @@ unseen_inputs: {en: "{pairs} unseen inputs, {own} of them your own", ko: "새 �
 unseen_inputs_written: {en: "{pairs} unseen inputs, 0 of them your own", ko: "새 입력 {pairs}개(사용자 입력 0개, 모두 모델이 작성)"}
 finding_confirmed:
   en: "a gain of {low} to {high} (95% interval) was confirmed on {inputs}; the score rose from {before:.2f} to {after:.2f}"
-  ko: "{inputs}에서 {low} ~ {high}(95% 구간)의 향상을 확인했습니다. 점수는 {before:.2f} → {after:.2f}입니다"
+  ko: "{inputs}에서 향상을 확인했습니다. 개선 폭은 {low}에서 {high} 사이(95% 구간)이고, 점수는 {before:.2f} → {after:.2f}입니다"
 finding_not_confirmed:
   en: "no gain was confirmed on {inputs}; the change lies between {low} and {high} (95% interval)"
-  ko: "{inputs}에서 향상이 입증되지 않았습니다. 변화는 {low} ~ {high}(95% 구간) 사이입니다"
-finding_on: {en: "{finding} (tested on {inputs})", ko: "{finding}. 검증에는 {inputs}를 썼습니다"}
+  ko: "{inputs}에서 향상이 입증되지 않았습니다. 변화는 {low}에서 {high} 사이(95% 구간)입니다"
+finding_on: {en: "{finding} (tested on {inputs})", ko: "{finding}. {inputs} 기준입니다"}
 finding_required_item_worse: {en: "a required item got worse: {items}", ko: "필수 항목({items})이 나빠졌습니다"}
 finding_held_back_worse: {en: "your own held-back inputs got worse", ko: "따로 남겨 둔 사용자 입력에서 점수가 떨어졌습니다"}
 finding_reads_worse:

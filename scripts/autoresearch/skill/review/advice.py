@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from autoresearch.changelog import Changelog
 from autoresearch.core.errors import NOT_RESUMABLE
+from autoresearch.core.events import Json
 from autoresearch.core.phrases import say
 from autoresearch.core.review_events import HARMFUL
 from autoresearch.skill.review import findings
@@ -25,6 +26,11 @@ def advice(log: Changelog) -> list[Advice]:
     if log.get("outcome") == "no_change" and log["stop_reason"] == "target" and log.get("part") != "description":
         return [Advice(say(log["lang"], "next_harder"), _command(log, "init", "--harder"))]
     return _on_proposal(log) if log.get("next_command") else []
+
+
+def reason_against(lang: str, test: Json) -> str:
+    """For a confirmation whose outcome is `HARMFUL`."""
+    return say(lang, f"against_{test['outcome']}", items=", ".join(test["required_worse"]))
 
 
 def _after_stop(log: Changelog) -> Advice:
@@ -48,8 +54,8 @@ def _on_proposal(log: Changelog) -> list[Advice]:
     if log.get("standing") == "applied":
         return [Advice(say(lang, "next_already_there"))]
     if test["outcome"] in HARMFUL:
-        reason = say(lang, f"against_{test['outcome']}", items=", ".join(test["required_worse"]))
-        return [Advice(say(lang, "next_reject", reason=reason), _command(log, "reject", "--run", log["run_id"]))]
+        text = say(lang, "next_reject", reason=reason_against(lang, test))
+        return [Advice(text, _command(log, "reject", "--run", log["run_id"]))]
     steps = []
     if not (log.get("superseded") or log.get("rejected_edits")):
         if test["outcome"] == "no_budget":

@@ -27,6 +27,8 @@ class Placement:
     """Of the files that would be written."""
     placed: list[int]
     """The rounds asked for whose edits the files would have, those that they have already included."""
+    present: list[int]
+    """All the rounds whose edits the files would have."""
     misfits: list[int]
     """The rounds asked for whose passage has changed."""
     as_tested: bool
@@ -36,18 +38,15 @@ class Placement:
 def placement(proposal: Proposal, only: list[int] | None = None) -> Placement:
     """Of these edits, or of all that have not been rejected."""
     wanted = set(only) if only is not None else proposal.edits.keys() - set(proposal.rejected)
-    changes, misfits, as_tested = {}, set(), True
-    for name, proposed in proposal.changes.items():
-        live = live_text(proposal.skill, name)
-        if live is None:
-            misfits |= wanted & _edits_of(proposal, name).keys()
-            as_tested = False
-            continue
-        text, left_out = _with_edits(proposal, name, live, wanted)
-        changes |= {name: Change(live, text)} if text != live else {}
-        misfits |= left_out
+    changes, present, as_tested = {}, set(), True
+    for name, proposed in proposal.texts.items():
+        text = live = live_text(proposal.skill, name)
+        if live is not None:
+            text, edits = _with_edits(proposal, name, live, wanted)
+            changes |= {name: Change(live, text)} if text != live else {}
+            present |= edits
         as_tested &= text == proposed.after
-    return Placement(changes, sorted(wanted - misfits), sorted(misfits), as_tested)
+    return Placement(changes, sorted(wanted & present), sorted(present), sorted(wanted - present), as_tested)
 
 
 def standing(run_folder: Path) -> Standing:
@@ -77,8 +76,8 @@ def _edits_of(proposal: Proposal, name: str) -> dict[int, Json]:
 
 
 def _with_edits(proposal: Proposal, name: str, live: str, wanted: set[int]) -> tuple[str, set[int]]:
-    """A file's text with the wanted edits, and those of them that do not fit."""
-    edits, (before, after) = _edits_of(proposal, name), proposal.changes[name]
+    """A file's text with those of the wanted edits that fit, and the rounds whose edits it then has."""
+    edits, (before, after) = _edits_of(proposal, name), proposal.texts[name]
     before = before or ""
     # The simple search makes each edit on the result of the last. The pooled one makes them all on the original.
     in_turn = proposal.log["options"].get("strategy") != "pooled"
@@ -86,7 +85,7 @@ def _with_edits(proposal: Proposal, name: str, live: str, wanted: set[int]) -> t
     def build(text: str, numbers: Iterable[int]) -> tuple[str, set[int]]:
         chosen = [edits[number] for number in sorted(edits.keys() & set(numbers))]
         if text == before and len(chosen) == len(edits):
-            return after, set()
+            return after, set(edits)
         placed = set()
         for edit in (edit for edit in chosen if edit["file"] == description.FILE):
             with suppress(Refused):
@@ -96,13 +95,17 @@ def _with_edits(proposal: Proposal, name: str, live: str, wanted: set[int]) -> t
         for batch in [[edit] for edit in others] if in_turn else [others]:
             text, fitting = _with_text_edits(name, text, before, batch)
             placed |= fitting
-        return text, {edit["round_num"] for edit in chosen} - placed
+        return text, placed
 
     # A file that has only edits of this proposal is built anew, so that the order of applying does not matter.
     for present in ([], edits, proposal.applied):
         if live == (build(before, present)[0] if present else before):
             return build(before, {*present, *wanted})
-    return build(live, wanted - {number for number, edit in edits.items() if _is_in(edit, live, before)})
+    there = {number for number, edit in edits.items() if _is_in(edit, live, before)}
+    if in_turn and there & set(proposal.applied):  # a later edit may have rewritten an earlier one
+        there |= edits.keys() & set(proposal.applied)
+    text, placed = build(live, wanted - there)
+    return text, there | placed
 
 
 def _with_description_edit(text: str, tested: str, edit: Json) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
+from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.core.files import append_line, inside, read_lines
 from autoresearch.skill.review.findings import key_of
@@ -24,8 +25,12 @@ def load(run_folder: Path) -> dict[str, str]:
     """By pair, oldest first: before, after or same."""
     choices = {}
     for record in read_lines(_path(run_folder)):
-        choices.pop(record["pair"], None)
-        choices |= {record["pair"]: record["preferred"]} if record["preferred"] else {}
+        match record:
+            case {"pair": str(pair), "preferred": "before" | "after" | "same" | None as preferred}:
+                choices.pop(pair, None)
+                choices |= {pair: preferred} if preferred else {}
+            case _:
+                raise AutoresearchError(f"{run_folder / FILE} is damaged. Restore it, or remove it.")
     return choices
 
 

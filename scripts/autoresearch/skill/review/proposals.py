@@ -66,12 +66,15 @@ class Proposal:
         return changelog.build(self.events)
 
     @cached_property
-    def changes(self) -> Changes:
-        """Of the whole proposal, as it was tested."""
-        before, after = (saved(self.skill, self.folder / name) for name in (BEFORE, PROPOSAL))
+    def texts(self) -> Changes:
+        """Of the whole proposal, as it was tested. SKILL.md is there even if only other files change."""
+        main = Change(*(saved(self.skill, self.folder / name) for name in (BEFORE, PROPOSAL)))
         path = self.folder / OTHER_FILES
-        others = stored_changes(read_json(self.skill, path), path) if path.exists() else {}
-        return ({MAIN: Change(before, after)} if before != after else {}) | others
+        return {MAIN: main} | (stored_changes(read_json(self.skill, path), path) if path.exists() else {})
+
+    @property
+    def changes(self) -> Changes:
+        return {name: change for name, change in self.texts.items() if change.before != change.after}
 
     @cached_property
     def edits(self) -> dict[int, Json]:

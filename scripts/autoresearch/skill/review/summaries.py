@@ -1,7 +1,10 @@
 """What the terminal and the page say after a proposal was applied or rejected."""
 
 from autoresearch.core.phrases import say
+from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.text import one_line
+from autoresearch.skill.review import findings
+from autoresearch.skill.review.advice import reason_against
 from autoresearch.skill.review.placing import Placement
 from autoresearch.skill.review.proposals import Proposal, listed
 
@@ -11,8 +14,13 @@ def applied(lang: str, proposal: Proposal, found: Placement) -> list[str]:
     lines = [say(lang, "review_applied" if found.as_tested else "review_applied_some", **about)]
     lines += [say(lang, "review_misfit", edit=_named(proposal, number)) for number in found.misfits]
     if not found.as_tested:
-        whole = proposal.edits.keys() <= {*found.placed, *proposal.applied}
+        whole = len(found.present) == len(proposal.edits)
         lines.append(say(lang, "review_text_changed" if whole else "review_subset"))
+    test = findings.confirmation(proposal.log)
+    if test and test["outcome"] in HARMFUL:
+        lines.append(say(lang, "review_against", reason=reason_against(lang, test)))
+    elif not test or test["outcome"] != "confirmed":
+        lines.append(say(lang, "review_unconfirmed"))
     return [*lines, say(lang, "review_undo_hint")]
 
 
