@@ -11,7 +11,7 @@ from autoresearch.core.templating import render
 from autoresearch.core.text import language_of, one_line
 from autoresearch.models.backend import Usage
 from autoresearch.models.prices import price_of
-from autoresearch.skill.review import findings, sentences
+from autoresearch.skill.review import facts, sentences
 from autoresearch.skill.review.advice import advice
 
 UNSET = ("finished_at", "stop_reason", "baseline", "outcome", "diff", "cost", "next_command", "applied_edits")
@@ -50,7 +50,7 @@ def completed(log: Changelog) -> Changelog:
     lang = language_of(" ".join(entry["mutation_description"] for entry in rounds))
     defaults = dict.fromkeys(UNSET) | dict.fromkeys(FALSE, False) | {name: [] for name in EMPTY}
     defaults |= {"kind": "skill", "lang": lang, "status": "finished", "total_rounds": len(rounds)}
-    return defaults | log | {"rounds": rounds, "confirmation": findings.confirmation(log)}
+    return defaults | log | {"rounds": rounds, "confirmation": facts.confirmation(log)}
 
 
 def skill_facts(log: Changelog) -> dict[str, Any]:
@@ -58,9 +58,9 @@ def skill_facts(log: Changelog) -> dict[str, Any]:
     test = log["confirmation"] if log["confirmation"] and log["confirmation"]["pairs"] else None
     return {
         "test": test,
-        "example": test and findings.example(test),
-        "item_rates": findings.item_rates(log),
-        "refusals": findings.refusals(log),
+        "example": test and facts.example(test),
+        "item_rates": facts.item_rates(log),
+        "refusals": facts.refusals(log),
         "warnings": sentences.warnings(log),
         "tallies": sentences.tallies(log),
         "method": sentences.method(log),

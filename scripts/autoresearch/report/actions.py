@@ -10,7 +10,7 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
 from autoresearch.report.blind_view import sides
 from autoresearch.skill import applying
-from autoresearch.skill.review import findings, preferences, summaries
+from autoresearch.skill.review import facts, preferences, summaries
 from autoresearch.skill.review.undoing import way_back
 from autoresearch.skill.score import corrections
 from autoresearch.skill_loader import Skill
@@ -60,14 +60,14 @@ def act(action: Action, skill: Skill, folder: Path, log: Changelog, secret: byte
             applying.undo(skill)
             return [say(log["lang"], "review_restored", folder=skill.name)]
         case Correct():
-            found = {findings.key_of(text, output): (text, output) for text, output in findings.outputs(log)}
+            found = {facts.key_of(text, output): (text, output) for text, output in facts.outputs(log)}
             if action.output not in found:
                 raise AutoresearchError(say(log["lang"], "page_gone"))
             text, output = found[action.output]
             path = corrections.add(skill.folder, output, text, action.item, action.passed, action.note)
             return [say(log["lang"], "page_correction_saved", path=path.relative_to(skill.folder))]
         case Prefer():
-            if action.pair not in preferences.pairs_to_judge(findings.confirmation(log)):
+            if action.pair not in preferences.pairs_to_judge(facts.confirmation(log)):
                 raise AutoresearchError(say(log["lang"], "page_gone"))
             first, second = sides(secret, action.pair)
             preferred = {"first": first, "second": second, "same": "same", "none": None}[action.choice]

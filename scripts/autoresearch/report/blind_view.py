@@ -5,7 +5,7 @@ import hmac
 from autoresearch.changelog import Changelog
 from autoresearch.report.frame import framed
 from autoresearch.report.text_layout import blocks
-from autoresearch.skill.review import findings, preferences, sentences
+from autoresearch.skill.review import facts, preferences, sentences
 
 
 def sides(secret: bytes, pair: str) -> tuple[str, str]:
@@ -14,7 +14,7 @@ def sides(secret: bytes, pair: str) -> tuple[str, str]:
 
 
 def blind_page(log: Changelog, version: str, address: str, secret: bytes) -> bytes:
-    pairs, chosen = preferences.pairs_to_judge(findings.confirmation(log)), log.get("preferences", {})
+    pairs, chosen = preferences.pairs_to_judge(facts.confirmation(log)), log.get("preferences", {})
     judged = [key for key in chosen if key in pairs]
     key = next((key for key in pairs if key not in chosen), None)
     values = {

@@ -14,7 +14,7 @@ from autoresearch.core.events import Json
 from autoresearch.core.review_events import HARMFUL
 from autoresearch.report.charts import COLORS, chart
 from autoresearch.report.diffs import edit_diff
-from autoresearch.skill.review import findings, preferences
+from autoresearch.skill.review import facts, preferences
 from autoresearch.skill.score.corrections import Correction
 from autoresearch.skill.score.review_order import verdicts_to_review
 from autoresearch.stats.intervals import score_interval
@@ -47,9 +47,9 @@ class Cell:
 
 def view(log: Changelog, reviewing: bool) -> dict[str, Any]:
     """`log` is completed. A page that is served is for `reviewing`."""
-    facts = reporter.skill_facts(log)
-    test, points = facts["test"], _points(log)
-    pairs, baseline = findings.worse_first(test) if test else [], findings.baseline_outputs(log)
+    shared = reporter.skill_facts(log)
+    test, points = shared["test"], _points(log)
+    pairs, baseline = facts.worse_first(test) if test else [], facts.baseline_outputs(log)
     edits = [
         entry | {"diff": edit_diff(entry["old_text"], entry["new_text"]), "fate": _fate(log, entry["round_num"])}
         for entry in log["rounds"]
@@ -58,7 +58,7 @@ def view(log: Changelog, reviewing: bool) -> dict[str, Any]:
     columns = pairs or [{"id": output["id"], "before": output, "after": None} for output in baseline]
     grid = _grid(columns)
     corrections = [Correction(**each) for each in log.get("corrections", [])]
-    return facts | {
+    return shared | {
         "tone": _tone(log),
         "chart": chart(partial(_draw, log, points, test)) if points else None,
         "edits": edits,
@@ -73,8 +73,8 @@ def view(log: Changelog, reviewing: bool) -> dict[str, Any]:
         "questions": verdicts_to_review(log, corrections, QUESTIONS) if reviewing else [],
         "blind_pairs": len(preferences.pairs_to_judge(test)) if reviewing and log.get("part") != "description" else 0,
         "corrected": {(each.input, each.output, each.item): each for each in corrections},
-        "key_of": findings.key_of,
-        "change": findings.change,
+        "key_of": facts.key_of,
+        "change": facts.change,
     }
 
 

@@ -9,7 +9,7 @@ from autoresearch.core.errors import NOT_RESUMABLE
 from autoresearch.core.events import Json
 from autoresearch.core.phrases import say
 from autoresearch.core.review_events import HARMFUL
-from autoresearch.skill.review import findings
+from autoresearch.skill.review import facts
 
 
 class Advice(NamedTuple):
@@ -48,7 +48,7 @@ def _after_stop(log: Changelog) -> Advice:
 
 def _on_proposal(log: Changelog) -> list[Advice]:
     lang, apply = log["lang"], log["next_command"]
-    test = findings.confirmation(log) or findings.CONFIRMATION | {"outcome": None}
+    test = facts.confirmation(log) or facts.CONFIRMATION | {"outcome": None}
     if log.get("standing") == "no_longer_fits":
         return [Advice(say(lang, "next_no_longer_fits"), _command(log, "run"))]
     if log.get("standing") == "applied":

@@ -6,7 +6,7 @@ from pathlib import Path
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.core.files import append_line, inside, read_lines
-from autoresearch.skill.review.findings import key_of
+from autoresearch.skill.review.facts import key_of
 
 FILE = "preferences.jsonl"
 

@@ -5,7 +5,7 @@ from functools import partial
 from autoresearch.changelog import Changelog
 from autoresearch.core.events import Json
 from autoresearch.core.phrases import say
-from autoresearch.skill.review import findings, preferences
+from autoresearch.skill.review import facts, preferences
 
 
 def signed(value: float) -> str:
@@ -15,7 +15,7 @@ def signed(value: float) -> str:
 
 def verdict(log: Changelog) -> str:
     """`log` has the defaults that `reporter.completed` adds."""
-    t, test = partial(say, log["lang"]), findings.confirmation(log)
+    t, test = partial(say, log["lang"]), facts.confirmation(log)
     if log["status"] == "running":
         return t("verdict_running")
     if log["status"] == "stopped":
@@ -59,7 +59,7 @@ def _finding(log: Changelog, test: Json | None) -> str:
 
 def warnings(log: Changelog) -> list[str]:
     """What a reader should know before trusting the scores."""
-    t, test, lines = partial(say, log["lang"]), findings.confirmation(log), []
+    t, test, lines = partial(say, log["lang"]), facts.confirmation(log), []
     if test and (alike := test["alike"]):
         lines.append(t("alike_question" if alike["opening"] == "?" else "alike_words", **alike))
     if log["cut_off"]:
@@ -69,14 +69,14 @@ def warnings(log: Changelog) -> list[str]:
 
 def tallies(log: Changelog) -> list[str]:
     """Of the blind comparisons: the model's, and the user's own."""
-    test = findings.confirmation(log)
+    test = facts.confirmation(log)
     counts = {"blind_tally": test and test["blind"], "blind_own": preferences.tally(test, log.get("preferences", {}))}
     return [say(log["lang"], key, **tally) for key, tally in counts.items() if tally]
 
 
 def method(log: Changelog) -> list[str]:
     """Where the scores come from."""
-    t, test = partial(say, log["lang"]), findings.confirmation(log)
+    t, test = partial(say, log["lang"]), facts.confirmation(log)
     if not test or not test["pairs"]:
         return [t("scores_from_baseline", count=len(log["baseline"]["inputs"]))] if log["baseline"] else []
     lines = [t("scores_from_confirmation", pairs=test["pairs"], written=test["model_written"])]
@@ -84,6 +84,6 @@ def method(log: Changelog) -> list[str]:
         lines.append(t("earlier_pairs", count=test["earlier_pairs"], shown=len(test["inputs"])))
     if test["earlier_attempts"]:
         lines.append(t("earlier_attempts", count=test["earlier_attempts"]))
-    if means := findings.per_output(test):
+    if means := facts.per_output(test):
         lines.append(t("per_output", **means))
     return lines

@@ -3,7 +3,7 @@
 from autoresearch.core.phrases import say
 from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.text import one_line
-from autoresearch.skill.review import findings
+from autoresearch.skill.review import facts
 from autoresearch.skill.review.advice import reason_against
 from autoresearch.skill.review.placing import Placement
 from autoresearch.skill.review.proposals import Proposal, listed
@@ -16,7 +16,7 @@ def applied(lang: str, proposal: Proposal, found: Placement) -> list[str]:
     if not found.as_tested:
         whole = len(found.present) == len(proposal.edits)
         lines.append(say(lang, "review_text_changed" if whole else "review_subset"))
-    test = findings.confirmation(proposal.log)
+    test = facts.confirmation(proposal.log)
     if test and test["outcome"] in HARMFUL:
         lines.append(say(lang, "review_against", reason=reason_against(lang, test)))
     elif not test or test["outcome"] != "confirmed":
