@@ -1,33 +1,55 @@
 """`autoresearch init`."""
 
 import shlex
+from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 from cyclopts import Parameter
 from rich.console import Console
+from rich.text import Text
 
 from autoresearch.config.options import InitOptions
-from autoresearch.config.skill_places import find_skill
-from autoresearch.core.text import one_line
-from autoresearch.skill.drafting import draft
+from autoresearch.core.phrases import say
+from autoresearch.core.text import language_of, one_line
+from autoresearch.skill.drafting import Draft, draft
+from autoresearch.skill_loader import Skill, load_skill
 from autoresearch.suite.checklist import load_checklist
 from autoresearch.suite.inputs import load_inputs
 
+SHOWN_CHARACTERS = 80
+
 
 def init(options: Annotated[InitOptions, Parameter(name="*")]) -> None:
-    """Draft a checklist and inputs for a skill that has none. No file is ever overwritten."""
-    folder = find_skill(options.skill, options.skills_dir)
-    with Console(stderr=True).status("Drafting"):
-        result = draft(options)
+    """Draft a checklist and inputs for a skill that has none, or add harder inputs. No file is ever overwritten."""
+    skill = load_skill(options.skill, options.skills_dir)
+    lang = options.lang or language_of(skill.description + skill.body)
+    console = Console(highlight=False, soft_wrap=True)
+    with console.status(say(lang, "init_working")):
+        result = draft(options, on_note=lambda line: console.print(Text(one_line(line))))
+    for line in _summary(result, skill, lang):
+        print(line)
+
+
+def _summary(result: Draft, skill: Skill, lang: str) -> Iterator[str]:
+    t, harder = partial(say, lang), result.harder
     if result.checklist_path:
-        items = load_checklist(result.checklist_path).items
-        print(f"Wrote {result.checklist_path}:")
-        for item in items:
-            print(f"  {item.id} ({'code' if item.check else 'judge'}): {one_line(item.question)}")
+        yield t("init_wrote_checklist", path=result.checklist_path)
+        for item in load_checklist(result.checklist_path).items:
+            yield f"  {item.id} ({t('init_by_code' if item.check else 'init_by_judge')}): {one_line(item.question)}"
     if result.inputs_path:
-        print(f"Wrote {result.inputs_path}: {len(load_inputs(result.inputs_path))} inputs.")
-    if result.checklist_path or result.inputs_path:
-        print(f"A model wrote this, for ${result.spent:.2f}. Read it: a run optimizes toward whatever it says.")
-    else:
-        print(f"{folder / 'evals'} already has a checklist and inputs. To draft one of them anew, move it away first.")
-    print(f"Next: {shlex.join(['autoresearch', 'eval', str(folder)])}")
+        yield t("init_wrote_inputs", path=result.inputs_path, count=len(load_inputs(result.inputs_path)))
+    if harder and harder.added:
+        yield t("harder_added", path=harder.path, count=len(harder.added), tried=harder.tried)
+        for each in harder.added:
+            yield f"  {one_line(', '.join(each.failed))}: {one_line(each.input.text)[:SHOWN_CHARACTERS]}"
+    elif harder:
+        yield t("harder_none", tried=harder.tried, spent=result.spent)
+    if harder and harder.capped:
+        yield t("harder_capped")
+    if result.checklist_path or result.inputs_path or (harder and harder.added):
+        yield t("init_read_it", spent=result.spent)
+    elif not harder:
+        yield t("init_has_tests", name=skill.name)
+    if not harder or harder.added:
+        yield t("advice_next", command=shlex.join(["autoresearch", "run" if harder else "eval", str(skill.folder)]))

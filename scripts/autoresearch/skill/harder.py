@@ -1,0 +1,106 @@
+"""Find inputs that a real user might send and on which a skill fails, and add them to its tests."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count as numbers
+from math import ceil
+from pathlib import Path
+
+from autoresearch.config.options import InitOptions
+from autoresearch.core.errors import BudgetExhausted
+from autoresearch.core.phrases import say
+from autoresearch.models.caller import Caller
+from autoresearch.skill.draft_replies import as_file
+from autoresearch.skill.drafter import Drafter
+from autoresearch.skill.score.sampler import Sample, sampler_for
+from autoresearch.skill_loader import Skill, Version
+from autoresearch.suite import HARDER
+from autoresearch.suite.inputs import Input
+from autoresearch.suite.suite import CAPTURED, Suite, load_suite, same_text
+
+WAVES = 2
+"""At least. The writer is shown how its earlier inputs fared."""
+EXAMPLES = 3
+MOST_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Attempt:
+    input: Input
+    failed: list[str]
+    """The ids of the items that failed in each of two outputs."""
+
+
+@dataclass(frozen=True)
+class HarderInputs:
+    path: Path | None
+    """None if the skill failed on none."""
+    added: list[Attempt]
+    tried: int
+    capped: bool
+    """The cap ended the search early."""
+
+
+async def add_harder_inputs(
+    skill: Skill, options: InitOptions, caller: Caller, tell: Callable[[str], None]
+) -> HarderInputs:
+    suite = load_suite(skill.folder, options)
+    version = Version.of(skill, suite.sources)
+    lang, drafter = options.lang or suite.lang, Drafter(version, options, caller, suite)
+    await caller.check([options.model_execute, *[options.model_judge] * suite.needs_judge])
+    tell(say(lang, "harder_start", count=options.input_count, cap=options.max_cost))
+    attempts: list[Attempt] = []
+    size, capped = min(drafter.size.inputs, ceil(options.input_count / WAVES)), False
+    try:
+        for start in range(0, options.input_count, size):
+            if inputs := await _write(drafter, suite, attempts, min(size, options.input_count - start)):
+                attempts += await _try(f"harder/{start}", version, suite, inputs, options, caller)
+            failed = sum(bool(each.failed) for each in attempts)
+            tell(say(lang, "harder_progress", tried=len(attempts), failed=failed, spent=caller.ledger.bill))
+    except BudgetExhausted:
+        if not attempts:
+            raise
+        capped = True
+    added = [each for each in attempts if each.failed]
+    return HarderInputs(_save(drafter, skill.evals, suite, added) if added else None, added, len(attempts), capped)
+
+
+async def _write(drafter: Drafter, suite: Suite, attempts: list[Attempt], count: int) -> list[Input]:
+    # What is written here may be committed, so it is modelled on nothing that was captured.
+    examples = [entry for entry in suite.inputs if not entry.id.startswith(CAPTURED) and not entry.chosen_for_failing]
+    taken = [entry for entry in suite.inputs if entry.chosen_for_failing]
+    shown = {"examples": examples[:EXAMPLES], "taken": taken[-MOST_SHOWN:], "attempts": attempts[-MOST_SHOWN:]}
+    written = await drafter.ask_for_inputs("harder", count, items=suite.items, **shown)
+    known = {same_text(entry.text) for entry in suite.inputs + [each.input for each in attempts]}
+    new = [entry for entry in written if same_text(entry.text) not in known][:count]
+    return [entry.model_copy(update={"id": f"try-{n}"}) for n, entry in enumerate(new, len(attempts))]
+
+
+async def _try(
+    place: str, version: Version, suite: Suite, inputs: list[Input], options: InitOptions, caller: Caller
+) -> list[Attempt]:
+    """One failure may be bad luck, or the judge's mistake. It counts if a second output fails the same item."""
+    sampler = sampler_for(version, Suite(items=suite.items, inputs=inputs, sources=suite.sources), options, caller)
+    await sampler.prepare()
+    first = await sampler.measure(f"{place}/first", [(version, entry) for entry in sampler.suite.inputs])
+    suspects = [sample for sample in first if _failed(sample)]
+    second = await sampler.measure(f"{place}/second", [(version, sample.input) for sample in suspects])
+    twice = {one.input.id: sorted(_failed(one) & _failed(two)) for one, two in zip(suspects, second, strict=True)}
+    return [Attempt(entry, twice.get(entry.id, [])) for entry in inputs]
+
+
+def _failed(sample: Sample) -> set[str]:
+    """A request that is refused, or too big for --max-output-tokens, shows no fault of the skill's."""
+    if sample.output.refusal or sample.output.cut_off:
+        return set()
+    return {verdict.item.id for verdict in sample.verdicts if verdict.item.weight and not verdict.passed}
+
+
+def _save(drafter: Drafter, evals: Path, suite: Suite, added: list[Attempt]) -> Path:
+    """In a new file, so that none of the user's has to be edited."""
+    taken = {entry.id for entry in suite.inputs}
+    marked = [each.input.model_copy(update={"chosen_for_failing": True}) for each in added]
+    values = as_file(marked, (name for n in numbers(1) if (name := f"harder-{n}") not in taken))
+    first = evals / HARDER.replace("*", "")
+    paths = (first if n == 1 else first.with_stem(f"{first.stem}-{n}") for n in numbers(1))
+    return next(path for path in paths if drafter.save(path, values))
