@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from autoresearch.cli import eval_library
 from autoresearch.config.options import EvalOptions
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import PRIVATE
@@ -26,9 +27,16 @@ MOST_ROWS = 40
 MOST_FAILURES = 3
 
 
+class EvalArguments(EvalOptions):
+    skill: list[str] = []  # pyright: ignore[reportIncompatibleVariableOverride, reportGeneralTypeIssues]
+    """The skill's name, or the path of its folder. Several, or a plugin's folder, give one table of them."""
+
+
 def evaluate(
-    options: Annotated[EvalOptions, Parameter(name="*")],
+    arguments: Annotated[EvalArguments | None, Parameter(name="*")] = None,
     *,
+    all: bool = False,
+    html: Path | None = None,
     json: bool = False,
     markdown: Path | None = None,
     junit: Path | None = None,
@@ -36,10 +44,18 @@ def evaluate(
     """Score a skill without changing it.
 
     Args:
+        all: Score every skill, in one table with a next step for each.
+        html: Where to save the table of several skills as a page.
         json: Print the result as JSON, with every output and verdict. The mean is `score`.
         markdown: Also write a summary for a pull request to this file.
         junit: Also write the result to this file as JUnit XML.
     """
+    arguments = arguments or EvalArguments()
+    given = arguments.model_dump(include=set(arguments.given))
+    if eval_library.is_asked_for(arguments.skill, all, html):
+        for_one = {name: path for name, path in (("markdown", markdown), ("junit", junit)) if path}
+        return eval_library.show(given | for_one, html, json)
+    options = EvalOptions(**given | {"skill": arguments.skill[0]})
     files = [(path, write) for path, write in ((markdown, as_markdown), (junit, as_junit)) if path]
     for path, _ in files:
         if path.is_dir():

@@ -1,0 +1,122 @@
+"""The table of a library: what was found of each skill, and its one next step."""
+
+import shlex
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from autoresearch.config.plugins import claude_dir
+from autoresearch.core.events import Json
+from autoresearch.core.phrases import say
+
+LEAST_RECALL, MOST_FALSE_RATE = 0.7, 0.3
+"""Of ten requests each way, chance alone often gets one or two wrong."""
+SLIGHT_GAIN = 0.05
+CHANGING_STEPS = {"trigger", "harms", "not_needed", "init", "run", "harder"}
+"""Their commands write in the skill's folder."""
+
+
+@dataclass(frozen=True)
+class NextStep:
+    step: str
+    text: str
+    command: str | None
+
+
+@dataclass
+class Row:
+    """A figure is None if it was not measured. `score` and `gain` have 95% intervals."""
+
+    skill_name: str
+    folder: str
+    uses: int
+    in_plugin_cache: bool
+    characters: int | None = None
+    drafted: list[str] = field(default_factory=list)
+    """The model-written tests that it was scored on, which lie outside its folder."""
+    score: float | None = None
+    low: float | None = None
+    high: float | None = None
+    inputs: int = 0
+    gain: float | None = None
+    """Over no skill."""
+    gain_low: float | None = None
+    gain_high: float | None = None
+    pairs: int = 0
+    recall: float | None = None
+    false_rate: float | None = None
+    should_trigger: int = 0
+    should_not_trigger: int = 0
+    description_fits: bool | None = None
+    """None for a skill that the model cannot choose."""
+    confirmed_run: str | None = None
+    """The run whose confirmed proposal waits to be applied."""
+    unmeasurable: str | None = None
+    error: str | None = None
+    unfinished: bool = False
+    """The cap, or a failure that was not this skill's, ended its measurement."""
+    next_step: NextStep | None = None
+
+
+@dataclass(frozen=True)
+class LibraryEvaluation:
+    skills: list[Row]
+    """The lowest score first, and those with none last."""
+    lang: str
+    likely_cost: float
+    spent: float
+    """US dollars."""
+    cost: dict[str, Json]
+    stopped: str | None
+    """Why some rows are unfinished."""
+
+    @property
+    def summary(self) -> Json:
+        """What `--json` prints."""
+        return asdict(self)
+
+
+def choose_step(row: Row, target: float) -> str:
+    if row.error:
+        return "mend"
+    if row.confirmed_run:
+        return "apply"
+    if row.score is None:
+        return "trigger" if _misfires(row) else "unmeasurable" if row.unmeasurable else "unfinished"
+    if row.gain is not None and row.gain_high is not None:
+        if row.gain_high < 0:
+            return "harms"
+        if row.gain < SLIGHT_GAIN and row.score - row.gain >= target:
+            return "not_needed"
+    if _misfires(row) > max(0.0, target - row.score):  # the larger shortfall goes first
+        return "trigger"
+    if row.score < target:
+        return "init" if row.drafted else "run"
+    return "harder"
+
+
+def next_step(row: Row, target: float, lang: str, again: list[str]) -> NextStep:
+    """`again` are the arguments with which `eval` would go on."""
+    step, folder = choose_step(row, target), row.folder
+    if row.in_plugin_cache and step in CHANGING_STEPS:
+        copy = claude_dir() / "skills" / Path(folder).name
+        text = say(lang, "library_step_copy", step=say(lang, f"library_step_{step}"))
+        return NextStep("copy", text, shlex.join(["cp", "-Rn", f"{folder}/.", str(copy)]))
+    arguments = {
+        "unfinished": ["eval", *again],
+        "mend": ["eval", folder],
+        "apply": ["apply", folder, "--run", str(row.confirmed_run)],
+        "trigger": ["trigger", folder],
+        "harms": ["init" if row.drafted else "run", folder],
+        "not_needed": ["init", folder, "--harder"],
+        "init": ["init", folder],
+        "run": ["run", folder],
+        "harder": ["init", folder, "--harder"],
+    }.get(step)
+    text = say(lang, f"library_step_{step}", reason=row.error or row.unmeasurable)
+    return NextStep(step, text, arguments and shlex.join(["autoresearch", *arguments]))
+
+
+def _misfires(row: Row) -> float:
+    """The share of requests that it misses, or takes wrongly. 0 if chance could explain both."""
+    missed = 1 - row.recall if row.recall is not None and row.recall <= LEAST_RECALL else 0.0
+    return max(missed, row.false_rate if row.false_rate is not None and row.false_rate >= MOST_FALSE_RATE else 0.0)

@@ -1,0 +1,203 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from autoresearch.capturing import records
+from autoresearch.cli.main import _call
+from autoresearch.config.options.library_options import LibraryOptions
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.library import allocation
+from autoresearch.library.allocation import Interval
+from autoresearch.library.rows import Row, choose_step
+from autoresearch.library.survey import evaluate_all
+from autoresearch.models.backend import Reply, Usage
+from benchmarks.library import measure
+from support.model import SKILL, ScriptedBackend, ScriptedModel, make_skill
+
+GOOD = "Say alpha.\nSay beta.\nSay gamma.\n"
+
+
+class Chooses(ScriptedBackend):
+    """A request for a skill names it, and gets it unless the name has `shy` in it. No near miss gets any."""
+
+    async def send(self, request, seed):
+        system = "".join(request.system)
+        if request.role == "trigger":
+            self.requests.append(request)
+            name = request.prompt.removeprefix("For ").split()[0]
+            if request.prompt.startswith("For ") and "shy" not in name:
+                call = {"type": "tool_use", "id": "1", "name": "Skill", "input": {"skill": name}}
+                return Reply("", Usage(10, 10), "tool_use", [call])
+            return Reply("none", Usage(10, 1))
+        if request.role == "write" and "test requests for an assistant" in system:
+            self.requests.append(request)
+            start = "Not for" if "near misses" in request.prompt else "For"
+            name = re.search(r"I am (\S+)", system)[1]
+            return Reply(json.dumps({"inputs": [{"text": f"{start} {name} {n}"} for n in range(10)]}), Usage(10, 10))
+        return await super().send(request, seed)
+
+
+def add(place, name, rules="", tests=True):
+    text = SKILL.replace("name: demo", f"name: {name}") + f"I am {name}\n{rules}"
+    if tests:
+        return make_skill(place, name, text=text)
+    (place / name).mkdir(parents=True)
+    (place / name / "SKILL.md").write_text(text)
+    return place / name
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def skills(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    place = tmp_path / "skills"
+    add(place, "good", GOOD)
+    add(place, "half", "Say beta.\n")
+    add(place, "shy", GOOD)
+    add(place / "group", "bare", "Say alpha.\n", tests=False)
+    return place
+
+
+def table(backend=None, notes=None, **options):
+    on_note = (notes if notes is not None else []).append
+    result = evaluate_all(LibraryOptions(**options), backend=backend or Chooses(), on_note=on_note)
+    return result, {row.skill_name: row for row in result.skills}
+
+
+def test_one_row_a_skill_the_worst_first_each_with_its_next_step(skills):
+    before, notes = snapshot(skills), []
+    with records.changing(skills / "half") as record:
+        record["uses"] = 7
+    result, rows = table(notes=notes)
+    assert [row.skill_name for row in result.skills][:2] == ["bare", "half"]
+    assert {name: row.next_step.command for name, row in rows.items()} == {
+        "bare": f"autoresearch init {skills}/group/bare",
+        "half": f"autoresearch run {skills}/half",
+        "shy": f"autoresearch trigger {skills}/shy",
+        "good": f"autoresearch init {skills}/good --harder",
+    }
+    half = rows["half"]
+    assert (half.score, half.gain, half.recall, half.false_rate, half.uses) == (0.5, 0.5, 1, 0, 7)
+    assert 0 < half.gain_low < 0.5 and half.characters == len((skills / "half/SKILL.md").read_text())
+    assert rows["shy"].recall == 0 and not half.drafted
+    assert [Path(path).is_relative_to(Path.home()) for path in rows["bare"].drafted] == [True, True]
+    assert snapshot(skills) == before and "Likely cost $" in notes[0]
+
+
+def test_only_what_changed_is_paid_for_again(skills):
+    first, backend = table()[0], Chooses()
+    second = table(backend)[0]
+    assert (backend.requests, second.spent, second.likely_cost, second.skills) == ([], 0, 0, first.skills)
+    with (skills / "half/SKILL.md").open("a") as file:
+        file.write("Say alpha.\n")
+    assert table(backend)[1]["half"].score == 0.75
+    outputs = [request for request in backend.requests if request.role == "execute"]
+    assert outputs and all("I am half" in "".join(request.system) for request in outputs)
+
+
+def test_one_cap_holds_and_the_same_command_goes_on(skills):
+    class Wordy(ScriptedModel):
+        def execute(self, system, prompt):
+            return super().execute(system, prompt) + " and more" * 400
+
+    backend, notes = Chooses(Wordy()), []
+    result, rows = table(backend, notes, max_cost=0.45)
+    assert result.stopped and 0.2 < result.spent <= 0.45 and "will not cover" in notes[1]
+    assert rows["half"].score == 0.5 and any(row.unfinished for row in result.skills)
+    result, rows = table(backend)
+    assert not result.stopped and all(row.pairs >= 5 for row in result.skills)
+    outputs = [("".join(each.system), each.prompt) for each in backend.requests if each.role == "execute"]
+    with_a_skill = [output for output in outputs if "I am" in output[0]]
+    assert len(with_a_skill) == len(set(with_a_skill))
+
+
+def test_a_skill_that_is_broken_or_cannot_be_measured_costs_the_others_nothing(skills):
+    class Confused(ScriptedModel):
+        def draft(self, system, prompt):
+            return {"checklist": []}
+
+    (add(skills, "broken") / "evals/checklist.yaml").write_text("items: [")
+    (add(skills, "binary") / "SKILL.md").write_bytes(b"\xff\xfe")
+    add(skills, "remote", "Always call mcp__github__create_issue first.\n")
+    backend = Chooses(Confused())
+    result, rows = table(backend)
+    assert [name for name, row in rows.items() if row.error] == ["binary", "broken", "bare"] and not result.stopped
+    assert "checklist.yaml, line" in rows["broken"].next_step.text and rows["good"].score == 1
+    assert rows["remote"].score is None and "MCP" in rows["remote"].next_step.text
+    assert not any("I am remote" in "".join(each.system) for each in backend.requests if each.role == "execute")
+
+
+def test_a_plugins_cache_is_measured_and_never_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    root = Path.home() / ".claude/plugins/cache/market/kit/1.0"
+    add(root / "skills", "notes", tests=False)
+    (root / ".claude-plugin").mkdir()
+    (root / ".claude-plugin/plugin.json").write_text('{"name": "kit"}')
+    before = snapshot(root)
+    row = table(skills=[str(root)])[1]["kit:notes"]
+    assert (row.score, row.next_step.step) == (0, "copy") and snapshot(root) == before
+
+
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_the_command_prints_a_table_json_and_a_page(skills, server, capsys, tmp_path, lang):
+    odd = add(skills, "[red]<b>odd")
+    assert _call(["eval", "good", str(odd), "--lang", lang, "--html", "table.html"]) == 0
+    printed, page = capsys.readouterr().out, (tmp_path / "table.html").read_text()
+    assert "[red]<b>odd" in printed and f"{skills}/good" in printed
+    assert "[red]&lt;b&gt;odd" in page and "half" not in page + printed
+    assert ("다음 단계" in printed and "다음 단계" in page) == (lang == "ko")
+    _call(["eval", "--all", "--json"])
+    summary = json.loads(capsys.readouterr().out)
+    assert len(summary["skills"]) == 5 and Path(summary["page"]).stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "Name one skill"),
+        (["good", "--all"], "Name one skill"),
+        (["good", "nowhere"], "No skill 'nowhere'"),
+        (["--all", "--against", "none"], "--against is for one skill"),
+        (["--all", "--test-input", "x"], "--test-input is for one skill"),
+        (["--all", "--html", "skills/good/SKILL.md"], "Markdown"),
+    ],
+)
+def test_a_wrong_command_spends_nothing(skills, server, arguments, cause):
+    with pytest.raises(AutoresearchError, match=cause):
+        _call(["eval", *arguments])
+    assert not server.requests
+
+
+def test_more_is_bought_only_where_the_answer_is_open():
+    scores = {"near": Interval(0.58, 0.4, 0.75), "nearer": Interval(0.54, 0.4, 0.7), "far": Interval(0.9, 0.7, 1)}
+    assert allocation.open_ranks(scores, 0.55, skills=40) == ["nearer", "near"]
+    assert allocation.open_ranks(scores, 0.55, skills=3) == ["nearer"]
+    gains = {"plain": Interval(0.4, 0.2, 0.6), "likely": Interval(0.15, -0.02, 0.3), "nil": Interval(0, -0.1, 0.1)}
+    assert allocation.open_gains(gains, skills=40) == ["likely"]
+
+
+@pytest.mark.parametrize(
+    ("facts", "step"),
+    [
+        ({"score": 0.5, "gain": -0.3, "gain_high": -0.1}, "harms"),
+        ({"score": 0.5, "gain": -0.3, "gain_high": 0.1}, "run"),
+        ({"score": 1, "gain": 0, "gain_high": 0.05}, "not_needed"),
+        ({"score": 0.9, "recall": 0.9, "false_rate": 0.4}, "trigger"),
+        ({"score": 0.3, "recall": 0.7}, "run"),
+        ({"score": 0.3, "confirmed_run": "1"}, "apply"),
+        ({"unmeasurable": "it needs MCP", "recall": 0.2}, "trigger"),
+    ],
+)
+def test_the_next_step_aims_at_the_largest_shortfall(facts, step):
+    assert choose_step(Row("a", "/a", 0, False, **facts), target=0.95) == step
+
+
+def test_a_simulated_library_is_cheap_and_its_likely_cost_is_near_the_bill():
+    found = measure(seed=1, skills=16)
+    assert found["dollars"] <= 0.4 and found["again"] == 0
+    assert found["likely"] == pytest.approx(found["dollars"], rel=0.25)
