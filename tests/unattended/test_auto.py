@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 from datetime import date, datetime
 from pathlib import Path
@@ -11,11 +12,16 @@ from autoresearch.config import settings
 from autoresearch.config.rules import Rules, allowed_hours
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.files import state_dir
+from autoresearch.library import shelf
+from autoresearch.skill_loader import load_skill
 from autoresearch.unattended import daily, runs
 from autoresearch.unattended.install import saving
-from support.model import SKILL, make_skill
-from support.server import COMMAND
-from unattended.helpers import command, fire, hold, until
+from autoresearch.unattended.schedule import order
+from autoresearch.unattended.schedule.order import Claim
+from support.model import SKILL, ScriptedModel, make_skill
+from support.server import COMMAND, error
+from unattended.helpers import ALPHA_ONLY, command, fire, hold, until
 from unattended.telegram_server import TOKEN
 
 
@@ -178,3 +184,91 @@ def test_enrolment_follows_links_and_a_skills_own_choice_wins(tmp_path, claude_s
     saving.enrol([claude_skills / "*"], "apply")
     assert enrolment.enrolled() == {own: "capture", linked: "apply"}
     assert [enrolment.mode_of(each) for each in (linked, claude_skills / "alias", apart)] == ["apply", "apply", "off"]
+
+
+class Wordy(ScriptedModel):
+    def execute(self, system, prompt):
+        return super().execute(system, prompt) + " and more" * 900
+
+
+def next_day():
+    shutil.rmtree(state_dir() / "daily")
+
+
+def test_skills_that_the_day_cannot_pay_for_buy_nothing_and_go_first_the_next(tmp_path, server, telegram, capsys):
+    server.model = Wordy()
+    saving.save({"daily_cost": 4})
+    folders = [make_skill(tmp_path / "skills", name, checklist=ALPHA_ONLY) for name in "abc"]
+    for n in range(3):
+        capture_input("a", f"a real request {n}")
+    assert run_all(capsys) == (["a"], {"b": "daily_limit", "c": "daily_limit"})
+    assert not any((folder / "evals/runs").exists() for folder in folders[1:])
+    assert "- b: uses 0, not yet measured, needs about $" in telegram.messages[-1]
+    command("status")
+    assert "Waiting for a day's limit: b, c" in capsys.readouterr().out
+    capture_input("a", "another real request")
+    next_day()
+    assert run_all(capsys) == (["b"], {"c": "daily_limit", "a": "daily_limit"})
+
+
+def test_the_order_goes_by_use_and_room_and_no_skill_waits_for_ever():
+    now, day = 1e9, order.DAY
+
+    def first(*claims):
+        return claims.index(min(claims, key=lambda claim: claim.rank(0.95, now)))
+
+    assert first(Claim(uses=5, score=0.94), Claim(uses=1, score=0.5)) == 1
+    assert first(Claim(uses=1, score=0.5), Claim(uses=9, score=0.7)) == 1
+    assert first(Claim(uses=900, score=0.1), Claim(waiting_since=now - day)) == 1
+    busy = Claim(uses=50, score=0.5, waiting_since=now - day)
+    assert first(busy, Claim(waiting_since=now - 3 * day)) == 0
+    assert first(busy, Claim(waiting_since=now - 30 * day)) == 1
+
+
+def test_room_that_a_library_table_measured_decides_the_order(tmp_path):
+    folders = [make_skill(tmp_path / "skills", name) for name in ("fine", "weak")]
+    for folder, score in zip(folders, (0.9, 0.4), strict=True):
+        skill = load_skill(str(folder))
+        shelf.remember(skill, shelf.Measurement(shelf.digest(skill.body), "", score, 5, 5))
+    assert list(order.in_order(folders)) == folders[::-1]
+    (folders[1] / "SKILL.md").write_text(SKILL + "Rewritten.\n")
+    assert order.in_order(folders)[folders[1]].score is None
+
+
+def test_a_cap_that_was_too_small_is_named_and_a_higher_one_goes_on_with_the_run(skill, server, capsys):
+    server.model = Wordy()
+    assert command("run", "--all", "--max-cost", 0.7) == 1
+    stopped, calls = runs.newest(skill / "evals"), len(server.requests)
+    assert stopped.log["stop_reason"] == "cap_too_small"
+    assert run_all(capsys, "--max-cost", 0.7) == ([], {"demo": "cap_too_small"}) and len(server.requests) == calls
+    assert run_all(capsys) == (["demo"], {})
+    assert runs.newest(skill / "evals").folder == stopped.folder
+
+
+def test_a_promising_proposal_is_tested_further_with_nothing_new(skill, server, capsys):
+    run_all(capsys)
+    assert run_all(capsys) == ([], {"demo": "nothing_new"})
+    path = runs.newest(skill / "evals").folder / "evidence.json"
+    evidence = json.loads(path.read_text())
+    path.write_text(json.dumps(evidence | {"open": True, "pairs": evidence["pairs"][:2]}))
+    assert run_all(capsys) == (["demo"], {})
+    assert runs.newest(skill / "evals").log["stop_reason"] == "carried"
+
+
+def test_a_skill_that_cannot_be_measured_is_skipped_with_the_reason(tmp_path, server, capsys):
+    make_skill(tmp_path / "skills", text=SKILL + "Always call mcp__github__create_issue first.\n")
+    assert command("run", "--all") == 0
+    assert "mcp__github" in capsys.readouterr().out and not server.requests
+
+
+def test_a_run_that_came_with_a_copied_folder_is_not_resumed(skill, server, capsys):
+    server.fault = lambda body: error(400, "invalid_request_error", "no")
+    with pytest.raises(AutoresearchError):
+        command("run", skill, "--model", "claude-opus-4-1", "--max-cost", 900)
+    theirs = runs.newest(skill / "evals").folder
+    (state_dir() / "homes.jsonl").unlink()
+    server.fault, server.requests = lambda body: None, []
+    assert run_all(capsys) == (["demo"], {})
+    ours = runs.newest(skill / "evals")
+    assert ours.folder != theirs and ours.log["options"]["max_cost"] <= 10
+    assert not any("opus" in request["model"] for request in server.requests)

@@ -4,9 +4,10 @@ import asyncio
 import json
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from cyclopts import Parameter
 
@@ -16,6 +17,7 @@ from autoresearch.config.options import Settings
 from autoresearch.core import processes
 from autoresearch.core.errors import NOT_RESUMABLE, AutoresearchError, RunStopped
 from autoresearch.core.events import Attached, Event
+from autoresearch.core.phrases import say
 from autoresearch.runner import Job
 from autoresearch.unattended import background
 from autoresearch.unattended.notify import messages
@@ -33,13 +35,13 @@ class Launch:
     """Send the verdict and the report to Telegram, or the cause if the run fails."""
 
 
-def launch(job: Job, how: Launch, resume_command: str) -> int:
-    """Returns the exit status."""
+def launch(job: Job, how: Launch, resume_command: str, answers: Mapping[str, Any] | None = None) -> int:
+    """Returns the exit status. `answers` are options that were asked for in the terminal."""
     if how.background and job.temporary:
         raise AutoresearchError("A dry run leaves no log or report behind. Leave out --background or --dry-run.")
     channel = open_channel(Settings()) if how.notify else None
-    let_go = detach(processes.home_log(job.home), how) if how.background else None
-    progress = Progress(stderr=how.json and not how.background)
+    let_go = detach(processes.home_log(job.home), how, job.lang, answers) if how.background else None
+    progress = Progress(job.lang, stderr=how.json and not how.background)
 
     def observe(event: Event) -> None:
         progress(event)
@@ -50,9 +52,12 @@ def launch(job: Job, how: Launch, resume_command: str) -> int:
         with progress:
             result = asyncio.run(runner.execute(job, observe))
     except (KeyboardInterrupt, Exception) as error:
-        hint = "" if job.temporary or not progress.attached else f"Nothing is lost. Go on with: {resume_command}"
+        if isinstance(error, RunStopped) and error.reason == "cap_too_small":
+            resume_command += " --max-cost DOLLARS"
+        can_resume = progress.attached and not job.temporary
+        hint = say(job.lang, "progress_resume", command=resume_command) if can_resume else ""
         if isinstance(error, KeyboardInterrupt):
-            progress.say(f"Stopped. {hint}".strip())
+            progress.say(f"{say(job.lang, 'progress_stopped')} {hint}".strip())
             raise
         if hint and isinstance(error, RunStopped) and error.reason not in NOT_RESUMABLE:
             error.add_note(hint)
@@ -68,16 +73,18 @@ def launch(job: Job, how: Launch, resume_command: str) -> int:
     return result.changelog.get("exit_status", 0)
 
 
-def detach(log: Path, how: Launch) -> Callable[[str | None], None]:
+def detach(
+    log: Path, how: Launch, lang: str = "en", answers: Mapping[str, Any] | None = None
+) -> Callable[[str | None], None]:
     """Go on in the background. Call the result with the run's id, if there is one, to give the prompt back."""
-    let_go = background.detach(log)
+    let_go = background.detach(log, answers)
 
     def announce(run_id: str | None) -> None:
         named = [run_id] if run_id else []
         lines = [
-            f"{f'Run {run_id}' if run_id else 'The work'} goes on in the background. Log: {log}",
-            f"Watch: {shlex.join(['autoresearch', 'status', *named, '--watch'])}",
-            f"End:   {shlex.join(['autoresearch', 'stop', *named])}",
+            say(lang, "background_run" if run_id else "background_work", run=run_id, log=log),
+            say(lang, "background_watch", command=shlex.join(["autoresearch", "status", *named, "--watch"])),
+            say(lang, "background_end", command=shlex.join(["autoresearch", "stop", *named])),
         ]
         let_go(json.dumps({"run_id": run_id, "pid": os.getpid(), "log": str(log)}) if how.json else "\n".join(lines))
 

@@ -1,6 +1,7 @@
 """A run in the terminal: a live line under the verdicts, or plain lines when nobody is watching."""
 
 import sys
+from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -10,11 +11,14 @@ from rich.spinner import Spinner
 from rich.syntax import Syntax
 from rich.text import Text
 
+from autoresearch.cli.terms import term, verdict_reason
 from autoresearch.core import events
 from autoresearch.core.events import Event
 from autoresearch.core.metric_events import MetricRound
+from autoresearch.core.phrases import say
 from autoresearch.core.text import one_line, printable
 from autoresearch.runner import Result
+from autoresearch.unattended import advice
 
 STYLES = {"kept": "green", "reverted": "dim"}
 
@@ -22,7 +26,8 @@ STYLES = {"kept": "green", "reverted": "dim"}
 class Progress:
     """An observer of journal events. With `--json` it writes to standard error, which leaves the output clean."""
 
-    def __init__(self, stderr: bool = False) -> None:
+    def __init__(self, lang: str = "en", stderr: bool = False) -> None:
+        self.lang = lang
         self.console = Console(file=sys.stderr if stderr else sys.stdout, highlight=False, soft_wrap=True)
         self.attached = False
         self._live = Live(console=self.console, transient=True, refresh_per_second=4, redirect_stdout=False)
@@ -36,29 +41,31 @@ class Progress:
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
         self._live.stop()
 
+    def in_language(self, lang: str) -> Self:
+        """For the next of several runs."""
+        self.lang, self._decisions = lang, {}
+        return self
+
     def __call__(self, event: Event) -> None:
         match event:
             case events.Attached():
                 self.attached = True
-                self.say(f"{'Resuming run' if event.resumed else 'Run'} {event.run_id}", "bold")
+                self.say(
+                    say(self.lang, "progress_resuming" if event.resumed else "progress_run", run=event.run_id), "bold"
+                )
             case events.Note():
                 self.say(event.text)
             case events.Progress():
                 self._progress(event)
             case events.Round() if event.decision not in ("on_trial", self._decisions.get(event.round_num)):
                 self._decisions[event.round_num] = event.decision
-                verdict = f"{event.decision} ({event.reason.replace('_', ' ')})"
-                metric, detail = (event.metric, event.detail) if isinstance(event, MetricRound) else (None, "")
-                measured = "" if metric is None else f" [{metric:.6g}]"
-                about = " - ".join(filter(None, (event.mutation_description, detail)))
-                line = f"Round {event.round_num} {verdict}{measured}: {one_line(about)}"
-                self.say(line, STYLES.get(event.decision, "yellow"))
+                self._verdict(event)
 
     def say(self, line: str, style: str = "") -> None:
         self.console.print(Text(printable(line), style))
 
     def close_with(self, result: Result) -> None:
-        log = result.changelog
+        log, lang = result.changelog, self.lang
         if diff := printable(log.get("diff") or "").rstrip():
             self.say("")
             if self.console.is_terminal:
@@ -66,18 +73,33 @@ class Progress:
             else:
                 self.say(diff)
         self.say(f"\n{result.verdict}", "bold")
-        self.say(f"Rounds: {log['total_rounds']}, of which {log['kept']} kept. Spent: ${log['spent']:.2f}.")
-        self.say(f"Report: {result.report_path}")
-        if log.get("next_command"):
-            lead = "Next" if log["summary"].get("confirmed", True) else "To apply it all the same"
-            self.say(f"{lead}: {log['next_command']}")
+        self.say(say(lang, "notice_counts", rounds=log["total_rounds"], kept=log["kept"], spent=log["spent"]))
+        self.say(say(lang, "progress_report", path=result.report_path))
+        for line in advice.after_run(log, result.changelog_path.parent / "runs" / log["run_id"], lang):
+            self.say(line)
+
+    def _verdict(self, event: events.Round) -> None:
+        lang, of_metric = self.lang, isinstance(event, MetricRound)
+        words = {"decision": term(lang, event.decision), "reason": verdict_reason(lang, event.reason, of_metric)}
+        metric, detail = (event.metric, event.detail) if isinstance(event, MetricRound) else (None, "")
+        measured = "" if metric is None else f" [{metric:.6g}]"
+        about = one_line(" - ".join(filter(None, (event.mutation_description, detail))))
+        verdict = say(lang, "progress_verdict", number=event.round_num, **words)
+        self.say(f"{verdict}{measured}: {about}", STYLES.get(event.decision, "yellow"))
 
     def _progress(self, event: events.Progress) -> None:
-        best = "" if event.best is None else f" | best {event.best:.4g}"
-        line = f"{event.phase} | round {event.round_num}{best} | ${event.spent:.2f}"
-        on_trial = [one_line(text) for text in event.on_trial]
+        t = partial(say, self.lang)
+        best = [] if event.best is None else [t("progress_best", best=event.best)]
+        parts = [
+            term(self.lang, event.phase),
+            t("progress_round", number=event.round_num),
+            *best,
+            f"${event.spent:.2f}",
+        ]
         if self.console.is_terminal:
-            rows = (Text(f"  on trial: {text}", "dim", no_wrap=True, overflow="ellipsis") for text in on_trial)
-            self._live.update(Group(Spinner("dots", Text(line)), *rows))
+            lines = (t("progress_on_trial", edit=one_line(edit)) for edit in event.on_trial)
+            rows = (Text(f"  {line}", "dim", no_wrap=True, overflow="ellipsis") for line in lines)
+            self._live.update(Group(Spinner("dots", Text(" | ".join(parts))), *rows))
         else:
-            self.say(line + (f" | {len(on_trial)} on trial" if on_trial else ""))
+            parts += [t("progress_on_trial_count", count=len(event.on_trial))] if event.on_trial else []
+            self.say(" | ".join(parts))

@@ -16,6 +16,7 @@ from autoresearch.config.options.layers import flag
 from autoresearch.config.skill_places import find_skill
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.phrases import say
 from autoresearch.skill.job import SkillJob
 from autoresearch.unattended.notify import channels, messages
 from autoresearch.unattended.schedule import digest
@@ -39,7 +40,7 @@ def run(
     """Optimize a skill.
 
     Args:
-        all: Take every skill, the most used first, each as --unattended does. Sends one digest.
+        all: Take every skill, those with most to gain first, each as --unattended does. Sends one digest.
         unattended: Run as `auto` and `schedule` do: within the daily limit, only if something is new, and to a proposal
             unless the skill is enrolled with --apply.
     """
@@ -62,17 +63,18 @@ def run(
 def _unattended(folders: list[Path], given: dict[str, Any], how: Launch, log: Path, lang: str | None) -> int:
     saved = Settings()
     channel = channels.open_channel(saved) if how.notify or channels.is_set_up(saved) else None
-    let_go = detach(log, how) if how.background else None
+    let_go = detach(log, how, lang or "en") if how.background else None
+    progress = Progress(lang or "en", stderr=how.json and not how.background)
     visits: list[Visit] = []
-    with processes.announcing("an unattended start"), Progress(stderr=how.json and not how.background) as progress:
+    with processes.announcing("start"), progress:
         if let_go:
             let_go(None)
-        progress.say(f"Unattended start at {datetime.now():%Y-%m-%d %H:%M}.")
-        for visit in Attendant(given, progress, progress.say).attend(folders):
+        progress.say(say(progress.lang, "notice_start", time=datetime.now()))
+        for visit in Attendant(given, progress.in_language, progress.say).attend(folders):
             visits.append(visit)
-            progress.say(digest.paragraph(visit, lang or "en"), "dim" if visit.skipped else "bold")
+            progress.say(digest.paragraph(visit, visit.lang), "dim" if visit.skipped else "bold")
             if visit.result:
-                progress.say(f"Report: {visit.result.report_path}\n")
+                progress.say(say(visit.lang, "progress_report", path=visit.result.report_path) + "\n")
     if how.json:
         print(json.dumps(digest.summary(visits)))
     if channel and ("skill" not in given or not visits[0].skipped):

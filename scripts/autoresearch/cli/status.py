@@ -3,84 +3,111 @@
 import json as json_module
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from rich.console import Console, Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from autoresearch.capturing import records
-from autoresearch.config import rules
+from autoresearch.cli.terms import term, verdict_reason
+from autoresearch.config import rules, settings
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.unattended import daily, runs
+from autoresearch.core.phrases import say
+from autoresearch.unattended import advice, daily, runs
+from autoresearch.unattended.install import hook_health
 
 STYLES = {"running": "cyan", "dead": "red", "stopped": "yellow", "kept": "green", "on_trial": "cyan", "reverted": "dim"}
+REVIEWS = {"dismissed": "rejected", "undone": "undone", "applied": "applied"}
+"""Fields of a changelog that say what has become of its proposal since the run."""
 REFRESH_SECONDS = 0.5
 WATCH_FRAME_LINES = 4
+Language = Literal["ko", "en"]
 
 
-def status(which: str | None = None, *, watch: bool = False, json: bool = False) -> None:
+def status(which: str | None = None, *, watch: bool = False, json: bool = False, lang: Language | None = None) -> None:
     """List runs, with their progress and spend.
 
     Args:
         which: A skill, an experiment's tag, or a run's id. By default the newest run of each.
         watch: Fill the screen with the rounds of the run at work, or else of the newest, until Ctrl-C.
         json: Print the same as JSON.
+        lang: The language to answer in. By default that of the settings, or English.
     """
-    console = Console(highlight=False)
+    console, lang = Console(highlight=False), lang or _saved_language()
     if watch:
         if json:
             raise AutoresearchError("--watch is for a terminal, and --json for a program. Give one of them.")
-        _watch(console, which)
+        _watch(console, which, lang)
         return
     views, unreadable = runs.views(which)
     shown = {f"{view.log['skill_name']}: {view.log.get('error')}" for view in views}
     problems = unreadable + [problem for problem in records.problems() if problem not in shown]
-    waiting, today = _waiting(views), daily.spent(date.today())
+    if program := hook_health.missing_program():
+        problems.append(say(lang, "status_hook_gone", path=program))
+    queue = [
+        Path(folder).name for folder, record in records.load().items() if record.get("paused") and Path(folder).exists()
+    ]
+    waiting, today = _waiting(views, lang), daily.spent(date.today())
     try:
         limits = rules.load()
     except AutoresearchError as error:  # the hook fails on the same, and cannot say so
-        limits, problems = rules.Rules(), [*problems, f"the settings: {error}"]
+        limits, problems = rules.Rules(), [*problems, say(lang, "status_settings", error=error)]
     if json:
         listed = {"runs": [view.summary() for view in views], "waiting": waiting, "problems": problems}
-        print(json_module.dumps(listed | {"unattended_today": today._asdict()}))
+        print(json_module.dumps(listed | {"waiting_skills": queue, "unattended_today": today._asdict()}))
         return
     if not console.is_terminal:
         console.width = 200
-    console.print(_runs_table(views) if views else "No runs yet.")
-    notes = [*_advice(views), *(f"Process {pid}: {work}." for pid, work in waiting.items())]
+    t = partial(say, lang)
+    console.print(_runs_table(views, lang) if views else t("status_no_runs"))
+    notes = [*_advice(views, lang), *(t("status_process", pid=pid, work=work) for pid, work in waiting.items())]
+    notes += [t("status_queue", names=", ".join(queue))] if queue else []
     if any(today):
-        calls = f", {today.calls} of {limits.daily_calls} claude-code: calls" if today.calls else ""
-        notes.append(f"Unattended today: ${today.dollars:.2f} of ${limits.daily_cost:g}{calls}.")
-    for line in [*map(_cell, notes), *(_cell(f"Problem with {problem}", "red") for problem in problems)]:
+        calls = t("status_today_calls", calls=today.calls, limit=limits.daily_calls) if today.calls else ""
+        notes.append(t("status_today", spent=today.dollars, limit=limits.daily_cost, calls=calls))
+    for line in [*map(_cell, notes), *(_cell(t("status_problem", problem=problem), "red") for problem in problems)]:
         console.print(line, soft_wrap=True)
 
 
-def stop(which: str | None = None, *, all: bool = False) -> None:
+def stop(which: str | None = None, *, all: bool = False, lang: Language | None = None) -> None:
     """End a run cleanly. It can be resumed.
 
     Args:
         which: A skill, an experiment's tag, or a run's id. It may be left out when only one run is at work.
         all: End every run, and every unattended start that is waiting.
+        lang: The language to answer in. By default that of the settings, or English.
     """
+    lang = lang or _saved_language()
     views = [view for view in runs.views(which)[0] if view.pid]
     if len(views) > 1 and not all:
         names = ", ".join(view.log["skill_name"] for view in views)
         raise AutoresearchError(f"Several runs are at work: {names}. Name one, or give --all.")
-    waiting = list(_waiting(views)) if not which and (all or not views) else []
+    waiting = list(_waiting(views, lang)) if not which and (all or not views) else []
     runs.end([view.pid for view in views if view.pid] + waiting)
     for view in views:
-        print(f"Stopped run {view.folder.name} of {view.log['skill_name']}. --resume goes on with it.")
+        print(say(lang, "stop_done", run=view.folder.name, name=view.log["skill_name"]))
     if waiting:
-        print(f"Ended unattended starts: {len(waiting)}.")
+        print(say(lang, "stop_starts_ended", count=len(waiting)))
     elif not views:
-        print("No run is at work.")
+        print(say(lang, "stop_nothing"))
 
 
-def _waiting(views: list[runs.RunView]) -> dict[int, str]:
-    return {pid: work for pid, work in processes.announced().items() if pid not in {view.pid for view in views}}
+def _saved_language() -> Language:
+    with suppress(AutoresearchError):  # `status` lists that among the problems
+        return "ko" if settings.load().get("lang") == "ko" else "en"
+    return "en"
+
+
+def _waiting(views: list[runs.RunView], lang: str) -> dict[int, str]:
+    """The processes of ours that have no run of their own, and what each is for."""
+    others = {pid: work for pid, work in processes.announced().items() if pid not in {view.pid for view in views}}
+    return {pid: term(lang, work, ("status_work_",)) for pid, work in others.items()}
 
 
 def _cell(value: object, style: str = "") -> Text:
@@ -92,38 +119,55 @@ def _number(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}" if 0.1 <= abs(value) <= 1 else f"{value:.4g}"
 
 
-def _runs_table(views: list[runs.RunView]) -> Table:
+def _runs_table(views: list[runs.RunView], lang: str) -> Table:
     table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0))
-    for name in ("Name", "Run", "State", "Kept", "Best", "Spent", "Progress"):
-        table.add_column(name, no_wrap=name not in ("Name", "Progress"), overflow="fold")
+    names = say(lang, "status_columns").split(" | ")
+    for name in names:
+        table.add_column(name, no_wrap=name not in (names[0], names[-1]), overflow="fold")
     for view in views:
         log = view.log
-        stage = {"finished": log.get("outcome") or log["stop_reason"], "stopped": log["stop_reason"]}
         table.add_row(
             _cell(log["skill_name"]),
             _cell(view.folder.name),
-            _cell(view.state, STYLES.get(view.state, "")),
+            _cell(term(lang, view.state), STYLES.get(view.state, "")),
             f"{log['kept']}/{log['total_rounds']}",
             _number(view.best),
-            f"${log['spent']:.2f}",
-            _cell(str(stage.get(view.state) or view.progress.phase).replace("_", " ")),
+            f"${view.spent:.2f}",
+            _cell(term(lang, _stage(view))),
         )
     return table
 
 
-def _advice(views: list[runs.RunView]) -> Iterator[str]:
-    newest: dict[Path, runs.RunView] = {view.folder.parent: view for view in views}
-    for view in newest.values():
-        name = view.log["skill_name"]
+def _stage(view: runs.RunView) -> str:
+    log = view.log
+    if view.state == "finished":
+        reviewed = (name for field, name in REVIEWS.items() if log.get(field))
+        return next(reviewed, None) or log.get("outcome") or log["stop_reason"]
+    return log["stop_reason"] if view.state == "stopped" else "batch" if view.batches else view.progress.phase
+
+
+def _advice(views: list[runs.RunView], lang: str) -> Iterator[str]:
+    for view in {view.folder.parent: view for view in views}.values():  # the newest of each
+        log, parts = view.log, []
         if view.state == "dead":
-            yield f"{name}: its process is gone. --resume goes on with the run."
+            parts = [say(lang, "status_gone")]
         elif view.state == "stopped":
-            yield f"{name}: {view.log['error']}" + " --resume goes on with the run." * view.resumable
-        elif view.log.get("outcome") == "proposed" and view.log.get("next_command"):
-            yield f"{name}: a proposal is waiting. {view.log['next_command']}"
+            parts = [say(lang, "status_interrupted") if log["stop_reason"] == "interrupted" else log["error"]]
+        elif view.state == "finished":
+            parts = advice.on_proposal(log, view.folder, lang)
+        # The message of a cap that was too small says with what cap to resume.
+        if view.resumable and log["stop_reason"] != "cap_too_small":
+            parts = [f"{parts[0]} {say(lang, 'status_resumable')}"]
+        parts += [_batch_wait(view, lang)] if view.batches else []
+        yield from (f"{log['skill_name']}: {part}" for part in parts)
 
 
-def _watch(console: Console, which: str | None) -> None:
+def _batch_wait(view: runs.RunView, lang: str) -> str:
+    calls, minutes = sum(len(batch.calls) for batch in view.batches), max(batch.minutes for batch in view.batches)
+    return say(lang, "status_batch" if view.pid else "status_batch_uncollected", calls=calls, minutes=minutes)
+
+
+def _watch(console: Console, which: str | None, lang: str) -> None:
     from rich.live import Live
 
     def chosen() -> runs.RunView:
@@ -134,28 +178,30 @@ def _watch(console: Console, which: str | None) -> None:
 
     view = chosen()
     if not console.is_terminal:
-        console.print(_screen(view, None))
+        console.print(_screen(view, None, lang))
         return
     with Live(console=console, screen=True, auto_refresh=False) as live:
         while True:
-            live.update(_screen(view, console.height - WATCH_FRAME_LINES), refresh=True)
+            live.update(_screen(view, console.height - WATCH_FRAME_LINES, lang), refresh=True)
             time.sleep(REFRESH_SECONDS)
             view = runs.view(view.folder) if view.pid else chosen()
 
 
-def _screen(view: runs.RunView, room: int | None) -> RenderableType:
+def _screen(view: runs.RunView, room: int | None, lang: str) -> RenderableType:
     """The newest rounds that fit in `room` lines."""
     log = view.log
-    counts = f"{log['total_rounds']} runs | {log['kept']} kept | best {_number(view.best)} | ${log['spent']:.2f}"
-    summary = _cell(f"{log['skill_name']}: {counts} | {view.progress.phase if view.pid else view.state}", "bold")
+    counts = say(
+        lang, "status_counts", rounds=log["total_rounds"], kept=log["kept"], best=_number(view.best), spent=view.spent
+    )
+    summary = _cell(f"{log['skill_name']}: {counts} | {term(lang, _stage(view) if view.pid else view.state)}", "bold")
     summary.no_wrap, summary.overflow = True, "ellipsis"
     table = Table(box=None, pad_edge=False, expand=True)
-    for name in ("Round", "Verdict", "Score" if log["kind"] == "skill" else "Metric", "Reason", "Edit"):
-        table.add_column(
-            name, no_wrap=True, ratio=1 if name == "Edit" else None, max_width=None if name == "Edit" else 20
-        )
+    *names, edit = say(lang, f"status_{log['kind']}_columns").split(" | ")
+    for name in names:
+        table.add_column(name, no_wrap=True, max_width=20)
+    table.add_column(edit, no_wrap=True, ratio=1)
     for entry in log["rounds"][-max(room, 1) if room is not None else None :]:
-        decision, reason = (str(entry[field]).replace("_", " ") for field in ("decision", "reason"))
+        decision, reason = term(lang, entry["decision"]), verdict_reason(lang, entry["reason"], log["kind"] == "metric")
         score = _number(entry.get("score_after", entry.get("metric")))
         cells = (entry["round_num"], decision, score, reason, entry["mutation_description"])
         table.add_row(*map(_cell, cells), style=STYLES.get(entry["decision"], "yellow"))

@@ -9,8 +9,10 @@ from autoresearch.config.skill_places import find_skill
 from autoresearch.core import processes
 from autoresearch.core.errors import NOT_RESUMABLE, AutoresearchError
 from autoresearch.core.events import Attached, Ended, Event, Progress
+from autoresearch.core.files import read_lines
 from autoresearch.core.journal import known_homes, last, read_events, run_folders
 from autoresearch.core.text import plain
+from autoresearch.models.batch_file import OpenBatch, open_batches
 
 STOP_SECONDS = 30
 
@@ -28,6 +30,20 @@ class RunView(NamedTuple):
         return "dead" if self.log["status"] == "running" and not self.pid else self.log["status"]
 
     @property
+    def spent(self) -> float:
+        """A resumed run writes its journal anew, so until it has caught up only its ledger has the whole bill."""
+        attached = last(self.events, Attached)
+        if self.log["status"] != "running" or not (attached and attached.resumed):
+            return self.log["spent"]
+        costs = {(line["key"], line["attempt"]): line["cost"] for line in read_lines(self.folder / "calls.jsonl")}
+        return round(sum(costs.values()), 6)
+
+    @property
+    def batches(self) -> list[OpenBatch]:
+        """Those that it waits for, or that `--resume` would collect."""
+        return [] if self.state == "finished" else open_batches(self.folder)
+
+    @property
     def resumable(self) -> bool:
         return self.state == "dead" or (self.state == "stopped" and self.log["stop_reason"] not in NOT_RESUMABLE)
 
@@ -37,14 +53,22 @@ class RunView(NamedTuple):
 
     @property
     def best(self) -> float | None:
-        final = self.log["final_score"]
-        return self.progress.best if final is None or self.state != "finished" else final
+        """Until an edit is kept, that is the baseline."""
+        best = None if self.state == "finished" else self.progress.best
+        return self.log["final_score"] if best is None else best
 
     def summary(self) -> dict[str, Any]:
-        shared = ("run_id", "kind", "skill_name", "total_rounds", "kept", "initial_score", "spent", "stop_reason")
-        own = {"state": self.state, "pid": self.pid, "phase": self.progress.phase, "best": self.best}
+        shared = ("run_id", "kind", "skill_name", "total_rounds", "kept", "initial_score", "stop_reason")
+        own = {
+            "state": self.state,
+            "pid": self.pid,
+            "phase": self.progress.phase,
+            "best": self.best,
+            "spent": self.spent,
+        }
         rest = {"outcome": self.log.get("outcome"), "error": self.log.get("error"), "folder": str(self.folder)}
-        return {key: self.log[key] for key in shared} | own | rest
+        batches = [{"id": each.id, "calls": len(each.calls), "minutes": each.minutes} for each in self.batches]
+        return {key: self.log[key] for key in shared} | own | rest | {"batches": batches}
 
 
 def view(folder: Path) -> RunView:

@@ -4,8 +4,6 @@ notice_test:
 notice_counts:
   en: "Rounds: {rounds}, of which {kept} kept. Spent: ${spent:.2f}."
   ko: "총 {rounds}라운드, 유지한 수정 {kept}개, 비용 ${spent:.2f}"
-notice_apply: {en: "Read the changes in the report, then apply them with:", ko: "보고서에서 변경 내용을 확인한 뒤 다음 명령으로 적용하세요."}
-notice_next: {en: "Next:", ko: "다음에 실행할 명령:"}
 notice_failed: {en: "{name}: the run stopped. {cause}", ko: "{name}: 실행이 중단되었습니다. 원인: {cause}"}
 notice_resumes: {en: "The next unattended start resumes it.", ko: "다음 자동 실행 때 멈춘 곳부터 이어서 진행합니다."}
 notice_drafted:
@@ -27,3 +25,22 @@ skip_capture_only: {en: "enrolled with --capture-only", ko: "입력 수집만 �
 skip_busy: {en: "another run is at work", ko: "이미 실행 중"}
 skip_daily_limit: {en: "too little is left of the daily limit", ko: "오늘 남은 한도 부족"}
 skip_usage_limit: {en: "the subscription's usage limit is reached", ko: "구독 사용 한도 도달"}
+skip_cap_too_small: {en: "its cap is too small (raise max_cost)", ko: "비용 한도가 너무 작음, max_cost를 높여야 함"}
+skip_unmeasurable: {en: "a run would not show what it does", ko: "실행해도 동작을 측정할 수 없음"}
+skip_plugin: {en: "a plugin's update would undo any edit", ko: "플러그인을 업데이트하면 수정이 사라짐"}
+digest_waiting:
+  en: "Waiting, and first in line at the next start, because {reason}: {names}"
+  ko: "대기 중({reason}), 다음 자동 실행 때 먼저 진행: {names}"
+digest_uses: {en: "uses {count}", ko: "사용 {count}회"}
+digest_score: {en: "score {score:.2f}", ko: "점수 {score:.2f}"}
+digest_unmeasured: {en: not yet measured, ko: 아직 측정 전}
+digest_needs: {en: "needs about ${dollars:.2f}", ko: "약 ${dollars:.2f} 필요"}
+digest_since: {en: "waiting since {day}", ko: "{day}부터 대기"}
+notice_start: {en: "Unattended start at {time:%Y-%m-%d %H:%M}.", ko: "자동 실행 시작: {time:%Y-%m-%d %H:%M}"}
+notice_turn: {en: "Waiting for another unattended run to end.", ko: "다른 자동 실행이 끝나기를 기다리는 중입니다."}
+notice_daily_limit:
+  en: "The daily limit is reached. Wait for tomorrow, or raise daily_cost or daily_calls."
+  ko: "일일 한도에 도달했습니다. 내일까지 기다리거나 daily_cost 또는 daily_calls를 높이세요."
+notice_daily_caps_too:
+  en: "The settings daily_cost and daily_calls cap an unattended run too."
+  ko: "자동 실행에는 daily_cost와 daily_calls 설정의 한도도 적용됩니다."

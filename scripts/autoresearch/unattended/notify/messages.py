@@ -6,9 +6,10 @@ from pathlib import Path
 
 from autoresearch.capturing import records
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.runner import Result
+from autoresearch.unattended import advice
 from autoresearch.unattended.notify.channels import Channel
 
 SUBJECT = "notification"
@@ -20,9 +21,7 @@ def finished_text(result: Result, lang: str) -> str:
         f"{log['skill_name']}: {result.verdict}",
         say(lang, "notice_counts", rounds=log["total_rounds"], kept=log["kept"], spent=log["spent"]),
     ]
-    if command := log.get("next_command"):
-        lines += [say(lang, "notice_apply" if log.get("outcome") == "proposed" else "notice_next"), command]
-    return "\n".join(lines)
+    return "\n".join(lines + advice.after_run(log, result.changelog_path.parent / "runs" / log["run_id"], lang))
 
 
 def failed_text(name: str, error: Exception, lang: str) -> str:

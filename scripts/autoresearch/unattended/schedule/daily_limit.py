@@ -9,6 +9,7 @@ from autoresearch.config.options import Settings
 from autoresearch.config.options.layers import CallOptions
 from autoresearch.core.errors import RunStopped
 from autoresearch.core.files import state_dir
+from autoresearch.core.phrases import say
 from autoresearch.models.backend import Reply, Usage
 from autoresearch.models.backends.claude_code import PREFIX as SUBSCRIPTION
 from autoresearch.models.ledger import Call, Ledger
@@ -18,7 +19,7 @@ from autoresearch.unattended.daily import Spend
 ROUNDING = 1e-9
 
 
-class Allowance:
+class DayBudget:
     """What is left of the day on which a turn began. A run that passes midnight counts toward that day."""
 
     def __init__(self, day: date) -> None:
@@ -37,7 +38,7 @@ class Allowance:
 
 
 @contextmanager
-def turn(on_wait: Callable[[], None]) -> Iterator[Allowance]:
+def turn(on_wait: Callable[[], None]) -> Iterator[DayBudget]:
     folder = state_dir() / "daily"
     with ExitStack() as held:
         try:
@@ -45,16 +46,17 @@ def turn(on_wait: Callable[[], None]) -> Iterator[Allowance]:
         except BlockingIOError:
             on_wait()
             held.enter_context(records.locked(folder))
-        yield Allowance(date.today())
+        yield DayBudget(date.today())
 
 
 class DailyLedger(Ledger):
     """Also charges the day. A new run's cap already fits in what is left; this stops a resumed one, resumably."""
 
-    def __init__(self, options: CallOptions, allowance: Allowance) -> None:
+    def __init__(self, options: CallOptions, budget: DayBudget, lang: str) -> None:
         super().__init__(options.max_cost, options.max_calls)
-        self._allowance = allowance
+        self._budget, self._lang = budget, lang
         self._refusal: RunStopped | None = None
+        self._charged: set[tuple[str, int]] = set()
 
     async def reserve(self, key: str, model: str, cost: float, most: Usage) -> Call:
         if self._refusal:
@@ -62,12 +64,13 @@ class DailyLedger(Ledger):
         call = await super().reserve(key, model, cost, most)
         amount = Spend(cost, int(model.startswith(SUBSCRIPTION)))
         try:
-            if not self._allowance.covers(amount):
-                message = "The daily limit is reached. Wait for tomorrow, or raise daily_cost or daily_calls."
+            if not self._budget.covers(amount):
+                message = say(self._lang, "notice_daily_limit")
                 self._refusal = RunStopped(message, reason="daily_limit")
                 super().settle(call, 0, error=message)
                 raise self._refusal
-            self._allowance.charge(amount)
+            self._budget.charge(amount)
+            self._charged.add((call.key, call.attempt))
         except BaseException:
             self.release(call)
             raise
@@ -76,5 +79,7 @@ class DailyLedger(Ledger):
     def settle(self, call: Call, cost: float, reply: Reply | None = None, error: str | None = None) -> None:
         reserved = call.cost
         super().settle(call, cost, reply, error)
+        if (call.key, call.attempt) not in self._charged:  # of a batch that an earlier start sent, and was charged for
+            return
         unserved = call.model.startswith(SUBSCRIPTION) and reply is None
-        self._allowance.charge(Spend(cost - reserved, -int(unserved)))
+        self._budget.charge(Spend(cost - reserved, -int(unserved)))

@@ -1,18 +1,22 @@
 """One message, and one file, for all that an unattended start did."""
 
 from collections import defaultdict
+from datetime import date
 from pathlib import Path
 from typing import Any
 
-from autoresearch.core.files import new_run_id, state_dir, write_text
-from autoresearch.core.templating import say
-from autoresearch.core.text import fenced, markdown
+from autoresearch.core.files import PRIVATE, new_run_id, state_dir, write_text
+from autoresearch.core.phrases import say
+from autoresearch.core.text import fenced, markdown, one_line
 from autoresearch.unattended.notify import messages
 from autoresearch.unattended.schedule.attendant import Visit
 
+MOST_WAITING = 10
+"""So many are given with their figures. The others are only named."""
+
 
 def language(visits: list[Visit]) -> str:
-    """That of the most used skill that ran."""
+    """That of the first skill that ran."""
     return next((visit for visit in visits if not visit.skipped), visits[0]).lang
 
 
@@ -21,22 +25,22 @@ def paragraph(visit: Visit, lang: str) -> str:
         lines = [messages.finished_text(visit.result, lang)]
     elif visit.error:
         lines = [messages.failed_text(visit.name, visit.error, lang)]
-        lines += [say(lang, "notice_resumes")] if visit.limit else []
+        lines += [say(lang, "notice_resumes")] if visit.waits else []
     else:
-        lines = [_skipped(str(visit.skipped), [visit.name], lang)]
+        lines = [_skipped([visit], lang)]
     return "\n".join(lines + ([say(lang, "notice_drafted", path=visit.drafted)] if visit.drafted else []))
 
 
 def text(visits: list[Visit], lang: str) -> str:
     if len(visits) == 1:
         return paragraph(visits[0], lang)
-    skipped = defaultdict(list)
-    for visit in visits:
+    alike = defaultdict(list)
+    for visit in sorted(visits, key=lambda visit: not visit.waits):
         if visit.skipped:
-            skipped[visit.skipped].append(visit.name)
+            alike[visit.reason].append(visit)
     head = say(lang, "digest_head", **{name: len(rows) for name, rows in summary(visits).items()})
     ran = [paragraph(visit, lang) for visit in visits if not visit.skipped]
-    return "\n\n".join([head, *ran, *(_skipped(reason, names, lang) for reason, names in skipped.items())])
+    return "\n\n".join([head, *ran, *(_skipped(group, lang) for group in alike.values())])
 
 
 def file(visits: list[Visit], lang: str) -> Path | None:
@@ -47,7 +51,7 @@ def file(visits: list[Visit], lang: str) -> Path | None:
     path = state_dir() / "digests" / f"digest-{new_run_id()}.md"
     path.parent.mkdir(parents=True, exist_ok=True)
     parts = [f"# {markdown(name)}\n\n{report.read_text('utf-8')}" for name, report in reports]
-    write_text(path, "\n\n".join([fenced(text(visits, lang)), *parts]))
+    write_text(path, "\n\n".join([fenced(text(visits, lang)), *parts]), PRIVATE)
     return path
 
 
@@ -56,9 +60,35 @@ def summary(visits: list[Visit]) -> dict[str, list[dict[str, Any]]]:
     return {
         "finished": [each.result.summary for each in visits if each.result],
         "stopped": [{"skill_name": each.name, "error": str(each.error)} for each in visits if each.error],
-        "skipped": [{"skill_name": each.name, "reason": each.skipped} for each in visits if each.skipped],
+        "skipped": [
+            {"skill_name": each.name, "reason": skip.reason, "detail": skip.detail or None, "needs": skip.needs}
+            for each in visits
+            if (skip := each.skipped)
+        ],
     }
 
 
-def _skipped(reason: str, names: list[str], lang: str) -> str:
-    return say(lang, "digest_skipped", reason=say(lang, f"skip_{reason}"), names=", ".join(names))
+def _skipped(visits: list[Visit], lang: str) -> str:
+    """Of skills that were skipped for one reason."""
+    reason, names = say(lang, f"skip_{visits[0].reason}"), ", ".join(one_line(visit.name) for visit in visits)
+    if visits[0].waits:
+        lines = [_why_waiting(visit, lang) for visit in visits[:MOST_WAITING]]
+        return "\n".join([say(lang, "digest_waiting", reason=reason, names=names), *lines])
+    details = [
+        f"- {one_line(f'{each.name}: {each.skipped.detail}')}"
+        for each in visits
+        if each.skipped and each.skipped.detail
+    ]
+    return "\n".join([say(lang, "digest_skipped", reason=reason, names=names), *details])
+
+
+def _why_waiting(visit: Visit, lang: str) -> str:
+    uses, score, since = visit.claim
+    needs = visit.skipped and visit.skipped.needs
+    facts = [
+        say(lang, "digest_uses", count=uses),
+        say(lang, "digest_unmeasured" if score is None else "digest_score", score=score),
+        needs and say(lang, "digest_needs", dollars=needs),
+        since and say(lang, "digest_since", day=date.fromtimestamp(since)),
+    ]
+    return f"- {one_line(visit.name)}: {', '.join(fact for fact in facts if fact)}"

@@ -12,6 +12,7 @@ from autoresearch.capturing import due, enrolment, records
 from autoresearch.config import rules
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.unattended.schedule import order
 
 POLL_SECONDS = 60
 INTERRUPTED = 130
@@ -24,7 +25,7 @@ def work() -> None:
     with suppress(BlockingIOError):
         # A capture that found the turn taken started no worker, so look again after giving it up.
         while _due(tried):
-            with due.worker_turn(), processes.announcing("automatic runs, within the allowed hours"):
+            with due.worker_turn(), processes.announcing("worker"):
                 while chances := _due(tried):
                     if not rules.within_hours(rules.load(), datetime.now()):
                         time.sleep(POLL_SECONDS)
@@ -36,7 +37,7 @@ def work() -> None:
 
 def _due(tried: set[Chance]) -> list[Chance]:
     saved, modes, chances = rules.load(), enrolment.enrolled(), []
-    for folder in records.in_order(list(modes)):
+    for folder in order.in_order(list(modes)):
         with suppress(AutoresearchError):  # its captures fail too, which `status` shows
             entries = read_inputs(folder)
             if due.is_due(modes[folder], records.of(folder), due.new_inputs(folder, entries), saved, time.time()):

@@ -1,0 +1,113 @@
+# A run in the terminal. The term_… keys are the journal's own names for states, phases, verdicts and stops.
+term_running: {en: running, ko: 실행 중}
+term_finished: {en: finished, ko: 완료}
+term_stopped: {en: stopped, ko: 중단}
+term_dead: {en: dead, ko: 비정상 종료}
+term_starting: {en: starting, ko: 시작 중}
+term_baseline: {en: baseline, ko: 기준 측정}
+term_search: {en: search, ko: 탐색}
+term_target_check: {en: target check, ko: 목표 확인}
+term_confirmation: {en: confirmation, ko: 검증}
+term_proposing: {en: proposing, ko: 수정안 작성}
+term_measuring: {en: measuring, ko: 측정}
+term_confirming: {en: confirming, ko: 검증}
+term_kept: {en: kept, ko: 유지}
+term_reverted: {en: reverted, ko: 롤백}
+term_on_trial: {en: on trial, ko: 시험 중}
+term_applied: {en: applied, ko: 적용됨}
+term_proposed: {en: proposed, ko: 제안 저장됨}
+term_rejected: {en: rejected, ko: 거절됨}
+term_undone: {en: undone, ko: 되돌림}
+term_no_change: {en: no change, ko: 변경 없음}
+term_dry_run: {en: dry run, ko: 시험 실행}
+term_changed_meanwhile: {en: changed meanwhile, ko: 실행 중 파일 변경됨}
+term_target: {en: target, ko: 목표 달성}
+term_rounds: {en: rounds, ko: 최대 라운드 도달}
+term_max_iterations: {en: max iterations, ko: 최대 실험 횟수 도달}
+term_cost: {en: cost, ko: 비용 한도 도달}
+term_plateau: {en: plateau, ko: 점수 정체}
+term_stalled: {en: stalled, ko: 정체}
+term_handed_back: {en: handed back, ko: 정체로 중단}
+term_carried: {en: carried, ko: 이전 제안 재검증}
+term_interrupted: {en: interrupted, ko: 사용자가 중단}
+term_error: {en: error, ko: 오류}
+term_checklist: {en: checklist, ko: 체크리스트 문제}
+term_cap_too_small: {en: cap too small, ko: 비용 한도 부족}
+term_daily_limit: {en: daily limit, ko: 일일 한도 도달}
+term_usage_limit: {en: usage limit, ko: 구독 사용 한도 도달}
+
+progress_run: {en: "Run {run}", ko: "실행 {run}"}
+progress_resuming: {en: "Resuming run {run}", ko: "실행 {run} 이어서 진행"}
+progress_round: {en: "round {number}", ko: "{number}라운드"}
+progress_best: {en: "best {best:.4g}", ko: "최고 {best:.4g}"}
+progress_on_trial: {en: "on trial: {edit}", ko: "시험 중: {edit}"}
+progress_on_trial_count: {en: "{count} on trial", ko: "{count}개 시험 중"}
+progress_verdict: {en: "Round {number} {decision} ({reason})", ko: "{number}라운드 {decision} ({reason})"}
+progress_report: {en: "Report: {path}", ko: "보고서: {path}"}
+progress_stopped: {en: "Stopped.", ko: "중단했습니다."}
+progress_resume:
+  en: "Nothing is lost. Go on with: {command}"
+  ko: "진행 내용은 모두 저장되어 있습니다. 이어서 실행하려면: {command}"
+background_run: {en: "Run {run} goes on in the background. Log: {log}", ko: "백그라운드에서 계속 실행합니다({run}). 로그: {log}"}
+background_work: {en: "The work goes on in the background. Log: {log}", ko: "백그라운드에서 계속 실행합니다. 로그: {log}"}
+background_watch: {en: "Watch: {command}", ko: "지켜보기: {command}"}
+background_end: {en: "End:   {command}", ko: "중단하기: {command}"}
+
+advice_next: {en: "Next: {command}", ko: "다음 단계: {command}"}
+advice_confirmed:
+  en: "A confirmed proposal is waiting. Next: {command}"
+  ko: "검증된 제안이 적용을 기다리고 있습니다. 다음 단계: {command}"
+advice_unconfirmed:
+  en: "A proposal is waiting, but its gain is not confirmed. To apply it all the same: {command}"
+  ko: "저장된 제안이 있지만 효과는 검증되지 않았습니다. 그래도 적용하려면: {command}"
+advice_open:
+  en: "The proposal is promising but not yet confirmed. The next run goes on testing it: {command}"
+  ko: "제안의 효과가 있어 보이지만 아직 검증되지 않았습니다. 다시 실행하면 검증을 이어 갑니다: {command}"
+advice_no_budget:
+  en: "The cap ended the confirmation. To go on with a higher cap: {command}"
+  ko: "검증 도중 비용 한도에 도달했습니다. 한도를 높여 이어 가려면: {command}"
+advice_harmful:
+  en: "Do not apply the proposal: it made things worse on unseen inputs."
+  ko: "새 입력에서 결과가 나빠졌으므로 이 제안은 적용하지 마세요."
+advice_required:
+  en: "Do not apply the proposal: it made a required item worse ({items})."
+  ko: "필수 항목({items})이 나빠졌으므로 이 제안은 적용하지 마세요."
+advice_no_longer_fits:
+  en: "The proposal no longer fits the skill, which was edited since. For a new one: {command}"
+  ko: "그사이 스킬이 수정되어 제안을 적용할 수 없습니다. 새 제안을 받으려면: {command}"
+advice_harder:
+  en: "To find inputs on which it fails: {command}"
+  ko: "이 스킬이 실패할 만한 입력을 찾으려면: {command}"
+
+status_columns: {en: "Name | Run | State | Kept | Best | Spent | Progress", ko: "이름 | 실행 | 상태 | 유지 | 최고 | 비용 | 진행"}
+status_skill_columns: {en: "Round | Verdict | Score | Reason | Edit", ko: "라운드 | 판정 | 점수 | 이유 | 수정"}
+status_metric_columns: {en: "Round | Verdict | Metric | Reason | Edit", ko: "라운드 | 판정 | 지표 | 이유 | 수정"}
+status_counts:
+  en: "{rounds} runs | {kept} kept | best {best} | ${spent:.2f}"
+  ko: "{rounds}라운드 | 유지 {kept} | 최고 {best} | ${spent:.2f}"
+status_no_runs: {en: No runs yet., ko: 아직 실행한 기록이 없습니다.}
+status_gone: {en: "its process is gone.", ko: "프로세스가 사라졌습니다."}
+status_resumable: {en: "--resume goes on with the run.", ko: "--resume으로 이어서 실행할 수 있습니다."}
+status_interrupted: {en: "Interrupted.", ko: "사용자가 중단했습니다."}
+status_process: {en: "Process {pid}: {work}.", ko: "프로세스 {pid}: {work}"}
+status_today: {en: "Unattended today: ${spent:.2f} of ${limit:g}{calls}.", ko: "오늘 자동 실행에 쓴 비용: ${spent:.2f} / ${limit:g}{calls}"}
+status_today_calls: {en: ", {calls} of {limit} claude-code: calls", ko: ", claude-code: 호출 {calls} / {limit}회"}
+status_problem: {en: "Problem with {problem}", ko: "문제 발생 - {problem}"}
+status_settings: {en: "the settings: {error}", ko: "설정: {error}"}
+stop_done: {en: "Stopped run {run} of {name}. --resume goes on with it.", ko: "{name}의 실행({run})을 중단했습니다. --resume으로 이어서 실행할 수 있습니다."}
+stop_starts_ended: {en: "Ended unattended starts: {count}.", ko: "대기 중이던 자동 실행 {count}건을 끝냈습니다."}
+stop_nothing: {en: No run is at work., ko: 진행 중인 실행이 없습니다.}
+status_work_start: {en: an unattended start, ko: 자동 실행}
+status_work_worker: {en: "automatic runs, within the allowed hours", ko: 허용된 시간대에 자동 실행}
+status_queue: {en: "Waiting for a day's limit: {names}", ko: "일일 한도 때문에 대기 중: {names}"}
+term_batch: {en: waiting for a batch, ko: 배치 대기}
+term_bad_reply: {en: bad reply, ko: 모델 응답 오류}
+status_batch:
+  en: "waiting for a batch of {calls} calls, sent {minutes} min ago."
+  ko: "{minutes}분 전에 보낸 배치(호출 {calls}건)를 기다리는 중입니다."
+status_batch_uncollected:
+  en: "--resume collects a batch of {calls} calls, sent {minutes} min ago."
+  ko: "{minutes}분 전에 보낸 배치(호출 {calls}건)는 --resume으로 받아 올 수 있습니다."
+status_hook_gone:
+  en: "the hook: {path} is gone, so nothing is captured. Run `autoresearch setup` again."
+  ko: "훅: {path} 파일이 없어 입력이 수집되지 않습니다. `autoresearch setup`을 다시 실행하세요."
