@@ -1,50 +1,17 @@
 """What is bought again and what is not, through the real SDK against a loopback server."""
 
-import asyncio
 import json
 from dataclasses import replace
 
 import pytest
 
-from autoresearch.config.options.layers import CallOptions
-from autoresearch.core.errors import RunStopped
-from autoresearch.models.backend import Refusal, Request
-from autoresearch.models.caller import open_caller
+from autoresearch.core.errors import AutoresearchError, RunStopped
+from autoresearch.models.backend import Refusal
 from autoresearch.models.ledger import Ledger
-from autoresearch.models.replies import ReplyModel, parse_json, schema_of
+from models.asking import GOOD, JUDGE, PLAIN, ask
 from support.server import calls, in_turn, refuses, says
 
-
-class Items(ReplyModel):
-    items: list[str]
-
-
-JUDGE = Request("judge", "claude-haiku-4-5", ("Judge.",), "<output>\nx\n</output>", 2000, schema_of(Items))
-PLAIN = Request("execute", "claude-sonnet-4-6", ("Be brief.",), "Hello", 500)
-GOOD = says('{"items": ["a"]}')
-
-
-@pytest.fixture(autouse=True)
-def any_schema(server):
-    server.model.answer = lambda system, prompt, schema: "Hi"
-
-
-def items(reply):
-    return parse_json(reply, Items).items
-
-
-def ask(*requests, parse=items, file=None, **options):
-    """Asks one after the other. Gives the results, and the ledger."""
-
-    async def go():
-        ledger = Ledger(options.get("max_cost", 10))
-        if file:
-            ledger.keep_in(file)
-        async with open_caller(CallOptions(**options), ledger=ledger) as caller:
-            await caller.check(request.model for request in requests)
-            return [await caller.ask(f"p{n}", request, parse) for n, request in enumerate(requests)], ledger
-
-    return asyncio.run(go())
+pytestmark = pytest.mark.usefixtures("any_request")
 
 
 def test_a_refusal_is_bought_once_and_named_also_after_a_restart(server, tmp_path):
@@ -122,3 +89,25 @@ def test_the_stored_calls_under_a_place_can_be_recalled(server, tmp_path):
     ledger.keep_in(tmp_path / "calls.jsonl")
     ledger.recall("p1")
     assert ledger.bill_replayed == pytest.approx(first.bill / 11)
+
+
+def test_an_answer_that_thinking_crowded_out_is_asked_for_again_but_a_long_one_is_not(server, tmp_path):
+    usage = {"usage": {"input_tokens": 9, "output_tokens": 500}}
+    server.fault = lambda body: says("<think>Hm", "max_tokens") | usage if body["max_tokens"] == 500 else None
+    for _ in range(2):
+        assert ask(PLAIN, parse=lambda reply: reply.text, file=tmp_path / "calls.jsonl")[0] == ["Hello there"]
+    server.fault = lambda body: says("word " * 500, "max_tokens") | usage
+    assert ask(PLAIN, parse=lambda reply: reply.stop)[0] == ["max_tokens"]
+    assert [body["max_tokens"] for body in server.requests] == [500, 4000, 500]
+
+
+def test_a_key_is_the_one_that_the_first_release_wrote(tmp_path):
+    ask(PLAIN, parse=lambda reply: reply, file=tmp_path / "calls.jsonl")
+    assert json.loads((tmp_path / "calls.jsonl").read_text().splitlines()[0])["key"] == "p0/execute#c4c308b45b59"
+
+
+@pytest.mark.parametrize("cost", ["-900", "NaN", '"1"'])
+def test_a_stored_call_cannot_raise_the_cap(tmp_path, cost):
+    (tmp_path / "calls.jsonl").write_text(f'{{"key": "k", "attempt": 0, "model": "m", "cost": {cost}, "most": {{}}}}\n')
+    with pytest.raises(AutoresearchError, match="line 1 is damaged"):
+        Ledger(10).keep_in(tmp_path / "calls.jsonl")

@@ -23,7 +23,7 @@ STORY = Request("execute", MODEL, ("You are ", "a storyteller."), "Tell a long s
 torch = pytest.importorskip("torch", reason="needs the local extra")
 transformers = pytest.importorskip("transformers", reason="needs the local extra")
 
-from autoresearch.models.backends.local import loading  # noqa: E402
+from autoresearch.models.backends.local import engine, loading  # noqa: E402
 from autoresearch.models.backends.local.attention import SerialDecoder, SharedDecoder  # noqa: E402
 
 
@@ -121,6 +121,41 @@ def test_json_follows_its_schema(backend):
     assert answer["zq_animal"] in ("okapi", "tapir")
     assert answer["legs"] in (7, 8, 9)
     assert (cut.stop, cut.usage.output) == ("max_tokens", 2)
+
+
+def test_a_tool_call_is_held_to_its_schema_and_the_next_turn_reads_only_what_is_new(checkpoint, tmp_path, monkeypatch):
+    for file in checkpoint.folder.iterdir():
+        (tmp_path / file.name).symlink_to(file)
+    tools = "{% for tool in tools or [] %}{{ tool.name }} in <tool_call>\n{% endfor %}"
+    (tmp_path / "chat_template.jinja").write_text(tools + checkpoint.tokenizer.chat_template)
+    assert LocalBackend(f"local:{tmp_path}").has_tools and not LocalBackend(MODEL).has_tools
+    # This model never calls a tool by itself, so the start of its reply is put in its mouth.
+    opening, sample = checkpoint.tokenizer.encode("Looking.\n<tool_call>"), engine._sample
+    monkeypatch.setattr(engine, "_sample", lambda *given: opening.pop(0) if opening else sample(*given))
+    schema = {"type": "object", "properties": {"path": {"enum": ["a.md"]}}, "required": ["path"]}
+    tool = {"name": "Read", "input_schema": schema | {"additionalProperties": False}}
+    request = Request("execute", f"local:{tmp_path}", (), "Read it.", 40, tools=(tool,))
+    runner = engine.Engine(loading.Checkpoint(str(tmp_path)), threading.Event())
+    computed = []
+    runner._model.register_forward_pre_hook(
+        lambda _, __, inputs: computed.append(inputs["input_ids"].numel()), with_kwargs=True
+    )
+
+    def answer(request):
+        computed.clear()
+        generation = runner.start(request, 1)
+        while not generation.reply:
+            runner.step([generation])
+        return generation.reply
+
+    reply = answer(request)
+    use = {"type": "tool_use", "id": "call_0", "name": "Read", "input": {"path": "a.md"}}
+    assert (reply.stop, reply.content) == ("tool_use", [{"type": "text", "text": "Looking."}, use])
+    answer(replace(request, prompt="Another request.", max_tokens=1))
+    result = {"type": "tool_result", "tool_use_id": "call_0", "content": "Seven"}
+    turns = ({"role": "assistant", "content": reply.content}, {"role": "user", "content": [result]})
+    following = answer(replace(request, turns=turns, max_tokens=1))
+    assert sum(computed) <= following.usage.input - reply.usage.input
 
 
 def test_a_prompt_that_is_too_long_fails_alone(backend):

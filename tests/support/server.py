@@ -3,10 +3,12 @@
 import itertools
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 from support.model import ScriptedModel
 
@@ -74,8 +76,14 @@ class Server(Loopback):
         self.model = model or ScriptedModel()
         self.fault = lambda body: None
         self.requests = []
+        self.headers = []
         self.tokens = 0
         self.retired = set()
+        """Models that it has never heard of."""
+        self.catalogue = {}
+        """More fields of a model's entry, by its id, the newest first."""
+        self.closed = set()
+        self.batches = Batches(self)
         self._lock = threading.Lock()
         self.env = {"ANTHROPIC_API_KEY": KEY, "ANTHROPIC_BASE_URL": self.url}
 
@@ -101,6 +109,45 @@ class Server(Loopback):
         return None if fault == "drop" else (200, message | (fault or {}), {})
 
 
+class Batches:
+    """Message Batches. One ends at its first poll unless `held`. `outcome(params)` may name another type of result."""
+
+    def __init__(self, server):
+        self.server, self.sent, self.cancelled, self.results = server, [], set(), {}
+        self.held = self.absent = False
+        self.outcome = lambda params: None
+
+    def route(self, path, body):
+        number, _, action = path.removeprefix("/v1/messages/batches").strip("/").removeprefix("b").partition("/")
+        if self.absent:
+            return 404, {"detail": "Not Found"}, {}
+        if not number:
+            names = [entry["custom_id"] for entry in body["requests"]]
+            if len(set(names)) < len(names) or not all(re.fullmatch(r"[\w-]{1,64}", name) for name in names):
+                return error(400, "invalid_request_error", "custom_id")
+            self.sent.append(body["requests"])
+            return 200, self._batch(len(self.sent) - 1, "in_progress"), {}
+        number = int(number)
+        if action == "cancel":
+            self.cancelled.add(number)
+        if action == "results":
+            if number not in self.results:
+                self.results[number] = [self._result(number, entry) for entry in reversed(self.sent[number])]
+            return 200, "".join(json.dumps(line) + "\n" for line in self.results[number]), {}
+        return 200, self._batch(number, "in_progress" if self.held else "ended"), {}
+
+    def _batch(self, number, status):
+        url = f"{self.server.url}/v1/messages/batches/b{number}/results" if status == "ended" else None
+        return {"id": f"b{number}", "type": "message_batch", "processing_status": status, "results_url": url}
+
+    def _result(self, number, entry):
+        result = {"type": "canceled" if number in self.cancelled else self.outcome(entry["params"])}
+        if not result["type"]:
+            status, body, _ = self.server.respond(entry["params"])
+            result = {"type": "succeeded", "message": body} if status == 200 else {"type": "errored", "error": body}
+        return {"custom_id": entry["custom_id"], "result": result}
+
+
 class _Http(ThreadingHTTPServer):
     request_queue_size = 256
 
@@ -111,17 +158,31 @@ class _Http(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        name = self.path.rpartition("/")[2]
-        retired = error(404, "not_found_error", f"model: {name}")
-        self._send(self._refusal() or (retired if name in self.server.owner.retired else (200, {"id": name}, {})))
+        self._send(self._refusal() or self._route(None))
 
     def do_POST(self):
-        length = int(self.headers["content-length"])
+        length = int(self.headers["content-length"] or 0)
         content = self.rfile.read(length)
-        if len(content) == length and (answer := self._refusal() or self.server.owner.respond(json.loads(content))):
+        if len(content) == length and (answer := self._refusal() or self._route(json.loads(content or "{}"))):
             self._send(answer)
 
+    def _route(self, body):
+        server, path = self.server.owner, unquote(self.path.partition("?")[0])
+        name = body.get("model") if body else path.removeprefix("/v1/models/")
+        if path.startswith("/v1/messages/batches"):
+            return server.batches.route(path, body)
+        if path == "/v1/models":
+            return 200, {"data": [{"id": name} | entry for name, entry in server.catalogue.items()]}, {}
+        if name in (server.closed if body else server.retired):
+            return error(404, "not_found_error", f"model: {name}")
+        if path.startswith("/v1/models/"):
+            return 200, {"id": name} | server.catalogue.get(name, {}), {}
+        if path == "/v1/messages/count_tokens":
+            return 200, {"input_tokens": 8}, {}
+        return server.respond(body) if path == "/v1/messages" else error(404, "not_found_error", "Not Found")
+
     def _refusal(self):
+        self.server.owner.headers.append(dict(self.headers))
         known = self.headers["authorization"] == f"Bearer {KEY}" or self.headers["x-api-key"] == KEY
         return None if known else error(401, "authentication_error", "invalid API key")
 

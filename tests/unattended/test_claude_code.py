@@ -1,14 +1,16 @@
 import asyncio
 import json
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
-from autoresearch.models.backend import CallFailed, Reply, Request, Usage
+from autoresearch.models.backend import CallFailed, Refusal, Reply, Request, Usage
 from autoresearch.models.backends.claude_code import ClaudeCodeBackend
 from autoresearch.unattended import daily, runs
 from autoresearch.unattended.install import saving
+from models.asking import JUDGE, ask
 from support.model import SKILL, make_skill
 from unattended.helpers import ALPHA_ONLY, command
 
@@ -27,13 +29,26 @@ def calls(programs):
 
 def test_a_call_is_plain_text_with_no_tools_and_none_of_our_secrets(install, telegram, monkeypatch):
     programs = install("claude")
-    monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key")
+    elsewhere = {f"ANTHROPIC_{name}" for name in ("API_KEY", "AUTH_TOKEN", "BASE_URL", "CUSTOM_HEADERS")}
+    elsewhere |= {"CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "OPENAI_API_KEY", "AWS_BEARER_TOKEN_BEDROCK"}
+    for name in elsewhere:
+        monkeypatch.setenv(name, "dummy")
     assert asyncio.run(ClaudeCodeBackend().send(REQUEST, 0)) == Reply("Note: 안녕", Usage(100, 20, 0, 5))
     (call,) = calls(programs)
     assert call["message"]["client_composed"] and call["message"]["message"]["content"] == REQUEST.prompt
     assert "--safe-mode" in call["arguments"] and call["arguments"][call["arguments"].index("--tools") + 1] == ""
     assert call["env"]["AUTORESEARCH_TRIAL"] and call["env"]["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] == "500"
-    assert not {"ANTHROPIC_API_KEY", "TELEGRAM_BOT_TOKEN"} & call["env"].keys()
+    assert not {*elsewhere, "TELEGRAM_BOT_TOKEN", "CLAUDE_CODE_EFFORT_LEVEL"} & call["env"].keys()
+    assert call["arguments"][call["arguments"].index("--setting-sources") + 1] == ""
+
+
+def test_the_judge_thinks_little_and_has_room_for_it_and_a_refusal_is_not_resent(install):
+    programs = install("claude")
+    fail(programs, stop_reason="refusal", result="Declined under the usage policy")
+    with pytest.raises(Refusal, match="usage policy"):
+        ask(replace(JUDGE, model="claude-code:haiku"))
+    (call,) = calls(programs)
+    assert (call["env"]["CLAUDE_CODE_EFFORT_LEVEL"], call["env"]["CLAUDE_CODE_MAX_OUTPUT_TOKENS"]) == ("low", "6000")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,8 @@ import subprocess
 
 import pytest
 
+from autoresearch.config import settings
+from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.unattended.schedule import cron
 from support.model import SKILL, make_skill
@@ -35,6 +37,23 @@ def test_an_entry_works_in_a_bare_environment_and_leaves_other_lines(tmp_path, i
 
     command("schedule", "remove", folder.name)
     assert table.read_bytes() == THEIRS
+
+
+def test_a_timed_run_keeps_the_proxy_and_certificates_but_the_crontab_has_no_password(install, monkeypatch):
+    install("crontab")
+    network = {"https_proxy": "http://me:it's%20secret@127.0.0.1:1", "NODE_EXTRA_CA_CERTS": "/my certificates.pem"}
+    for name, value in network.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(processes, "command", lambda: ["/usr/bin/env"])
+    cron.add("demo", "0 3 * * *", [])
+    (entry,) = cron.entries()
+    subprocess.run(["/bin/sh", "-c", entry.command], env={"PATH": os.environ["PATH"]}, check=True)
+    assert {f"{name}={value}" for name, value in network.items()} <= set(
+        processes.unattended_log().read_text().split("\n")
+    )
+    assert "secret" not in entry.command
+    cron.remove("demo")
+    assert not list(settings.keys_path().parent.glob("*.sh"))
 
 
 def test_a_crontab_that_cannot_be_read_is_not_taken_for_empty(install):

@@ -1,16 +1,19 @@
 import json
 import stat
 import subprocess
+import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
 from autoresearch.config import settings
+from autoresearch.config.options import RunOptions, Settings
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.skill_loader import load_skill
-from autoresearch.unattended.install import claude_setup
+from autoresearch.unattended.install import claude_setup, hook_health
 from support.model import make_skill
 from unattended.helpers import command, fire, texts
 from unattended.telegram_server import TOKEN
@@ -93,6 +96,72 @@ def test_questions(skill, telegram, monkeypatch):
     saved = settings.from_file()
     assert (saved["skills_dir"], saved["model"]) == (str(skill.parent), "local:some/model")
     assert len(telegram.messages) == 1
+
+
+def test_the_questions_offer_current_models_and_batches(skill, server, monkeypatch, capsys):
+    server.catalogue = {"claude-sonnet-5-6": {"line": "sonnet", "lifecycle": "active"}}
+    answers = iter(["", "", "", "y"])
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("rich.prompt.PromptBase.get_input", lambda *_, **__: next(answers))
+    command("setup")
+    assert "The current ones: claude-sonnet-5-6" in capsys.readouterr().out
+    assert Settings().batch and not RunOptions(skill="any").batch
+    assert "model" not in settings.from_file()
+
+
+def test_a_subscriptions_token_is_not_copied(install, monkeypatch):
+    install("claude")
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "sk-ant-oat01-dummy")
+    command("setup", "--lang", "en")
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "sk-ant-oat01-dummy")
+    command("setup", "--model-judge", "claude-haiku-4-5")
+    assert not any(b"sk-ant-oat" in content for content in files().values())
+
+
+@pytest.mark.parametrize("linked", ["file", "folder", "nothing"])
+def test_keys_stay_out_of_a_settings_file_that_is_in_a_repository(tmp_path, telegram, monkeypatch, linked):
+    config, dotfiles = settings.config_path(), tmp_path / "dotfiles" if linked != "nothing" else Path.home()
+    (dotfiles / ".git").mkdir(parents=True)
+    config.parent.parent.mkdir()
+    config.parent.symlink_to(dotfiles) if linked == "folder" else config.parent.mkdir()
+    if linked == "file":
+        config.symlink_to(dotfiles / "config.toml")
+    config.write_text("max_cost = 3\n")
+    monkeypatch.setenv("OPENAI_API_KEY", "dummy-openai")
+    monkeypatch.setenv("GEMINI_API_KEY", "dummy-unused")
+    command("setup", "--model", "openai:gpt-4o", "--no-hooks")
+    assert "gpt-4o" in config.read_text() and config.is_symlink() == (linked == "file")
+    for secret in (TOKEN, "dummy-openai"):
+        assert secret not in config.read_text() and secret in settings.from_file().values()
+    assert "dummy-unused" not in settings.from_file().values()
+    assert stat.S_IMODE(settings.keys_path().stat().st_mode) == 0o600
+    assert "*" in settings.keys_path().with_name(".gitignore").read_text().split()
+    command("setup", "--remove")
+    assert config.read_text() == "max_cost = 3\n" and not settings.keys_path().exists()
+
+
+def test_setup_under_another_address_does_not_hand_it_the_saved_key(server, monkeypatch):
+    command("setup", "--no-hooks")
+    assert "ANTHROPIC_BASE_URL" in settings.overriding_variables()
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", f"{server.url}/other")
+    command("setup", "--no-hooks")
+    assert settings.from_file() == {"anthropic_base_url": f"{server.url}/other"}
+
+
+def test_a_hook_whose_interpreter_is_gone_is_noticed(claude_skills):
+    command("setup", "--lang", "en")
+    assert hook_health.missing_program() is None
+    path = claude_skills.with_name("settings.json")
+    path.write_text(path.read_text().replace(sys.executable, "/gone/python"))
+    assert hook_health.missing_program() == "/gone/python"
+
+
+@pytest.mark.parametrize("arguments", [["setup"], ["schedule", "add", "demo"], ["schedule", "list"]])
+def test_windows_is_sent_to_wsl(monkeypatch, arguments):
+    monkeypatch.setattr(processes, "sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(AutoresearchError, match="Use WSL"):
+        command(*arguments)
 
 
 def test_the_hooks_capture_for_enrolled_skills_only(claude_skills, tmp_path):

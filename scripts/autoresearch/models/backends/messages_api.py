@@ -37,11 +37,8 @@ class MessagesBackend(ModelBackend):
 
     @cached_property
     def client(self) -> anthropic.AsyncAnthropic:
-        key, token = (self.server.keys.get(name) for name in ("anthropic_api_key", "anthropic_auth_token"))
         # With a key always given, the SDK never falls back on a login that it finds on the machine.
-        login: Any = {"api_key": key or "none"}
-        if token and not (key and self.server.is_official):
-            login = {"auth_token": token}
+        login: Any = {self.server.key_name.removeprefix("anthropic_"): self.server.key or "none"}
         return anthropic.AsyncAnthropic(**login, base_url=self.server.url, max_retries=0)
 
     @property
@@ -61,7 +58,6 @@ class MessagesBackend(ModelBackend):
         takes_effort = thinking.claude_thinks(self.name)
         with suppress(LookupError, TypeError):
             takes_effort &= entry["capabilities"]["effort"]["supported"]  # pyright: ignore[reportIndexIssue]
-        # A request that warms the cache must have the effort of those that will read it.
         effort = thinking.effort(request.role) if takes_effort and request.max_tokens else None
         body = messages_format.body(request, self.name, effort)
         limit = entry.get("max_tokens")

@@ -36,15 +36,15 @@ class Server:
         self._service = settings.SERVICES[service]
         self.settings = Settings()
         values = {name: getattr(self.settings, name) for name in self._service.names}
-        self.keys = {name: values[name].get_secret_value().strip() for name in self._service.keys if values[name]}
+        self._keys = {name: values[name].get_secret_value().strip() for name in self._service.keys if values[name]}
         self.url = self._service.url_in(values)
         self.is_official = self.url == self._service.default_url
         self.url_variable = settings.VARIABLES[self._service.url][0]
-        self.key_variable = settings.VARIABLES[next(iter(self.keys), self._service.keys[0])][0]
-
-    @property
-    def key(self) -> str:
-        return next(iter(self.keys.values()), "")
+        # Of an API key and a token, the key is for the service itself and the token for a gateway.
+        names = list(self._keys) or self._service.keys[:1]
+        self.key_name = names[0 if self.is_official else -1]
+        self.key = self._keys.get(self.key_name, "")
+        self.key_variable = settings.VARIABLES[self.key_name][0]
 
     @property
     def address(self) -> str:
@@ -80,7 +80,7 @@ class Server:
 
     def cleaned(self, said: object) -> str:
         text = str(said)
-        for key in filter(None, self.keys.values()):
+        for key in filter(None, self._keys.values()):
             text = text.replace(key, "***")
         return one_line(text)[:300].rstrip(".")
 

@@ -37,6 +37,7 @@ class ProviderBackend(ModelBackend):
     def _client(self) -> Model:
         # The library warns of each setting that a model does not take, and then leaves it out, as we want.
         warnings.filterwarnings("ignore", category=exceptions.UnsupportedSettingWarning)
+        warnings.filterwarnings("ignore", category=exceptions.DeprecatedModelWarning)
         if not self._name:
             raise AutoresearchError(f"'{self.model}' names no model. Write its name after the colon.")
         try:

@@ -1,0 +1,88 @@
+"""What --batch costs and how long it takes: `python -m benchmarks.batches`. Every figure is simulated."""
+
+import asyncio
+import logging
+import random
+from dataclasses import replace
+from statistics import fmean, median
+
+import cyclopts
+
+from autoresearch.models.backend import CallFailed, Reply, Request
+from benchmarks.contenders import Point, Work, product
+from benchmarks.simulated_model import SimulatedModel
+from benchmarks.simulation import simulate
+from benchmarks.worlds import WORLDS
+
+HOUR = 3600
+TOGETHER = 8
+"""Requests of a batch that are served at the same moment. If their prefix is not cached, each pays to write it."""
+
+
+class BatchedModel(SimulatedModel):
+    """A batch ends an hour after it was sent. Its requests are served at a random time in that hour."""
+
+    def __init__(self, model: SimulatedModel) -> None:
+        super().__init__(model.truth)
+        self.batches = self
+        self._timing = random.Random(model.truth.seed)
+        self._work: list[asyncio.Task[dict[str, Reply | CallFailed]]] = []
+
+    async def submit(self, requests: dict[str, Request]) -> str:
+        self._work.append(asyncio.create_task(self._serve(requests)))
+        return str(len(self._work) - 1)
+
+    async def results(self, batch: str) -> dict[str, Reply | CallFailed] | None:
+        work = self._work[int(batch)]
+        return work.result() if work.done() else None
+
+    async def cancel(self, batch: str) -> None:
+        self._work[int(batch)].cancel()
+
+    async def _serve(self, requests: dict[str, Request]) -> dict[str, Reply | CallFailed]:
+        hour, slots = asyncio.create_task(asyncio.sleep(HOUR)), asyncio.Semaphore(TOGETHER)
+
+        async def serve(name: str) -> Reply:
+            async with slots:
+                return await self.send(requests[name], int(name[:8], 16) + self.truth.seed)
+
+        await asyncio.sleep(self._timing.uniform(0, HOUR * 0.9))
+        replies = await asyncio.gather(*map(serve, requests))
+        await hour
+        return dict(zip(requests, replies, strict=True))
+
+    def _use_cache(self, request: Request, least: int, begins: float) -> tuple[int, int]:
+        before = dict(self._cache)
+        tokens = super()._use_cache(request, least, begins)
+        for name, (ready, expires) in self._cache.items():
+            if request.hour_cache and before.get(name) != (ready, expires):
+                self._cache[name] = (ready, asyncio.get_running_loop().time() + HOUR)
+        return tokens
+
+
+def in_batches(work: Work) -> list[Point]:
+    assert isinstance(work.backend, SimulatedModel)
+    return product(replace(work, backend=BatchedModel(work.backend)))
+
+
+def main(*, seeds: int = 20, world: str = "typical", caps: tuple[float, ...] = (10,), plain: bool = True) -> None:
+    """Default runs, and runs with --batch under each cap.
+
+    Args:
+        plain: Also run without --batch.
+    """
+    logging.disable(logging.WARNING)
+    arms = {"at once": (product, {})} if plain else {}
+    arms |= {f"--batch, cap ${cap:g}": (in_batches, {"batch": True, "max_cost": cap}) for cap in caps}
+    for name, (contender, options) in arms.items():
+        runs = [simulate(contender, WORLDS[world], seed, **options)[0] for seed in range(seeds)]
+        hours = [run["minutes"] / 60 for run in runs]
+        print(
+            f"{name}: true score {fmean(run['start'] for run in runs):.3f} to {fmean(run['true'] for run in runs):.3f}"
+            f", ${fmean(run['dollars'] for run in runs):.2f}, {median(hours):.1f} hours (longest {max(hours):.1f})",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    cyclopts.run(main)
