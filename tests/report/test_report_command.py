@@ -1,16 +1,21 @@
 import http.client
 import json
 import re
+import shutil
 import signal
 import stat
 import subprocess
+from pathlib import Path
 
 import pytest
 from selenium.webdriver.common.by import By
 
-from autoresearch import AutoresearchError, RunOptions, optimize
-from autoresearch.cli.report import report
+from autoresearch import AutoresearchError, RunOptions, TriggerOptions, optimize, tune_description
+from autoresearch.cli.apply import apply, undo
+from autoresearch.cli.report import loader, report
 from autoresearch.core.journal import find_run
+from autoresearch.report.html import page_of
+from support.choosing import ChoosingBackend, make_library
 from support.model import ScriptedBackend
 from support.server import COMMAND, cli
 
@@ -82,6 +87,28 @@ def test_a_page_replaces_only_a_page_and_is_private_and_not_staged(skill, tmp_pa
     assert {stat.S_IMODE(path.stat().st_mode) for path in (page, result.report_path)} == {0o600}
 
 
+def test_a_run_of_the_release_is_shown_undone_and_applied(tmp_path, capsys):
+    skill = shutil.copytree(Path(__file__).parents[1] / "stored/v1/demo", tmp_path / "demo")
+    applied = (skill / "SKILL.md").read_text()
+    report(str(skill), html=tmp_path / "run.html")
+    assert "of them your own" in (tmp_path / "run.html").read_text()
+    undo(str(skill))
+    (skill / "SKILL.md").write_text((skill / "SKILL.md").read_text().replace("# Notes", "# Mine"))
+    apply(str(skill), only="1")
+    assert (skill / "SKILL.md").read_text() == applied.replace("# Notes", "# Mine") != applied
+
+
+def test_a_run_on_the_description_has_its_own_commands(tmp_path, capsys):
+    notes = make_library(tmp_path / "skills") / "notes"
+    tune_description(TriggerOptions(skill=str(notes), apply="never", seed=1), backend=ChoosingBackend())
+    page = page_of(loader(notes / "evals")(None)[1], "served").decode()
+    assert "Writes minutes." in page and 'id="apply"' in page
+    assert 'id="judge-blind"' not in page and 'data-action="explain"' not in page
+    keep_lines(notes, 3)
+    report(str(notes))
+    assert f"autoresearch trigger {notes} --resume" in capsys.readouterr().out
+
+
 def test_a_page_that_cannot_be_written_names_the_remedy(skill):
     run(skill)
     with pytest.raises(AutoresearchError, match="another file"):
@@ -94,23 +121,23 @@ def test_the_command_serves_and_obeys_only_who_has_the_printed_address(skill):
         try:
             port, path = re.search(r"http://127.0.0.1:(\d+)(/\S+)", process.stdout.readline()).groups()
             assert b"Waiting for a run" in ask(port, path)[1]
-            apply = {"action": "apply", "run": run(skill, apply="never").changelog["run_id"], "edits": [1]}
+            action = {"action": "apply", "run": run(skill, apply="never").changelog["run_id"], "edits": [1]}
             status, text, headers = ask(port, path)
             assert status == 200 and b"Saved as a proposal" in text and b'class="live' not in text
             assert ask(port, path, **{"If-None-Match": headers["ETag"]})[:2] == (304, b"")
             assert ask(port, path, Host=f"localhost:{port}")[0] == 200
-            for body in (None, apply):
+            for body in (None, action):
                 others = ("/", path[:-1], "/?token=", "/?token=%ED%95%9C", "/../SKILL.md")
                 assert {ask(port, other, body)[0] for other in others} == {403}
                 hosts = ("site.example", "localhost.site.example", "")
                 assert {ask(port, path, body, Host=name)[0] for name in hosts} == {403}
                 origins = ("http://site.example", "http://127.0.0.1:1", "null")
                 assert {ask(port, path, body, Origin=name)[0] for name in origins} == {403}
-            assert ask(port, path, apply, **{"Content-Type": "text/plain"})[0] == 415
+            assert ask(port, path, action, **{"Content-Type": "text/plain"})[0] == 415
             faults = ({"edits": ["1"]}, {"action": "other"}, {"edits": []}, {"edits": [99]}, {"run": "../.."})
-            assert [ask(port, path, apply | fault)[0] for fault in faults] == [400, 400, 409, 409, 409]
+            assert [ask(port, path, action | fault)[0] for fault in faults] == [400, 400, 409, 409, 409]
             assert (skill / "SKILL.md").read_text() == original
-            assert ask(port, path, apply)[0] == 200 and (skill / "SKILL.md").read_text() != original
+            assert ask(port, path, action)[0] == 200 and (skill / "SKILL.md").read_text() != original
             with pytest.raises(AutoresearchError, match="another --port"):
                 report(str(skill), serve=True, port=int(port))
         finally:

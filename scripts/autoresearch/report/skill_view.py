@@ -19,9 +19,6 @@ from autoresearch.skill.score.corrections import Correction
 from autoresearch.skill.score.review_order import verdicts_to_review
 from autoresearch.stats.intervals import score_interval
 
-QUESTIONS = 3
-"""How many of the judge's verdicts the page asks about at a time."""
-
 
 class Point(NamedTuple):
     spent: float
@@ -58,6 +55,7 @@ def view(log: Changelog, reviewing: bool) -> dict[str, Any]:
     columns = pairs or [{"id": output["id"], "before": output, "after": None} for output in baseline]
     grid = _grid(columns)
     corrections = [Correction(**each) for each in log.get("corrections", [])]
+    asking = reviewing and log["status"] != "running"  # new outputs would replace the question as it is read
     return shared | {
         "tone": _tone(log),
         "chart": chart(partial(_draw, log, points, test)) if points else None,
@@ -70,7 +68,7 @@ def view(log: Changelog, reviewing: bool) -> dict[str, Any]:
         "grid": grid,
         "states": {cell.state for cells in grid.values() for cell in cells if cell},
         "reviewing": reviewing,
-        "questions": verdicts_to_review(log, corrections, QUESTIONS) if reviewing else [],
+        "question": next(iter(verdicts_to_review(log, corrections, 1)), None) if asking else None,
         "blind_pairs": len(preferences.pairs_to_judge(test)) if reviewing and log.get("part") != "description" else 0,
         "corrected": {(each.input, each.output, each.item): each for each in corrections},
         "key_of": facts.key_of,

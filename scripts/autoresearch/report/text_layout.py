@@ -2,15 +2,15 @@
 
 import re
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 ALIGNED = re.compile(r"[\u2500-\u257f]|\S(?: {3,}|\t)\S")
-Kind = Literal["prose", "fixed", "table"]
 
 
 class Block(NamedTuple):
-    kind: Kind
+    kind: str
+    """prose, fixed (code, or lines aligned by spaces) or table."""
     lines: list[str]
 
     @property
@@ -21,7 +21,7 @@ class Block(NamedTuple):
 
 def blocks(text: str) -> list[Block]:
     lines = re.findall(r".*\n|.+", text)
-    kinds: list[Kind] = []
+    kinds: list[str] = []
     fence = ""
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         mark = FENCE.match(line)

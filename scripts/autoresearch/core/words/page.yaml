@@ -41,7 +41,7 @@ page_undo_later:
 page_gone: {en: "The run no longer has this output. Reload the page.", ko: "이 출력은 더 이상 실행에 없습니다. 페이지를 새로 고치세요."}
 
 page_questions:
-  en: "Is the judge right? These verdicts matter most. Your answers count in later runs; this run's scores stay as measured."
+  en: "Is the judge right? The verdicts that matter most come first. Your answers count in later runs; this run's scores stay as measured."
   ko: "채점이 맞는지 확인해 주세요. 결과에 영향이 큰 판정부터 보여 줍니다. 답변은 다음 실행부터 반영되며 이번 점수는 바뀌지 않습니다."
 page_ask_required: {en: a required item, ko: 필수 항목}
 page_ask_decides_pair: {en: decides a pair, ko: 전후 비교를 좌우함}

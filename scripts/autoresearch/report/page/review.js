@@ -28,22 +28,28 @@ async function send(request, problem = said) {
 }
 
 const ticked = () => [...document.querySelectorAll("#kept input:checked")].map((box) => Number(box.value));
+const showQuestion = () => document.querySelector("#judge")?.scrollIntoView();
 const correction = ({ output, item, passed }) => ({ action: "correct", output, item, passed: passed === "true" });
 
 const actions = {
   apply: () => send({ action: "apply", edits: ticked() }),
   reject: () => send({ action: "reject", edits: ticked() }),
   undo: () => send({ action: "undo" }),
-  correct: (button) => send(correction(button.dataset)),
+  async correct(button) {
+    if (await send(correction(button.dataset))) showQuestion();
+  },
   explain(button) {
-    explained = correction(button.dataset);
+    explained = button;
     for (const lead of dialog.querySelectorAll("[data-passed]")) lead.hidden = lead.dataset.passed !== button.dataset.passed;
     dialog.querySelector("b").textContent = button.closest("li, .question").querySelector(".asked").textContent;
     note.value = dialog.querySelector(".problem").textContent = "";
     dialog.showModal();
   },
   async save() {
-    if (await send({ ...explained, note: note.value }, dialog.querySelector(".problem"))) dialog.close();
+    const request = { ...correction(explained.dataset), note: note.value };
+    if (!(await send(request, dialog.querySelector(".problem")))) return;
+    dialog.close();
+    if (explained.closest(".question")) showQuestion();
   },
   cancel: () => dialog.close(),
   dismiss: () => (said.textContent = ""),
