@@ -23,7 +23,6 @@ from autoresearch.skill.job import SkillJob
 from autoresearch.skill.propose.proposer import Proposer
 from autoresearch.skill.propose.targets import target
 from autoresearch.skill.score.sampler import Sample, by_item, sampler_for
-from autoresearch.skill.score.themes import sort_criteria
 from autoresearch.skill_loader import MAIN, load_skill
 from autoresearch.suite.checklist import Checklist
 from autoresearch.suite.inputs import Input
@@ -71,8 +70,9 @@ class Lab:
         assignment = SkillJob(work.options, work.checklist, work.inputs).assignment
         self.original = assignment.original
         self.caller = Caller(work.options, work.backend)
-        self.suite, _ = self.wait(sort_criteria(self.caller, self.options.model_mutate, assignment.suite))
-        self.sampler = sampler_for(self.original, self.suite, self.options, self.caller)
+        self.sampler = sampler_for(self.original, assignment.suite, self.options, self.caller)
+        self.wait(self.sampler.prepare())
+        self.suite = self.sampler.suite
         self.points = [Point(self.original.skill.body, 0, 0, None)]
         self._proposer = Proposer(
             self.caller, self.options.model_mutate, self.suite.items, self.suite.inputs, assignment.lang

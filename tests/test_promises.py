@@ -11,7 +11,7 @@ import pytest
 
 from autoresearch import AutoresearchError, Checklist, Input, Item, RunOptions, RunStopped, changelog, optimize
 from autoresearch.core.journal import find_run
-from autoresearch.models import caller
+from autoresearch.models import sender
 from autoresearch.models.backends import messages_api
 from support.model import CHECKLIST, SKILL, ScriptedBackend, ScriptedModel, between, edit, make_skill
 from support.server import error
@@ -36,7 +36,7 @@ def tokens(log, suffix):
 
 @pytest.fixture(autouse=True)
 def no_backoff(monkeypatch):
-    monkeypatch.setattr(caller, "_backoff", lambda failures: 0)
+    monkeypatch.setattr(sender, "_backoff", lambda failures: 0)
 
 
 # 1. An applied change is a measured gain.
@@ -278,11 +278,12 @@ def test_failing_calls_change_no_decision_and_all_are_counted(server, tmp_path, 
 
 
 @pytest.mark.parametrize("strategy", ["pooled", "simple"])
-@pytest.mark.parametrize("after", [3, 40, 100])
-def test_a_resumed_run_buys_no_recorded_reply_again(server, tmp_path, strategy, after):
+@pytest.mark.parametrize("after", [3, 40, 80])
+def test_a_resumed_run_buys_no_recorded_reply_again(server, tmp_path, monkeypatch, strategy, after):
     whole = over_http(make_skill(tmp_path / "whole"), seed=5, strategy=strategy)
     bought, server.tokens, server.requests = server.tokens, 0, []
     skill = make_skill(tmp_path / "broken")
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "nothing stored"))
     empty = error(400, "invalid_request_error", "Your credit balance is too low")
     server.fault = lambda body: empty if len(server.requests) > after else None
     with pytest.raises(RunStopped, match="Add credit"):
@@ -301,7 +302,7 @@ def test_a_resumed_run_buys_no_recorded_reply_again(server, tmp_path, strategy, 
     assert server.tokens == bought and resumed["spent"] == pytest.approx(whole["spent"])
 
 
-@pytest.mark.parametrize("writes", [5, 150, -4, -3, -2, -1])
+@pytest.mark.parametrize("writes", [5, 100, -4, -3, -2, -1])
 def test_a_full_disk_leaves_the_skill_whole_and_the_run_resumable(tmp_path, monkeypatch, writes):
     opened, limit = [], None
 
@@ -319,6 +320,7 @@ def test_a_full_disk_leaves_the_skill_whole_and_the_run_resumable(tmp_path, monk
     monkeypatch.setattr("builtins.open", counted(open))
     whole, skill = make_skill(tmp_path / "whole"), make_skill(tmp_path / "full")
     run(whole)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "nothing stored"))
     limit, opened[:] = writes if writes > 0 else len(opened) + writes, []
     with pytest.raises((RunStopped, OSError), match="No space left"):
         run(skill)
@@ -374,7 +376,8 @@ def test_the_executor_reads_only_the_skills_own_files(server, skill, tmp_path):
     server.fault = lambda body: asks if "tools" in body and len(body["messages"]) == 1 else None
     notes = []
     optimize(
-        RunOptions(skill=str(skill), dry_run=True), observer=lambda e: notes.append((getattr(e, "text", None), e.spent))
+        RunOptions(skill=str(skill), dry_run=True, executor="chat"),
+        observer=lambda e: notes.append((getattr(e, "text", None), e.spent)),
     )
 
     results = next(body["messages"][2]["content"] for body in server.requests if len(body["messages"]) == 3)

@@ -129,23 +129,29 @@ async def execute(
     job: Job, observer: Observer | None = None, backend: Backend | None = None, ledger: Ledger | None = None
 ) -> Result:
     async with open_caller(job.options, backend, ledger) as caller:
-        job.check(caller)
+        notes: list[str] = []
+        caller.lang, caller.tell = job.lang, notes.append
         await caller.check(job.models)
+        job.check(caller)
         with lock_home(job.home):
-            journal = _open(job, caller.ledger, observer, job.resumes or job.home / "runs" / new_run_id())
+            journal = _open(job, caller, observer, job.resumes or job.home / "runs" / new_run_id())
+            caller.tell = journal.note
             with _recording_stops(journal, caller.ledger):
+                for line in notes:
+                    journal.note(line)
                 search = await job.search(journal, caller)
                 await loop(search, journal)
                 journal.emit(job.conclude(search, journal))
                 return _finish(job.home, journal, caller.ledger)
 
 
-def _open(job: Job, ledger: Ledger, observer: Observer | None, folder: Path) -> Journal:
+def _open(job: Job, caller: Caller, observer: Observer | None, folder: Path) -> Journal:
+    ledger = caller.ledger
     folder.mkdir(exist_ok=bool(job.resumes))
     keep_out_of_git(job.home, "/changelog-*.json", "/report-*.md", "/autoresearch-stdout*.log")
     ledger.keep_in(folder / "calls.jsonl")
     journal = Journal(folder, lambda: ledger.bill_replayed if job.replays else ledger.bill, observer)
-    options = job.options.model_dump(mode="json")
+    options = job.options.model_dump(mode="json") | caller.swapped
     if not job.resumes:
         if not job.temporary:
             remember(folder)

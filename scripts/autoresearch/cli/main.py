@@ -23,6 +23,8 @@ COMMANDS = {
     "schedule": ("schedule:app", "Run at set times."),
     "metric": ("metric:app", "Optimize a git repository against a number."),
 }
+ONLY_ON_UNIX = ("fcntl", "pwd", "resource", "termios")
+OF_PROVIDERS = ("pydantic_ai", "openai", "boto3", "google")
 
 
 def build_app():  # noqa: ANN201  (naming the type would import it)
@@ -57,7 +59,10 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except OSError as error:
         _fail(error, 1)
     except ModuleNotFoundError as error:
-        _fail(f"{error.name} is not installed for {sys.executable}. In the checkout, run `pip install .`", 2)
+        if error.name in ONLY_ON_UNIX:
+            _fail("This does not work on Windows itself. Use WSL, and install autoresearch there.", 2)
+        what = "'.[providers]'" if str(error.name).partition(".")[0] in OF_PROVIDERS else "."
+        _fail(f"{error.name} is not installed for {sys.executable}. In the checkout, run `pip install {what}`", 2)
     except KeyboardInterrupt:
         sys.exit(130)
 

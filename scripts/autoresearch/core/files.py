@@ -114,3 +114,8 @@ def state_dir() -> Path:
 def new_run_id() -> str:
     """A timestamp, to the millisecond, that sorts by age and fits in a file name."""
     return datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")[:-3]
+
+
+def run_folders(home: Path) -> list[Path]:
+    """The runs kept under `home` (a skill's evals/, or an experiment's folder), oldest first."""
+    return sorted(path.parent for path in home.glob("runs/*/journal.jsonl"))

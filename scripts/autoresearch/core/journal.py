@@ -10,7 +10,7 @@ from typing import TypeVar
 from autoresearch.core import metric_events, review_events, skill_events  # noqa: F401  (they add to TYPES)
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import TYPES, Event, Finished, Json, Note, Started
-from autoresearch.core.files import PRIVATE, append_line, json_line, read_lines, state_dir, write_bytes
+from autoresearch.core.files import PRIVATE, append_line, json_line, read_lines, run_folders, state_dir, write_bytes
 from autoresearch.core.migration import migrated
 
 FORMAT_VERSION = 2
@@ -41,11 +41,6 @@ def first(events: list[Event], kind: type[E]) -> E:
 
 def last(events: list[Event], *kinds: type[E]) -> E | None:
     return next((event for event in reversed(events) if isinstance(event, kinds)), None)
-
-
-def run_folders(home: Path) -> list[Path]:
-    """The runs kept under `home` (a skill's evals/, or an experiment's folder), oldest first."""
-    return sorted(path.parent for path in home.glob("runs/*/journal.jsonl"))
 
 
 def find_run(home: Path, run_id: str | None = None) -> Path:

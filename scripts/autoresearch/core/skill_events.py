@@ -73,6 +73,8 @@ class Confirmation(Finding, stored_as="confirmation"):
 class Outputs(Finding, stored_as="outputs"):
     outputs: int
     cut_off: int
+    refused: list[Json] = field(default_factory=list)
+    """In the search."""
 
 
 class SkillResult(Finding, stored_as="skill_result"):

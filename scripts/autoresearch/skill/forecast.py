@@ -36,18 +36,16 @@ def describe(version: Version, suite: Suite, options: RunOptions, caller: Caller
     aims = {"strategy": options.strategy, "target": options.target_score, "cap": options.max_cost}
     yield say(lang, "run_plan", path=version.skill.path, **counts, **aims)
     yield from describe_setup(version, suite, models(suite, options), caller, lang)
-    yield from notes_on(version, suite, options, lang)
+    yield from notes_on(version, suite, options, lang, caller)
 
 
-def describe_setup(
-    version: Version, suite: Suite, roles: dict[str, str], caller: Caller, lang: str = "en"
-) -> Iterator[str]:
+def describe_setup(version: Version, suite: Suite, roles: dict[str, str], caller: Caller, lang: str) -> Iterator[str]:
     """`roles` has the model of "execute", "mutate" or "judge"."""
     for role, model in roles.items():
-        price = caller.price(model)
+        price = caller.price(model, role)
         rates = say(lang, "run_price", input=price.input, output=price.output)
         note = say(lang, f"run_price_{price.source}", rates=rates) if price.source in ("free", "dearest") else rates
-        yield f"  {say(lang, f'run_role_{role}') if role.islower() else role}: {model} ({note})"
+        yield f"  {say(lang, f'run_role_{role}')}: {caller.current(model)} ({note})"
     yield from suite.notes
     if missing := [name for name in linked_files(version.skill.body) if name not in version.files]:
         yield say(lang, "run_missing_files", files=", ".join(missing))
@@ -72,9 +70,9 @@ def least_sample_cost(
 ) -> float:
     body, text = len(version.skill.body.encode()) // 4, len(suite.inputs[0].text.encode()) // 4
     output = min(tokens, options.max_output_tokens)
-    cost = caller.price(options.model_execute).of(Usage(text, output, cache_read=body))
+    cost = caller.price(options.model_execute, "execute").of(Usage(text, output, cache_read=body))
     if judged := sum(item.check is None for item in suite.items_of(suite.inputs[0])):
-        cost += caller.price(options.model_judge).of(Usage(text + output + 200, 20 * judged))
+        cost += caller.price(options.model_judge, "judge").of(Usage(text + output + 200, 20 * judged))
     return cost
 
 

@@ -61,7 +61,7 @@ class SkillJob:
                 check_writable(live.folder / name)
         # Resuming writes the journal anew, so what it says of the earlier course is read now.
         self._events = read_events(self.resumes) if self.resumes else []
-        self._last_cap = self.resumes and run_folder.saved_options(self.resumes).get("max_cost")
+        self._last_cap = run_folder.saved_options(self.resumes).get("max_cost") if self.resumes else None
         self._foreign = bool(self.resumes and not started_here(self.resumes))
 
     @cached_property
@@ -111,8 +111,8 @@ class SkillJob:
             journal.note(say(self.lang, "run_starts_anew", spent=bill, dollars=dollars))
         elif self._foreign:
             caps = Caps()
-        elif self._last_cap and self._last_cap != self.options.max_cost:
-            caps = Caps([*caps.earlier, (bill, self._last_cap)], caps.lost)
+        else:
+            caps = caps.after(bill, self._last_cap, self.options.max_cost)
         if self.resumes:
             caps.save(journal.folder)
         return caps

@@ -8,8 +8,8 @@ from typing import TypeVar
 from autoresearch.config.options.layers import LoopOptions, flag
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Attached, Finished, Json, Started
-from autoresearch.core.files import PRIVATE, read_text, write_text
-from autoresearch.core.journal import Journal, first, last, read_events, run_folders, started_here
+from autoresearch.core.files import PRIVATE, read_text, run_folders, write_text
+from autoresearch.core.journal import Journal, first, last, read_events, started_here
 from autoresearch.core.review_events import Applied, Rejected
 from autoresearch.core.skill_events import Confirmation, SkillPlanned, SkillResult
 from autoresearch.skill import applying

@@ -30,7 +30,7 @@ class Priors:
 
     intercept: tuple[float, float] = (1.0, 2.5)
     input_sd: float = 0.9
-    kinds: tuple[tuple[float, float], ...] = ((0.0, 0.1), (1.8, 1.3), (-1.4, 1.0))
+    kinds: tuple[tuple[float, float], ...] = ((0.0, 0.1), (2.6, 1.3), (-1.4, 1.0))
     """An edit leaves an item alone, helps it, or harms it."""
     own_item: tuple[float, float] = (0.55, 0.03)
     """The chances that it helps, and harms, the item that it aims at."""

@@ -9,10 +9,10 @@ run_role_judge: {en: Judges, ko: 채점}
 run_price:
   en: "${input:g} in and ${output:g} out, a million tokens"
   ko: "백만 토큰당 입력 ${input:g}, 출력 ${output:g}"
-run_price_free: {en: "no price set, counted as free", ko: "가격 설정이 없어 무료로 계산"}
+run_price_free: {en: "runs on this machine, free", ko: "이 컴퓨터에서 실행하므로 무료"}
 run_price_dearest:
-  en: "price unknown, counted at the dearest: {rates}"
-  ko: "가격을 몰라 가장 비싼 요금으로 계산: {rates}"
+  en: "price unknown, counted at the dearest: {rates}. Set its price under [prices] in the settings"
+  ko: "가격을 몰라 가장 비싼 요금으로 계산: {rates}. 설정 파일의 [prices]에 가격을 적을 수 있습니다"
 run_missing_files:
   en: "Linked from SKILL.md but missing, so the skill runs without: {files}"
   ko: "SKILL.md가 가리키는 파일이 없어 빼고 실행합니다: {files}"
@@ -46,3 +46,6 @@ run_starts_anew:
 run_not_yours:
   en: "This run came with the skill's folder, so it goes on with your own models and cap."
   ko: "스킬 폴더에 딸려 온 실행이므로 모델과 비용 한도는 사용자 설정을 따릅니다."
+stop_batches:
+  en: The search stopped after as many batches as end overnight.
+  ko: 하룻밤에 끝낼 수 있는 배치 수를 다 써서 탐색을 마쳤습니다.

@@ -139,8 +139,3 @@ def sorted_suite(suite: Suite, sorting: Sorting, acts: bool, runs_commands: bool
 
 def _unsorted(item: Item) -> bool:
     return item.check is None and item.theme is None
-
-
-async def sort_criteria(caller, model, suite):  # noqa: ANN001, ANN201
-    """Until its callers use `Sampler.prepare`."""
-    return sorted_suite(suite, await sort_questions(Judge(caller, model), suite, Memory()), False, True)

@@ -34,6 +34,10 @@ class Caps(NamedTuple):
         path = run / "caps.json"
         return cls(**json.loads(read_text(path))) if path.exists() else cls()
 
+    def after(self, bill: float, last_cap: float | None, cap: float) -> "Caps":
+        """For a run that is resumed under `cap`, having spent `bill` under `last_cap`."""
+        return self._replace(earlier=[*self.earlier, (bill, last_cap)]) if last_cap and last_cap != cap else self
+
     def save(self, run: Path) -> None:
         write_text(run / "caps.json", json.dumps(self._asdict()))
 

@@ -12,8 +12,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import PRIVATE, read_text, write_text
-from autoresearch.core.journal import run_folders
+from autoresearch.core.files import PRIVATE, read_text, run_folders, write_text
 from autoresearch.core.text import plain
 from autoresearch.mutator import Edit
 from autoresearch.skill.score.sampler import Sampler

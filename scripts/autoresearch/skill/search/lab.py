@@ -20,15 +20,17 @@ from autoresearch.skill.propose.input_writer import InputWriter
 from autoresearch.skill.propose.proposer import Proposer
 from autoresearch.skill.score.blind import BlindReader
 from autoresearch.skill.score.sampler import Sample, by_input, by_item, mean_score, sampler_for
-from autoresearch.skill.score.themes import sort_criteria
 from autoresearch.skill.search.budget import Budget, Caps
 from autoresearch.skill.search.confirmation import confirm
 from autoresearch.skill.search.evidence import Evidence, subject_of
+from autoresearch.skill.search.pairs import refusal_of
 from autoresearch.skill.search.rounds import Rounds
 from autoresearch.skill.search.testbed import Testbed
 from autoresearch.skill_loader import Version
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
+
+BOLDNESS_IN_BATCHES = 1.6
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Lab(Testbed):
     assignment: Assignment
     rounds: Rounds
     more_inputs: InputWriter
+    batched: bool
+    """Each measurement waits for a batch, so a run can afford only a few."""
 
     @property
     def _kept(self) -> list[Edit]:
@@ -99,7 +103,9 @@ class Lab(Testbed):
         if result != self.original and self.budget.confirms:
             self.progress("confirmation", score)
             self.journal.emit(await confirm(self, result, self._kept, gain))
-        self.journal.emit(Outputs(outputs=self.sampler.outputs, cut_off=self.sampler.cut_off))
+        samples = {sample.input.id: sample for trial in self.rounds for sample in trial.samples if refusal_of(sample)}
+        refused = [{"id": name, "version": "after", "reason": refusal_of(sample)} for name, sample in samples.items()]
+        self.journal.emit(Outputs(outputs=self.sampler.outputs, cut_off=self.sampler.cut_off, refused=refused))
 
     def _forecast(self, seconds_a_sample: float) -> None:
         options, ledger, each = self.assignment.options, self.budget.ledger, self.sampler.sample_cost
@@ -123,9 +129,11 @@ class Lab(Testbed):
 
 async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, caps: Caps) -> Lab:
     original, options, lang = assignment.original, assignment.options, assignment.lang
-    suite, left_out = await sort_criteria(caller, options.model_mutate, assignment.suite)
-    for criterion in left_out:
-        journal.note(say(lang, "run_not_measurable", criterion=criterion))
+    sampler = sampler_for(original, assignment.suite, options, caller, run_folder=journal.folder)
+    await sampler.prepare()
+    suite, left_out = sampler.suite, sampler.not_measurable
+    for line in [*sampler.notes, *(say(lang, "run_not_measurable", criterion=each) for each in left_out)]:
+        journal.note(line)
     inputs, held_back = suite.split() if options.strategy == "pooled" else (suite.inputs, [])
     criteria: dict[str, dict[str, None]] = {}
     for item in suite.all_items:
@@ -136,15 +144,16 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         for group, item in {item.group: item for item in suite.all_items}.items()
     ]
     counts = {"search": len(inputs), "held_back": len(held_back)}
-    journal.emit(Prepared(items=items, input_counts=counts, not_measurable=left_out))
+    journal.emit(Prepared(items=items, input_counts=counts, not_measurable=left_out, judge_agreement=sampler.agreement))
 
-    rng, sampler = random.Random(options.seed), sampler_for(original, suite, options, caller)
+    rng = random.Random(options.seed)
     writer = InputWriter(caller, options.model_mutate, original.skill, assignment.suite.inputs, rng, bool(suite.items))
     texts = [entry.text for entry in inputs]
     guards = Guards(original, assignment.size_limit, texts, assignment.editable, assignment.rejected)
     proposer = Proposer(caller, options.model_mutate, suite.items, inputs, lang, assignment.editable)
     # A run with only checks in code has no judge, and must not come to need that model's key.
     reading = options.model_judge if suite.needs_judge else options.model_mutate
+    batched = caller.batched(options.model_execute, "execute")
     headroom = sampler.executor.dearest_call(original, inputs[0])
     return Lab(
         assignment=assignment,
@@ -162,4 +171,6 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         journal=journal,
         lang=lang,
         rng=rng,
+        batched=batched,
+        boldness=BOLDNESS_IN_BATCHES if batched else Testbed.boldness,
     )

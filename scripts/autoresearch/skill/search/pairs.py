@@ -60,12 +60,16 @@ def as_read(output: Output) -> str:
     return "\n\n".join([output.answer, *made])
 
 
+def refusal_of(sample: Sample) -> str | None:
+    return sample.output.refusal or sample.judge_refusal
+
+
 def refusals(pairs: Sequence[Pair]) -> list[Json]:
     return [
         {"id": pair.input.id, "version": version, "reason": reason}
         for pair in pairs
         for version, sample in pair._asdict().items()
-        if (reason := sample.output.refusal or sample.judge_refusal)
+        if (reason := refusal_of(sample))
     ]
 
 

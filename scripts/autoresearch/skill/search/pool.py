@@ -1,6 +1,6 @@
 """The pool of edits on trial: the evidence on them, which to try together, and which to keep."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -70,10 +70,16 @@ class Pool:
         for entry in version:
             entry.samples.append(sample)
 
-    def samples_about(self, group: str) -> list[Sample]:
-        """Those that show how an item fares now: of versions with all the kept edits that aim at it."""
+    def samples_about(self, group: str, showable: Collection[str]) -> list[Sample]:
+        """Those that show how an item fares now: of versions with all the kept edits that aim at it.
+
+        While one of them fails it, older samples on the `showable` inputs come first, so that no other need be shown.
+        """
         aimed = {entry for entry in self.kept if entry.edit.target_item == group}
-        return [sample for version, sample in self.runs if aimed.issubset(version)]
+        now = [sample for version, sample in self.runs if aimed.issubset(version)]
+        older = [each for version, each in self.runs if not aimed.issubset(version) and each.input.id in showable]
+        fails = any(verdict.item.group == group and not verdict.passed for each in now for verdict in each.verdicts)
+        return older * fails + now
 
     def refit(self) -> None:
         passed, asked = np.stack(self._counts, axis=2)
@@ -83,21 +89,17 @@ class Pool:
         seen = Observations(passed, asked, inputs, present, aims, self.weights, self._required)
         self.posterior = fit(seen, Priors(), self._rng)
 
-    def versions(self, leave_out: float) -> list[Combination]:
-        """What to run next. An edit that has not run yet is in one of them for sure, and perhaps in the other."""
-        fresh, count = [entry for entry in self.live if not entry.samples], tuning.VERSIONS
-        versions = []
-        for turn in range(count):
-            given = [e for n, e in enumerate(fresh) if n % count == turn or self._rng.random() < tuning.FRESH_IN_BOTH]
-            versions.append(self._compatible(given + self._draw(leave_out)))
-        return versions
+    def versions(self, count: int, leave_out: float) -> list[Combination]:
+        """What to run next: new edits, and those that may help. Each is left out now and then, to tell them apart."""
+        fresh = [entry for entry in self.live if not entry.samples]
+        drawn = (fresh + self._draw() for _ in range(count))
+        return [self._compatible([entry for entry in each if self._rng.random() >= leave_out]) for each in drawn]
 
-    def _draw(self, leave_out: float) -> Combination:
-        """The edits that help in one draw from the posterior. Each is left out now and then, to tell them apart."""
+    def _draw(self) -> Combination:
+        """The edits that help in one draw from the posterior."""
         live = [entry for entry in self.live if entry.samples]
         gains = self.posterior.gains(self.columns(live), self.columns(self.kept))[:, self._rng.integers(DRAWS)]
-        helping = [live[n] for n in np.argsort(-gains) if gains[n] > tuning.WORTH_TRYING * self._scale]
-        return [entry for entry in helping if self._rng.random() > leave_out]
+        return [live[n] for n in np.argsort(-gains) if gains[n] > 0]
 
     @property
     def expected_loss(self) -> float:
@@ -126,11 +128,13 @@ class Pool:
             for entry in self.live
         }
         kept = self.kept
+        whole = float((self.posterior.score(self.columns(kept)) - self.posterior.score([])).mean())
+        least = tuning.LEAST_SHARE * whole * min(1, tuning.USUAL_EDITS / max(1, len(kept)))
         while kept:
             effects = dict(
                 zip(kept, _effects(self.posterior.gains(self.columns(kept), self.columns(kept))), strict=True)
             )
-            small = [entry for entry in kept if effects[entry]["gain"] < tuning.LEAST_GAIN * self._scale]
+            small = [entry for entry in kept if effects[entry]["gain"] < least]
             doubtful = [entry for entry in kept if effects[entry]["chance"] < tuning.KEEP_ABOVE]
             if not small and not doubtful:
                 return decided | {entry: Decision("kept", "likely_gain", effects[entry]) for entry in kept}

@@ -32,12 +32,14 @@ class PooledSearch:
     def __init__(self, lab: Lab) -> None:
         self._lab, self._options = lab, lab.assignment.options
         self._pool = Pool(lab.sampler.suite, lab.inputs, lab.rounds.guards.allow_together, self._options.seed)
+        self._pace = tuning.IN_BATCHES if lab.batched else tuning.AT_ONCE
         order = lab.rng.sample(lab.inputs, len(lab.inputs))
         self._next_inputs = cycle(order)
         # An edit that suits only the inputs that the mutator saw shows itself on the others, so most are not shown.
         shown = max(tuning.BASELINE_INPUTS, int(len(order) * tuning.SHOWN_SHARE))
         self._showable = {entry.id for entry in order[:shown]}
-        self._kept_by_wave: list[Combination] = []
+        self._history: list[tuple[Combination, float]] = []
+        """After each wave: the kept edits, and the dollars used."""
         self._proposing_waves = self._settling_waves = self._wave_size = 0
         self._score = self._gain = 0.0
         """Estimates, of the best version."""
@@ -50,24 +52,27 @@ class PooledSearch:
         return self._version(self._pool.kept)
 
     async def baseline(self) -> None:
-        for sample in await self._lab.baseline(self._take(min(tuning.BASELINE_INPUTS, len(self._lab.inputs)))):
+        for sample in await self._lab.baseline(self._take(min(self._pace.baseline, len(self._lab.inputs)))):
             self._pool.record([], sample)
         self._pool.refit()
         # Where outputs are dear, smaller waves leave room for more edits.
-        sizes = [tuning.VERSIONS * inputs for inputs in tuning.WAVE_INPUTS]
-        self._wave_size = next((n for n in sizes if self._lab.budget.affords(n * tuning.WAVES, 0)), sizes[-1])
+        sizes = [self._pace.versions * inputs for inputs in self._pace.inputs]
+        self._wave_size = next((n for n in sizes if self._lab.budget.affords(n * self._pace.waves, 0)), sizes[-1])
         self._estimate()
 
     def stop_reason(self) -> str | None:
         if self._holds >= self._options.consecutive:
             return "target"
+        if len(self._history) > self._pace.most_waves:
+            return "batches"
         if not self._lab.budget.affords(self._wave_size, self._gain):
             return self._ended or "cost"
         if self._ended in (None, "cost"):  # a larger gain needs fewer pairs, and a resumed run may have a higher cap
             self._ended = self._reason_to_settle()
         if not self._ended or self._target_in_sight():
             return None
-        sure = self._settling_waves and self._pool.expected_loss < tuning.SETTLED_LOSS
+        wave = self._wave_size * self._lab.sampler.sample_cost
+        sure = self._pool.expected_loss < max(tuning.SETTLED_LOSS, tuning.SETTLING_A_DOLLAR * wave)
         long_enough = self._settling_waves >= self._proposing_waves * tuning.MOST_SETTLING
         return self._ended if self._options.dry_run or not self._pool.live or sure or long_enough else None
 
@@ -82,13 +87,15 @@ class PooledSearch:
             if not self._proposing_waves:
                 await self._add_inputs()
             self._proposing_waves += 1
-            if targets := self._targets():
-                place = f"propose/{len(self._kept_by_wave)}"
-                new = await lab.rounds.ask(place, lab.assignment.original, self._score, targets, self._showable)
+            for turn in range(self._pace.asks):
+                if not (targets := self._targets()):
+                    break
+                place = f"propose/{len(self._history)}/{turn}"
+                new += await lab.rounds.ask(place, lab.assignment.original, self._score, targets, self._showable)
             pool.edits += [entry for entry in new if entry.patch]
-        versions = pool.versions(tuning.LEAVE_OUT_SETTLING if self._ended else tuning.LEAVE_OUT)
+        versions = pool.versions(self._pace.versions, self._pace.leave_out[bool(self._ended)])
         refused = new and not any(entry.patch for entry in new) and not pool.live
-        inputs = [] if refused else self._take(self._wave_size // tuning.VERSIONS)
+        inputs = [] if refused else self._take(self._wave_size // self._pace.versions)
         return Wave([(version, entry) for version in versions for entry in inputs], new)
 
     async def measure(self, wave: Wave) -> list[Sample]:
@@ -96,7 +103,7 @@ class PooledSearch:
         on_trial = [entry.edit.description for entry in pool.live if entry.decision.status == "on_trial"]
         lab.progress("target check" if wave.checks_target else "search", self._score, on_trial)
         runs = [(self._version(edits), entry) for edits, entry in wave.runs]
-        samples = await lab.sampler.measure(f"wave/{len(self._kept_by_wave)}", runs)
+        samples = await lab.sampler.measure(f"wave/{len(self._history)}", runs)
         for (edits, _), sample in zip(wave.runs, samples, strict=True):
             pool.record(edits, sample)
         pool.refit()
@@ -149,13 +156,13 @@ class PooledSearch:
         draws = pool.posterior.score(pool.columns(pool.kept))
         self._score = float(draws.mean())
         self._gain = self._score - float(pool.posterior.score([]).mean())
-        self._kept_by_wave.append(pool.kept)
+        self._history.append((pool.kept, self._lab.budget.ledger.budget_used))
         low, high = np.quantile(draws, [0.025, 0.975]).tolist()
         self._lab.journal.emit(Estimate(round_num=len(self._lab.rounds), score=self._score, low=low, high=high))
 
     def _target_in_sight(self) -> bool:
         """The estimate is drawn toward the prior, so a run of high scores counts too."""
-        if self._missed_target or self._options.dry_run:
+        if self._missed_target or self._options.dry_run or self._lab.batched:
             return False
         kept = set(self._pool.kept)
         scores = [sample.score for edits, sample in self._pool.runs if sample.verdicts and kept.issubset(edits)]
@@ -172,11 +179,13 @@ class PooledSearch:
         return "plateau" if lab.rounds.out_of_ideas or self._level() else None
 
     def _level(self) -> bool:
-        """Whether the last waves brought nothing. Both ends are scored on today's evidence: estimates drift."""
-        if len(self._kept_by_wave) <= tuning.PLATEAU_WAVES:
+        """Whether the last waves brought too little. Both ends are scored on today's evidence: estimates drift."""
+        if len(self._history) <= tuning.PLATEAU_WAVES:
             return False
-        then = self._pool.posterior.score(self._pool.columns(self._kept_by_wave[-tuning.PLATEAU_WAVES - 1])).mean()
-        return self._score - then < tuning.PLATEAU_SHARE * (1 - then)
+        kept, spent = self._history[-tuning.PLATEAU_WAVES - 1]
+        then = self._pool.posterior.score(self._pool.columns(kept)).mean()
+        worth = tuning.SCORE_A_DOLLAR * (self._history[-1][1] - spent)
+        return self._score - then < max(worth, tuning.PLATEAU_SHARE * (1 - then))
 
     def _targets(self) -> list[Target]:
         """The items that lose the most weight. One that edits have failed to mend waits longer for its turn."""
@@ -186,6 +195,6 @@ class PooledSearch:
         lost = pool.weights * failing / [1 + tries[group] * tuning.RETRY_PENALTY for group in pool.groups]
         ranked = sorted(pool.groups.items(), key=lambda each: -lost[each[1]])
         worth = [(group, row) for group, row in ranked if lost[row] >= tuning.LEAST_LOSS * lost.max()]
-        targets = (target(group, failing[row], pool.samples_about(group)) for group, row in worth)
+        targets = (target(group, failing[row], pool.samples_about(group, self._showable)) for group, row in worth)
         count = min(tuning.EDITS_A_STEP, self._lab.rounds_left)
         return list(islice((each for each in targets if each.failures or self._options.dry_run), count))

@@ -1,5 +1,8 @@
 """The pooled search's constants. docs/how-it-decides.md states them, and docs/benchmarks.md what they achieve."""
 
+from math import inf
+from typing import NamedTuple
+
 USUAL_ITEMS = 8
 """The gains below are for this many items or fewer. With more, each item weighs less, and so they shrink."""
 
@@ -14,30 +17,45 @@ LEAST_LOSS = 0.3
 """An item gets an edit only if it loses this share of what the worst one does."""
 RETRY_PENALTY = 0.25
 
-VERSIONS = 2
-WAVE_INPUTS = (4, 3, 2)
-"""A wave runs each version on this many inputs: the largest number for which the cap buys `WAVES` waves."""
-WAVES = 10
-FRESH_IN_BOTH = 0.5
-LEAVE_OUT, LEAVE_OUT_SETTLING = 0.08, 0.2
-WORTH_TRYING = 0.0075
-"""The least gain, in one draw from the posterior, that puts an edit in a version."""
 
-KEEP_ABOVE, REVERT_UNDER = 0.68, 0.5
-LEAST_UPSIDE = 0.004
+class Pace(NamedTuple):
+    """How large the search's steps are. A wave runs several versions of the skill on the same inputs."""
+
+    baseline: int
+    """Inputs."""
+    asks: int
+    """How many times the mutator is asked before a wave."""
+    versions: int
+    inputs: tuple[int, ...]
+    """Of a wave: the largest of these numbers for which the cap buys `waves` waves."""
+    waves: int
+    leave_out: tuple[float, float]
+    """The chance that an edit is left out of a version: while edits are proposed, and afterwards."""
+    most_waves: float
+
+
+AT_ONCE = Pace(baseline=4, asks=1, versions=2, inputs=(3, 2), waves=20, leave_out=(0, 0.2), most_waves=inf)
+IN_BATCHES = Pace(baseline=12, asks=3, versions=16, inputs=(3, 2, 1), waves=3, leave_out=(0.35, 0.2), most_waves=3)
+
+KEEP_ABOVE, REVERT_UNDER = 0.55, 0.4
+LEAST_UPSIDE = 0.002
 """An edit is also reverted if its expected gain is under this even with its losses counted as nothing."""
 LEAST_GAIN = 0.01
 REQUIRED_HARM = -0.05
 """A fall in a required item's pass rate that counts."""
 
-SETTLING_SHARE = 0.17
+SETTLING_SHARE = 0.2
 """The cap must leave this share of all waves for after the last proposal."""
-MOST_SETTLING = 2
+MOST_SETTLING = 1
 """After the last proposal, at most this many waves run for each one that had a proposal."""
 SETTLED_LOSS = 0.004
 """Trials end once wrong decisions are expected to cost less score than this."""
-PLATEAU_WAVES = 10
+PLATEAU_WAVES = 5
 PLATEAU_SHARE = 0.05
 """Stop when that many waves have closed less than this share of the gap to 1.0."""
-LEAST_CHECK, MOST_CHECK = 3, 8
+LEAST_CHECK, MOST_CHECK = 3, 4
 """Outputs in a check of the target."""
+LEAST_SHARE = 0.02
+USUAL_EDITS = 20
+SCORE_A_DOLLAR = 0.02
+SETTLING_A_DOLLAR = 0.1
