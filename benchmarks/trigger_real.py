@@ -48,7 +48,7 @@ Descriptions tried before:
 
 Write a better description. Start with an order, such as "Use this skill for". Speak of what users want, in general \
 terms, and make the skill stand out among others."""
-TWO_SENTENCES = one_text("description", r'[^\n".]{20,}\.( [^\n".]+\.)?')
+DESCRIPTION = one_text("description", r'[^\n"]{20,250}[^\n".]*\.')  # past 250 characters, the next full stop ends it
 
 
 @dataclass
@@ -68,7 +68,7 @@ class Subject:
 
     async def describe(self, place: str, prompt: str) -> str:
         """Every method sees the same part of the body."""
-        request = Request("mutate", MODEL, (small_system(self.skill.body),), prompt, 120, TWO_SENTENCES)
+        request = Request("mutate", MODEL, (small_system(self.skill.body),), prompt, 150, DESCRIPTION)
         return await self.caller.ask(place, request, text_of) or VAGUE
 
     def result(self, text: str) -> Json:

@@ -8,15 +8,18 @@ import asyncio
 import json
 import random
 import re
-import time
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+from autoresearch import runner
+from autoresearch.config.options import TriggerOptions
 from autoresearch.core.events import Json
 from autoresearch.models.backend import Reply, Request, Usage
+from autoresearch.skill.trigger.trigger_job import TriggerJob
 from benchmarks.clock import SimulatedLoop
+from benchmarks.simulation import scratch
 
 FACETS = 4
 """Kinds of request that a skill serves."""
@@ -53,11 +56,11 @@ def prose(rng: random.Random, tokens: int) -> str:
     return " ".join(rng.choices(WORDS, k=tokens))[: tokens * 4].strip()
 
 
-def write_library(folder: Path, count: int, description_tokens: int = 45) -> list[Path]:
+def write_library(folder: Path, count: int) -> list[Path]:
     rng, folders = random.Random(0), [folder / f"skill-{number:03}" for number in range(count)]
     for each in folders:
         each.mkdir(parents=True)
-        head = f"---\nname: {each.name}\ndescription: {prose(rng, description_tokens)}.\n---\n"
+        head = f"---\nname: {each.name}\ndescription: {prose(rng, 44)}.\n---\n"
         (each / "SKILL.md").write_text(f"{head}# {each.name}\n\n{prose(rng, 3500)}\n")
     return folders
 
@@ -71,7 +74,6 @@ class SimulatedLibrary:
 
     def __init__(self, world: World = WORLDS["good"], seed: int = 0) -> None:
         self.world = world
-        self.first_call: float | None = None
         self._rng = random.Random(seed)
         self._seen_by_mutator: set[str] = set()
         self._cache: dict[tuple[str, str], tuple[float, float]] = {}
@@ -93,7 +95,6 @@ class SimulatedLibrary:
         return recalls, world.false_rate + world.side_effect * len(covered)
 
     async def send(self, request: Request, seed: int) -> Reply:
-        self.first_call = self.first_call or time.process_time()
         answer = None if request.role == "warm" else getattr(self, f"_{request.role}")(request, random.Random(seed))
         if request.role == "trigger" and answer:
             call = {"type": "tool_use", "id": "call", "name": "Skill", "input": {"skill": answer}}
@@ -149,15 +150,9 @@ class SimulatedLibrary:
 
 
 def tune(world: World, seed: int, skills: int = 40) -> Json:
-    """One default run on the first of a library whose list is nearly full."""
-    from autoresearch import runner
-    from autoresearch.config.options.trigger_run import TriggerOptions
-    from autoresearch.skill.trigger.trigger_job import TriggerJob
-    from benchmarks.simulation import scratch
-
+    """One default run on the first of a library whose list is full."""
     with scratch() as home, closing(SimulatedLoop()) as loop:
-        folder, model = write_library(home / "skills", skills, 44)[0], SimulatedLibrary(world, seed)
-        started = time.process_time()
+        folder, model = write_library(home / "skills", skills)[0], SimulatedLibrary(world, seed)
         job = TriggerJob(TriggerOptions(skill=folder.name, skills_dir=folder.parent, seed=seed))
         result = loop.run_until_complete(runner.execute(job, backend=model))
         recalls, false_rate = model.rates((folder / "SKILL.md").read_text())
@@ -166,7 +161,6 @@ def tune(world: World, seed: int, skills: int = 40) -> Json:
         "changed": result.summary["applied"],
         "recall": fmean(recalls),
         "false_rate": false_rate,
-        "start_seconds": (model.first_call or 0) - started,
     }
 
 

@@ -78,8 +78,8 @@ def test_a_theft_that_shows_only_on_unseen_requests_is_not_applied(library):
             return "notes" if steals else super().choose(system, prompt)
 
     before = text(library)
-    result = tune(library, ChoosingBackend(Later()), seed=3)
-    assert result.changelog["confirmation"]["outcome"] == "required_item_worse"
+    result = tune(library, ChoosingBackend(Later()))
+    assert (reasons(result), result.changelog["rounds"][0]["mean_score"]) == (["fires_wrongly"], 1)
     assert text(library) == before
 
 

@@ -23,7 +23,7 @@ class TriggerOptions(LoopOptions, NamedSkill):
     """The model that proposes edits and writes requests."""
     list_characters: int = Field(default=LIST_CHARACTERS, gt=0)
     """The room for the list of skills. Claude Code gives it 1% of the context window: 40000 for a million tokens."""
-    rounds: int = Field(default=8, gt=0)
+    rounds: int = Field(default=6, gt=0)
     """The most rounds. A round is one edit and its verdict."""
     target_score: float = Field(default=0.95, ge=0, le=1)
     """The share of requests to get right, from 0 to 1."""

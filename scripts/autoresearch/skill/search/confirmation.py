@@ -84,7 +84,7 @@ class _Test:
         if len(self._pairs) >= 2 * FEWEST_PAIRS and not self._counted:
             return 0
         wanted = evidence.wager.next_pairs(evidence.differences, bed.most_pairs - len(self._pairs), bed.boldness)
-        wanted = max(wanted, bed.fewest_pairs - len(self._pairs))
+        wanted = max(wanted, FEWEST_PAIRS - len(self._pairs))
         if wanted > 0 and not bed.budget.pairs_left:
             raise BudgetExhausted("The cap has no room for another pair.")
         return min(wanted, bed.budget.pairs_left)

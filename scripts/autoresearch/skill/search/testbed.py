@@ -12,7 +12,7 @@ from autoresearch.skill.score.sampler import Sampler
 from autoresearch.skill.search.budget import Budget
 from autoresearch.skill.search.evidence import Evidence
 from autoresearch.skill_loader import Version
-from autoresearch.stats.betting import FEWEST_PAIRS, MOST_PAIRS
+from autoresearch.stats.betting import MOST_PAIRS
 from autoresearch.suite.inputs import Input
 
 
@@ -44,7 +44,6 @@ class Testbed:
     journal: Journal
     lang: str
     rng: random.Random
-    fewest_pairs: int = FEWEST_PAIRS
     most_pairs: int = MOST_PAIRS
     boldness: float = 0.6
     """The share of the pairs that seem needed which are measured before the next look."""

@@ -23,10 +23,12 @@ from autoresearch.skill.trigger.description_guards import DescriptionGuards
 from autoresearch.skill.trigger.sampling import FIRES, should_trigger
 from autoresearch.skill_loader import Version
 from autoresearch.stats.intervals import score_interval
+from autoresearch.stats.losses import chance_of_losses
 from autoresearch.suite.inputs import Input
 
 PATIENCE = 3
 """The search ends when this many steps in a row have kept nothing."""
+HARM_LEVEL = 0.25  # two losses and no gain
 USEFUL_SAMPLES = 250
 """About what a run takes that keeps a few edits and confirms them."""
 
@@ -57,6 +59,8 @@ class Parts:
     guards: DescriptionGuards
     unseen: Callable[[float], Writer]
     """Writes requests for the confirmation, of which this share should trigger the skill."""
+    near_misses: int
+    """How many new ones the result must keep away from. A plain gain is confirmed on too few to show a theft."""
     carried: Sequence[Edit]
     """An earlier run's proposal, to be tested further in place of a search."""
 
@@ -100,7 +104,8 @@ class DescriptionSearch:
             return "rounds"
         if self._steps - self._last_kept >= PATIENCE:
             return "plateau"
-        return None if self._bed.budget.affords(len(self._samples), self._score - self._first_score) else "cost"
+        samples = len(self._samples) + 2 * self._parts.near_misses
+        return None if self._bed.budget.affords(samples, self._score - self._first_score) else "cost"
 
     async def propose(self) -> Candidate | None:
         self._steps += 1
@@ -147,13 +152,38 @@ class DescriptionSearch:
         if ended and ended.stop_reason == "cost" and not any(trial.samples for trial in self._trials):
             needed = max(USEFUL_SAMPLES * bed.sampler.sample_cost, 1.5 * bed.budget.cap)
             raise RunStopped(say(bed.lang, "run_cap_too_small", dollars=ceil(needed * 10) / 10), "cap_too_small")
-        if kept := [trial.edit for trial in self._trials if trial.decision.status == "kept"]:
+        if self.best != bed.original:
             self._progress("confirmation")
+            if not self._parts.carried and (reason := await self._harm()):
+                self._revert_all(reason)
+        if kept := [trial.edit for trial in self._trials if trial.decision.status == "kept"]:
             # Requests on which the edits cannot gain are there to show harm, and a third is enough for that.
             share = 2 / 3 if all(edit.target_item == FIRES for edit in kept) else 1 / 2
             bed = replace(bed, writer=self._parts.unseen(share))
             bed.journal.emit(await confirm(bed, self.best, kept, self._score - self._first_score))
         bed.journal.emit(Outputs(outputs=bed.sampler.outputs, cut_off=0))
+
+    async def _harm(self) -> str | None:
+        """The reason to give up the result, if it fires on new near misses more than the original does."""
+        bed = self._bed
+        inputs = await self._parts.unseen(0).unseen("near-misses", [], [], self._parts.near_misses)
+        after = [
+            each for each in await self._measure("near-misses/after", self.best, inputs) if not each.output.refusal
+        ]
+        if not after:
+            return "unproven"
+        if all(sample.score for sample in after):
+            return None
+        before = await self._measure("near-misses/before", bed.original, [sample.input for sample in after])
+        changes = [new.score - old.score for old, new in zip(before, after, strict=True) if not old.output.refusal]
+        return "fires_wrongly" if chance_of_losses(changes) <= HARM_LEVEL else None
+
+    def _revert_all(self, reason: str) -> None:
+        self.best = self._bed.original
+        for trial in self._trials:
+            if trial.decision.status == "kept":
+                trial.decision = Decision("reverted", reason, trial.decision.effect)
+                self._bed.journal.emit(trial.event(trial.decision, False))
 
     def _admit(self, edit: Edit) -> Candidate:
         trial, version = Trial(len(self._trials) + 1, edit, None, self._score), None

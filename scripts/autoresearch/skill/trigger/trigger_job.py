@@ -46,8 +46,8 @@ from autoresearch.suite.suite import Suite, same_text
 PART, LISTING = "description", "listing.json"
 EACH_WAY, EACH_WAY_SMALL = 14, 8
 """The search's requests that should trigger the skill, and as many that should not."""
-FEWEST_PAIRS, FEWEST_PAIRS_SMALL, MOST_PAIRS = 36, 20, 72
-"""However plain a gain is, the confirmation needs enough near misses to see what it costs."""
+NEAR_MISSES, NEAR_MISSES_SMALL = 32, 12
+MOST_PAIRS = 72
 
 
 @dataclass(frozen=True)
@@ -149,13 +149,13 @@ class TriggerJob:
             journal=journal,
             lang=self.lang,
             rng=rng,
-            fewest_pairs=FEWEST_PAIRS_SMALL if small else FEWEST_PAIRS,
             most_pairs=MOST_PAIRS,
         )
         describer = Describer(caller, options.model_mutate, own.name, neighbours, start.size_limit, self.lang)
         texts = [entry.text for entry in inputs]
         guards = DescriptionGuards(start.original, start.size_limit, texts, rejected=start.rejected)
-        return DescriptionSearch(Parts(bed, describer, guards, unseen, start.carried), options)
+        near_misses = NEAR_MISSES_SMALL if small else NEAR_MISSES
+        return DescriptionSearch(Parts(bed, describer, guards, unseen, near_misses, start.carried), options)
 
     def conclude(self, search: DescriptionSearch, journal: Journal) -> SkillResult:
         original = self._start.original
