@@ -11,6 +11,7 @@ from autoresearch.core.phrases import say
 from autoresearch.report.blind_view import sides
 from autoresearch.skill import applying
 from autoresearch.skill.review import facts, preferences, summaries
+from autoresearch.skill.review.changes import check_changeable
 from autoresearch.skill.review.undoing import way_back
 from autoresearch.skill.score import corrections
 from autoresearch.skill_loader import Skill
@@ -51,6 +52,7 @@ ACTION: TypeAdapter[Action] = TypeAdapter(Annotated[Action, Field(discriminator=
 
 
 def act(action: Action, skill: Skill, folder: Path, log: Changelog, secret: bytes) -> list[str]:
+    check_changeable(skill, {})
     match action:
         case Decide():
             return _decide(action, skill, log["lang"])
