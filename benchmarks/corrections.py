@@ -11,7 +11,7 @@ import tempfile
 from pathlib import Path
 
 from autoresearch.config.options.layers import CallOptions
-from autoresearch.judge import Evidence, Judge
+from autoresearch.judge import Exhibit, Judge
 from autoresearch.models.caller import open_caller, together
 from autoresearch.skill.score.corrections import Correction
 from autoresearch.skill.score.guidance import GuidanceTest, guidance_from, guided
@@ -42,7 +42,7 @@ def labelled(item: Item, check: Check, note: str, rng: random.Random) -> list[Co
 
 
 async def agreed(judge: Judge, item: Item, others: list[Correction]) -> str:
-    verdicts = await together(judge.verdicts("others", [item], Evidence("", each.output)) for each in others)
+    verdicts = await together(judge.verdicts("others", [item], Exhibit("", each.output)) for each in others)
     right = [each.passed for each, (verdict,) in zip(others, verdicts, strict=True) if verdict.passed == each.passed]
     return f"{len(right)} of {len(others)} (true passes {sum(right)}, true failures {len(right) - sum(right)})"
 

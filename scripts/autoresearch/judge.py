@@ -24,7 +24,7 @@ class Verdict:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Exhibit:
     """All that the judge is shown of one output."""
 
     input: str
@@ -45,14 +45,14 @@ class Briefing:
     about_actions: bool = False
 
 
-class Answer(ReplyModel):
+class JudgedItem(ReplyModel):
     id: str
     feedback: str
     passed: bool
 
 
-class Answers(ReplyModel):
-    items: list[Answer]
+class JudgeReply(ReplyModel):
+    items: list[JudgedItem]
 
 
 @dataclass(frozen=True)
@@ -65,25 +65,25 @@ class Judge:
     def briefing(self, item: Item) -> Briefing:
         return self.briefings.get(item.question) or self.briefings.get(item.theme or "") or Briefing()
 
-    async def verdicts(self, place: str, items: Sequence[Item], evidence: Evidence) -> list[Verdict]:
+    async def verdicts(self, place: str, items: Sequence[Item], exhibit: Exhibit) -> list[Verdict]:
         """One call for all the items. Raises `Refusal` if the model will not read the output."""
         briefings = {item.id: self.briefing(item) for item in items}
         system = render(
             "judge_system.j2",
             passages=list(dict.fromkeys(passage for each in briefings.values() for passage in each.passages)),
             guidance={name: each.guidance for name, each in briefings.items() if each.guidance},
-            actions=evidence.work or any(each.about_actions for each in briefings.values()),
+            actions=exhibit.work or any(each.about_actions for each in briefings.values()),
         )
-        answers = await self.ask(place, system, render("judge.j2", items=items, evidence=evidence), list(briefings))
+        answers = await self.ask(place, system, render("judge.j2", items=items, exhibit=exhibit), list(briefings))
         return [Verdict(item, answers[item.id].passed, answers[item.id].feedback) for item in items]
 
-    async def ask(self, place: str, system: str, prompt: str, ids: Sequence[str]) -> dict[str, Answer]:
-        def parse(reply: Reply) -> dict[str, Answer]:
-            answers = parse_json(reply, Answers).items
+    async def ask(self, place: str, system: str, prompt: str, ids: Sequence[str]) -> dict[str, JudgedItem]:
+        def parse(reply: Reply) -> dict[str, JudgedItem]:
+            answers = parse_json(reply, JudgeReply).items
             if sorted(plain(answer.id) for answer in answers) != sorted(ids):
                 raise BadReply("the judge did not give exactly one verdict for each item.")
             return {plain(answer.id): answer for answer in answers}
 
         cached = int(len(system) >= LEAST_CACHED_CHARACTERS)
-        request = Request("judge", self.model, (system,), prompt, 2000 + 150 * len(ids), schema_of(Answers), cached)
+        request = Request("judge", self.model, (system,), prompt, 2000 + 150 * len(ids), schema_of(JudgeReply), cached)
         return await self.caller.ask(place, request, parse)

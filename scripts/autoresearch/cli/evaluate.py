@@ -80,8 +80,8 @@ def _show(result: Evaluation) -> None:
     for line in findings.remarks(result):
         console.print(line, style="yellow", soft_wrap=True)
     console.print("\n".join(["", *findings.scores(result)]), style="bold", soft_wrap=True)
-    for condition in findings.conditions(result):
-        console.print(condition.line, style="green" if condition.holds else "red", soft_wrap=True)
+    for rule in findings.exit_rules(result):
+        console.print(rule.line, style="green" if rule.holds else "red", soft_wrap=True)
 
 
 def _items(result: Evaluation) -> Table:

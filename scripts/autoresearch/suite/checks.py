@@ -1,7 +1,8 @@
 """Checks that score an item in code: free, and without noise."""
 
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
@@ -30,7 +31,19 @@ def _in_workspace(name: str) -> str:
     path = PurePosixPath(name)
     if path.is_absolute() or ".." in path.parts or not path.parts:
         raise ValueError(f"'{name}' is not a path inside the workspace. Give one such as out/report.md")
+    try:
+        matching_paths(str(path), [])
+    except (ValueError, re.error):
+        raise ValueError(f"'{name}' is not a valid glob. Give one such as out/*.md") from None
     return str(path)
+
+
+def matching_paths(glob: str, paths: Iterable[str]) -> list[str]:
+    """The glob starts at the top of the workspace. `*` stays within a folder, and `**` does not."""
+    from pathspec import GitIgnoreSpec  # most checklists have no glob
+
+    spec = GitIgnoreSpec.from_lines([f"/{glob}"])
+    return [path for path in paths if path == glob or spec.match_file(path)]
 
 
 Filled = Annotated[Text, Field(min_length=1)]
@@ -38,7 +51,7 @@ Texts = Annotated[
     list[Filled], BeforeValidator(lambda value: [value] if isinstance(value, str) else value), Field(min_length=1)
 ]
 Pattern = Annotated[Text, AfterValidator(_compiles)]
-WorkspacePath = Annotated[Text, AfterValidator(_in_workspace)]
+Glob = Annotated[Text, AfterValidator(_in_workspace)]
 FIXED = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
@@ -84,7 +97,7 @@ class Check(BaseModel):
 
     model_config = FIXED
 
-    file: WorkspacePath | None = None
+    file: Glob | None = None
     """The rules on text apply to this file of the workspace."""
     target: Literal["transcript", "file_names"] | None = None
     """The rules on text apply to the transcript, or to the paths of the files made, one a line."""
@@ -104,9 +117,9 @@ class Check(BaseModel):
     not_regex: Pattern | None = None
     is_json: bool | None = None
 
-    file_exists: WorkspacePath | None = None
+    file_exists: Glob | None = None
     """A glob that a file made or changed in the run must match."""
-    no_file: WorkspacePath | None = None
+    no_file: Glob | None = None
     """A glob that no file made or changed in the run may match."""
     tool_used: ToolUse | None = None
     tool_order: ToolOrder | None = None

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+import shutil
 
 import pytest
 
@@ -24,7 +25,7 @@ from autoresearch.suite.checks import Check
 from autoresearch.suite.suite import Suite
 from support.model import SKILL, ScriptedBackend, ScriptedModel, between, make_skill
 from support.scoring import calls_since, commit, judged, score, teach
-from support.server import refuses
+from support.server import calls, in_turn, refuses, says
 
 EASY = """\
 items:
@@ -248,7 +249,13 @@ def test_checks_on_files_tools_and_commands():
 
 @pytest.mark.parametrize(
     "check",
-    [{"file": "a"}, {"file_exists": "../a"}, {"regex_count": 1}, {"tool_used": {"tool": "A", "min": 2, "max": 1}}],
+    [
+        {"file": "a"},
+        {"file_exists": "../a"},
+        {"no_file": "[z-a]"},
+        {"regex_count": 1},
+        {"tool_used": {"tool": "A", "min": 2, "max": 1}},
+    ],
 )
 def test_a_check_that_cannot_work_is_refused(check):
     with pytest.raises(ValueError, match=r"\. (Add|Give|Swap)"):
@@ -284,3 +291,17 @@ def test_actions_are_left_out_only_where_none_can_be_taken():
     assert sorted_suite(suite, sorting, acts=False, runs_commands=False)[1] == ["Builds?", "Runs the tests"]
     assert sorted_suite(suite, sorting, acts=True, runs_commands=False)[1] == ["Builds?"]
     assert len(sorted_suite(suite, sorting, acts=True, runs_commands=True)[0].all_items) == 3
+
+
+def test_a_real_agents_work_reaches_the_judge_without_the_skills_text(server, skill):
+    teach(skill, "beta")
+    shutil.rmtree(skill / "evals")
+    (skill / "evals").mkdir()
+    (skill / "evals/evals.json").write_text(json.dumps([{"prompt": "Go", "assertions": ["Saves a note"]}]))
+    server.model.sort = lambda system, prompt: {"not_measurable": [1], "themes": []}
+    read, write = calls("Read", file_path="/skills/demo/SKILL.md"), calls("Write", file_path="n.md", content="Hello")
+    server.fault = in_turn(read, write, says("Saved."))
+    assert not evaluate(EvalOptions(skill=str(skill), executor="agent", rejudge=0)).not_measurable
+    assert "Say beta" in str(server.requests[-2]["messages"])
+    sent = str(server.requests[-1])
+    assert "called Write" in sent and "n.md (5 bytes)" in sent and "withheld" in sent and "Say beta" not in sent

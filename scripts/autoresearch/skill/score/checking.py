@@ -3,14 +3,12 @@
 import unicodedata
 from collections.abc import Iterator
 
-from pathspec import GitIgnoreSpec
-
 from autoresearch.core.text import clip, one_line
 from autoresearch.judge import Verdict
 from autoresearch.skill.score.work import arguments_of
 from autoresearch.skill_executor import Output
 from autoresearch.suite.checklist import Item
-from autoresearch.suite.checks import Check, ToolUse, matches
+from autoresearch.suite.checks import Check, ToolUse, matches, matching_paths
 
 NO_ANSWER = "There is no answer."
 
@@ -45,7 +43,7 @@ def _text_failures(check: Check, output: Output) -> Iterator[str]:
 
 
 def _file_failures(check: Check, pattern: str, output: Output) -> Iterator[str]:
-    paths = _matching(pattern, list(output.files))
+    paths = matching_paths(pattern, list(output.files))
     if not paths:
         yield f"There is no file {pattern}."
     for path in paths:
@@ -60,10 +58,10 @@ def _file_failures(check: Check, pattern: str, output: Output) -> Iterator[str]:
 
 def _work_failures(check: Check, output: Output) -> Iterator[str]:
     if check.file_exists:
-        paths = _matching(check.file_exists, _made(output))
+        paths = matching_paths(check.file_exists, _made(output))
         if not any(output.files[path].size for path in paths):
             yield f"{paths[0]} is empty." if paths else f"It made no file {check.file_exists}."
-    if check.no_file and (paths := _matching(check.no_file, _made(output))):
+    if check.no_file and (paths := matching_paths(check.no_file, _made(output))):
         yield f"It made {paths[0]}."
     if use := check.tool_used:
         count = len(_calls(use, output))
@@ -85,12 +83,6 @@ def _work_failures(check: Check, output: Output) -> Iterator[str]:
 
 def _made(output: Output) -> list[str]:
     return [path for path, file in output.files.items() if file.made]
-
-
-def _matching(pattern: str, paths: list[str]) -> list[str]:
-    """The pattern starts at the top of the workspace. `*` stays within a folder, and `**` does not."""
-    glob = GitIgnoreSpec.from_lines([f"/{pattern}"])
-    return [path for path in paths if path == pattern or glob.match_file(path)]
 
 
 def _calls(use: ToolUse, output: Output) -> list[int]:

@@ -12,7 +12,7 @@ from autoresearch.skill.score.scorecard import Evaluation, InputScore, ItemScore
 MOST_REFUSALS = 10
 
 
-class Condition(NamedTuple):
+class ExitRule(NamedTuple):
     """One thing that the exit status depends on, named by its option."""
 
     option: str
@@ -45,16 +45,16 @@ def scores(result: Evaluation) -> Iterator[str]:
         yield t("eval_new_skill")
 
 
-def conditions(result: Evaluation) -> Iterator[Condition]:
+def exit_rules(result: Evaluation) -> Iterator[ExitRule]:
     t = partial(say, result.lang)
     if result.min_score is not None:
         meets = result.meets_min_score
-        yield Condition("--min-score", meets, t("eval_meets" if meets else "eval_below", result=result))
+        yield ExitRule("--min-score", meets, t("eval_meets" if meets else "eval_below", result=result))
     if result.fail_if_worse and (other := result.against):
         lines = [t("eval_gate_worse")] if other.verdict == "worse" else []
         if other.required_worse:
             lines.append(t("eval_gate_required", items=one_line(", ".join(other.required_worse))))
-        yield Condition("--fail-if-worse", not lines, " ".join(lines) or t("eval_gate_passed"))
+        yield ExitRule("--fail-if-worse", not lines, " ".join(lines) or t("eval_gate_passed"))
 
 
 def remarks(result: Evaluation) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import astuple, replace
 from autoresearch.core.events import Json
 from autoresearch.core.templating import render
 from autoresearch.core.text import plain
-from autoresearch.judge import Evidence, Judge, Verdict
+from autoresearch.judge import Exhibit, Judge, Verdict
 from autoresearch.models.backend import Refusal
 from autoresearch.skill.score.checking import NO_ANSWER, checked, is_blank
 from autoresearch.skill.score.corrections import Correction
@@ -17,14 +17,14 @@ from autoresearch.suite.checklist import Item
 from autoresearch.suite.inputs import Input
 
 
-def evidence_of(entry: Input, output: Output, acts: bool, withheld: Collection[str]) -> Evidence:
+def exhibit_of(entry: Input, output: Output, acts: bool, withheld: Collection[str]) -> Exhibit:
     """Without real tools (`acts`), a model can only have read files of the skill. Then only their names are shown."""
     if acts:
         work = work_of(output, withheld) or "There were no actions and no files."
     else:
         reads = tuple(replace(step, text="") for step in output.transcript if step.kind == "tool")
         work = work_of(Output("", transcript=reads))
-    return Evidence(entry.with_files_as_text().text, output.answer, output.cut_off, work)
+    return Exhibit(entry.with_files_as_text().text, output.answer, output.cut_off, work)
 
 
 class Grader:
@@ -57,11 +57,11 @@ class Grader:
                 return Verdict(item, each.passed, each.note, "user")
         return None
 
-    async def judged(self, place: str, items: Sequence[Item], evidence: Evidence, known: Json) -> list[Verdict] | str:
+    async def judged(self, place: str, items: Sequence[Item], exhibit: Exhibit, known: Json) -> list[Verdict] | str:
         """The judge's verdicts, or its reason for refusing. It is asked only what `known` lacks, which gains that."""
         if missing := [item for item in items if self.key(item) not in known]:
             try:
-                verdicts = await self.judge.verdicts(place, missing, evidence)
+                verdicts = await self.judge.verdicts(place, missing, exhibit)
                 known |= {self.key(each.item): {"passed": each.passed, "feedback": each.feedback} for each in verdicts}
             except Refusal as error:
                 known |= {self.key(item): {"refusal": error.refusal} for item in missing}

@@ -6,11 +6,13 @@ from itertools import chain, zip_longest
 
 from autoresearch.core.events import Json
 from autoresearch.core.text import clip, one_line
-from autoresearch.judge import Evidence, Judge
+from autoresearch.judge import Exhibit, Judge
 from autoresearch.models.caller import together
 from autoresearch.skill.score.corrections import Correction, agreement
 from autoresearch.skill.score.grading import Grader
 from autoresearch.skill.score.store import Memory, key_of
+from autoresearch.skill.score.work import work_of
+from autoresearch.skill_executor import Output
 from autoresearch.stats.intervals import chance_of_wins
 from autoresearch.suite.checklist import Item
 from autoresearch.suite.suite import Suite
@@ -75,7 +77,7 @@ class GuidanceTest:
     async def run(self, corrections: Sequence[Correction]) -> tuple[str, list[Json]]:
         """The guidance to use, if any, and the item's row of agreement. Each quarter is held back in turn."""
         tested = sorted(corrections[-MOST_TESTED:], key=lambda each: each.passed)  # so that each fold has both kinds
-        before = await together(self._passes("", self._evidence(each)) for each in tested)
+        before = await together(self._passes("", self._exhibit(each)) for each in tested)
         rows = agreement(
             each.model_copy(update={"judge": said, "item": self.item.id})
             for each, said in zip(tested, before, strict=True)
@@ -83,7 +85,7 @@ class GuidanceTest:
         if chance_of_wins(sum(said != each.passed for each, said in zip(tested, before, strict=True)), 0) > LEVEL:
             return "", [row | {"agreed_guided": None, "guided": False} for row in rows]
         folds = [guidance_from([c for n, c in enumerate(tested) if n % FOLDS != fold]) for fold in range(FOLDS)]
-        after = await together(self._passes(folds[n % FOLDS], self._evidence(c)) for n, c in enumerate(tested))
+        after = await together(self._passes(folds[n % FOLDS], self._exhibit(c)) for n, c in enumerate(tested))
         results = [
             (each.passed, old == each.passed, new == each.passed)
             for each, old, new in zip(tested, before, after, strict=True)
@@ -101,34 +103,35 @@ class GuidanceTest:
         """
         if sum(each.passed == passed for each in corrections) > 1:
             return True
-        key, corrected = Grader(self.judge, False).key(self.item), {each.output for each in corrections}
+        key, corrected = Grader(self.judge, False).key(self.item), {(each.output, each.work) for each in corrections}
 
         def controls() -> list[Json]:
             samples = self.memory.latest_samples(SAMPLES_SEARCHED)
             same = [each for each in samples if each["verdicts"].get(key, {}).get("passed") == passed]
-            distinct = {each["output"]["answer"].strip(): each["input"] for each in same}
-            found = [asdict(Evidence(text, answer)) for answer, text in distinct.items() if answer not in corrected]
-            return found[:MOST_CONTROLS]
+            outputs = ((each["input"], Output.from_json(each["output"])) for each in same)
+            distinct = {(output.answer.strip(), work_of(output)): text for text, output in outputs}
+            left_alone = [(text, *shown) for shown, text in distinct.items() if shown not in corrected]
+            return [asdict(Exhibit(text, answer, work=work)) for text, answer, work in left_alone[:MOST_CONTROLS]]
 
         shown = self.memory.recall(key_of("controls", key, passed), controls)
         if len(shown) < FEWEST_CONTROLS:
             return True
-        return passed in await together(self._passes(guidance, Evidence(**each)) for each in shown)
+        return passed in await together(self._passes(guidance, Exhibit(**each)) for each in shown)
 
-    def _evidence(self, correction: Correction) -> Evidence:
+    def _exhibit(self, correction: Correction) -> Exhibit:
         entry = next((entry for entry in self.suite.inputs if entry.text == correction.input), None)
         text = entry.with_files_as_text().text if entry else correction.input
-        return Evidence(text, correction.output, work=correction.work)
+        return Exhibit(text, correction.output, work=correction.work)
 
-    async def _passes(self, guidance: str, evidence: Evidence) -> bool | None:
+    async def _passes(self, guidance: str, exhibit: Exhibit) -> bool | None:
         """None if the judge refuses."""
         grader = Grader(guided(self.judge, self.item, guidance), False)
 
         async def ask() -> Json:
-            verdicts = await grader.judged("corrections", [self.item], evidence, {})
+            verdicts = await grader.judged("corrections", [self.item], exhibit, {})
             return {"passed": None if isinstance(verdicts, str) else verdicts[0].passed}
 
-        return (await self.memory.once(key_of(grader.key(self.item), asdict(evidence)), ask))["passed"]
+        return (await self.memory.once(key_of(grader.key(self.item), asdict(exhibit)), ask))["passed"]
 
 
 def _agrees_more(results: Sequence[tuple[bool, bool, bool]]) -> bool:

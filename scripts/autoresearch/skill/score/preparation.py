@@ -20,7 +20,7 @@ from autoresearch.suite.suite import Suite
 
 
 @dataclass(frozen=True)
-class Setting:
+class SamplerSetup:
     """What a sampler needs in order to prepare, and to name and store its samples."""
 
     original: Version
@@ -41,19 +41,19 @@ class Preparation:
 
 
 async def prepare(
-    setting: Setting, given: Suite, judge: Judge, executor: Executor, applicability: Applicability
+    setup: SamplerSetup, given: Suite, judge: Judge, executor: Executor, applicability: Applicability
 ) -> Preparation:
-    memory, folder = setting.memory, setting.original.skill.folder
+    memory, folder = setup.memory, setup.original.skill.folder
     saved = memory.recall("corrections", lambda: [each.model_dump() for each in corrections.load(folder)])
     sorting = await sort_questions(judge, given, memory)
     suite, not_measurable = sorted_suite(given, sorting, executor.acts, executor.runs_commands)
-    notes = _left_out(setting.lang, "score_nothing_measurable", given, suite)
-    suite, exemptions = await _applicable(setting.lang, suite, applicability)
-    judge = await _briefed(judge, setting, suite, sorting)
+    notes = _left_out(setup.lang, "score_nothing_measurable", given, suite)
+    suite, exemptions = await _applicable(setup.lang, suite, applicability)
+    judge = await _briefed(judge, setup, suite, sorting)
 
     corrected = by_question([corrections.Correction(**each) for each in saved], suite)
     if unused := len(saved) - sum(map(len, corrected.values())):
-        notes.append(say(setting.lang, "score_corrections_unused", count=unused))
+        notes.append(say(setup.lang, "score_corrections_unused", count=unused))
     first_items = {item.question: item for item in reversed(suite.all_items)}
     items = [first_items[question] for question in corrected]
     tests = await together(GuidanceTest(judge, item, suite, memory).run(corrected[item.question]) for item in items)
@@ -81,11 +81,11 @@ async def _applicable(lang: str, suite: Suite, applicability: Applicability) -> 
     return rest, notes + _left_out(lang, "score_nothing_applies", suite, rest)
 
 
-async def _briefed(judge: Judge, setting: Setting, suite: Suite, sorting: Sorting) -> Judge:
+async def _briefed(judge: Judge, setup: SamplerSetup, suite: Suite, sorting: Sorting) -> Judge:
     items = [item for item in suite.all_items if item.check is None]
     questions = list(dict.fromkeys(item.question for item in items if sorting.shows_skill(item)))
     # A model that did not say which questions need the skill is not asked for their passages either.
-    passages = await passages_for(judge, setting.original, questions, setting.memory, sorting.needs_skill is not None)
+    passages = await passages_for(judge, setup.original, questions, setup.memory, sorting.needs_skill is not None)
     briefings, themes = {}, {}
     for item in items:
         briefing = Briefing(passages.get(item.question, ()), about_actions=item.question in sorting.about_actions)

@@ -21,10 +21,10 @@ def as_markdown(result: Evaluation) -> str:
         "skill/score/pull_request.md.j2",
         lang=result.lang,
         result=result,
-        lines=[*(each.line for each in findings.conditions(result)), *findings.scores(result)],
+        lines=[*(each.line for each in findings.exit_rules(result)), *findings.scores(result)],
         items=[(item, their_items.get(item.id), findings.about(item, result.lang)) for item in result.items],
         inputs=[
-            (entry, their_inputs.get(entry.id), "; ".join(findings.failures(entry)[:MOST_FAILURES]))
+            (entry, their_inputs.get(entry.id), " · ".join(findings.failures(entry)[:MOST_FAILURES]))
             for entry in failing[:MOST_INPUTS]
         ],
         failing=len(failing),
@@ -35,7 +35,7 @@ def as_markdown(result: Evaluation) -> str:
 
 def as_junit(result: Evaluation) -> str:
     """One test suite has what decides the exit status, and another has a test for each input."""
-    gate = [(each.option, [] if each.holds else [each.line]) for each in findings.conditions(result)]
+    gate = [(each.option, [] if each.holds else [each.line]) for each in findings.exit_rules(result)]
     inputs = [(entry.id, findings.failures(entry)) for entry in result.inputs]
     root = Element("testsuites", _counts(gate + inputs), name="autoresearch")
     for part, tests in (("gate", gate), ("inputs", inputs)):

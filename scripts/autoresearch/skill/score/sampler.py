@@ -18,8 +18,8 @@ from autoresearch.models.caller import Caller, together
 from autoresearch.models.ledger import Ledger
 from autoresearch.skill.execute.choice import executor_for
 from autoresearch.skill.score.applicability import Applicability
-from autoresearch.skill.score.grading import Grader, evidence_of
-from autoresearch.skill.score.preparation import Setting, prepare
+from autoresearch.skill.score.grading import Grader, exhibit_of
+from autoresearch.skill.score.preparation import SamplerSetup, prepare
 from autoresearch.skill.score.store import Memory, key_of, open_store
 from autoresearch.skill.score.work import lines_of
 from autoresearch.skill_executor import Executor, Output
@@ -28,7 +28,7 @@ from autoresearch.suite.checks import Check
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
 
-Run = tuple[Version, Input]
+VersionAndInput = tuple[Version, Input]
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,9 @@ def by_input(samples: Iterable[Sample]) -> list[Json]:
 
 class Sampler:
     def __init__(
-        self, suite: Suite, executor: Executor, judge: Judge, ledger: Ledger, setting: Setting | None = None
+        self, suite: Suite, executor: Executor, judge: Judge, ledger: Ledger, setup: SamplerSetup | None = None
     ) -> None:
-        """Without a `setting`, nothing is stored and there is nothing to prepare."""
+        """Without a `setup`, nothing is stored and there is nothing to prepare."""
         self.suite = suite
         self.executor = executor
         self.outputs = 0
@@ -111,8 +111,8 @@ class Sampler:
         self.not_measurable: list[str] = []
         self.notes: list[str] = []
         self.agreement: list[Json] = []
-        self._setting = setting
-        self._memory = setting.memory if setting else Memory()
+        self._setup = setup
+        self._memory = setup.memory if setup else Memory()
         self._grader = Grader(judge, executor.acts)
         self._applicability = Applicability(judge, self._memory)
         self._ledger = ledger
@@ -132,19 +132,19 @@ class Sampler:
 
         `original` is the version that the judge may read, if that is not the one that the sampler was made for.
         """
-        if self._setting:
-            self._setting = replace(self._setting, original=original or self._setting.original)
-            ready = await prepare(self._setting, self.suite, self.judge, self.executor, self._applicability)
+        if self._setup:
+            self._setup = replace(self._setup, original=original or self._setup.original)
+            ready = await prepare(self._setup, self.suite, self.judge, self.executor, self._applicability)
             self.suite, self._grader = ready.suite, ready.grader
             self.not_measurable, self.notes, self.agreement = ready.not_measurable, ready.notes, ready.agreement
 
-    async def measure(self, place: str, runs: Sequence[Run]) -> list[Sample]:
+    async def measure(self, place: str, runs: Sequence[VersionAndInput]) -> list[Sample]:
         """A fresh sample for each pair of a version and an input, in the order given."""
         records: dict[str, Json] = {}
 
         async def fresh(place: str, version: Version, entry: Input) -> Sample:
             output = await self.executor.run(place, version, entry)
-            name = key_of(place, entry.text, self._setting and self._setting.seed, output.answer, output.tokens)
+            name = key_of(place, entry.text, self._setup and self._setup.seed, output.answer, output.tokens)
             records[name] = _record(entry, output)
             return await self._graded(place, name, (version, entry), output, records[name]["verdicts"])
 
@@ -155,10 +155,10 @@ class Sampler:
         self._count(samples, len(samples), before)
         return samples
 
-    async def stored(self, runs: Sequence[Run], nth: int | Sequence[int] = 0) -> list[Sample]:
+    async def stored(self, runs: Sequence[VersionAndInput], nth: int | Sequence[int] = 0) -> list[Sample]:
         """The `nth` sample of each version on its input, given once or for each. Only what is not stored is bought."""
 
-        async def complete(name: str, run: Run, record: Json | None) -> Sample:
+        async def complete(name: str, run: VersionAndInput, record: Json | None) -> Sample:
             if record is None:
                 record = _record(run[1], await self.executor.run(f"sample/{name}", *run))
                 self._memory.put_samples({name: record})
@@ -179,7 +179,7 @@ class Sampler:
         self._count(samples, len(new), before)
         return samples
 
-    def is_stored(self, run: Run, nth: int = 0) -> bool:
+    def is_stored(self, run: VersionAndInput, nth: int = 0) -> bool:
         return self._memory.get(self._name(run, nth)) is not None
 
     async def judged_again(self, version: Version, sample: Sample) -> Sample:
@@ -190,7 +190,7 @@ class Sampler:
         self._memory.put(key, known)
         return second
 
-    async def _get_ready(self, place: str, runs: Sequence[Run], new: Sequence[Run]) -> None:
+    async def _get_ready(self, place: str, runs: Sequence[VersionAndInput], new: Sequence[VersionAndInput]) -> None:
         await self._applicability.decide((entry, self.suite.items_of(entry)) for _, entry in runs)
         await self.executor.prepare(place, new)
 
@@ -199,7 +199,7 @@ class Sampler:
         self.outputs += bought
         self.cut_off += sum(sample.output.cut_off for sample in samples)
 
-    async def _graded(self, place: str, name: str, run: Run, output: Output, known: Json) -> Sample:
+    async def _graded(self, place: str, name: str, run: VersionAndInput, output: Output, known: Json) -> Sample:
         version, entry = run
         items = self.suite.items_of(entry)
         applying = self._applicability.applying(entry, items)
@@ -209,21 +209,21 @@ class Sampler:
         judged: list[Verdict] | str = []
         if asked := [item for item, verdict in zip(items, settled, strict=True) if verdict is None]:
             acts = self.executor.acts
-            withheld = lines_of(version, self._setting.original if self._setting else version) if acts else ()
-            judged = await self._grader.judged(place, asked, evidence_of(entry, output, acts, withheld), known)
+            withheld = lines_of(version, self._setup.original if self._setup else version) if acts else ()
+            judged = await self._grader.judged(place, asked, exhibit_of(entry, output, acts, withheld), known)
         if isinstance(judged, str):
             return Sample(entry, output, [], name, judged)
         rest = iter(judged)
         return Sample(entry, output, [verdict or next(rest) for verdict in settled], name)
 
-    def _name(self, run: Run, nth: int) -> str:
+    def _name(self, run: VersionAndInput, nth: int) -> str:
         """Made of all that decides an output. Two inputs of the suite that read the same get one each."""
         version, entry = run
         checks = [item.check for item in self.suite.items_of(entry) if isinstance(item.check, Check)]
         gathered = sorted({part for check in checks for part in (check.file, check.command) if part})
         given = entry.model_dump(exclude={"id", "items", "files", "model_written", "chosen_for_failing"})
         given["files"] = {name: hashlib.sha256(content).hexdigest() for name, content in entry.files.items()}
-        source = self._setting and (self.judge.caller.identity(self._setting.model), self._setting.seed)
+        source = self._setup and (self.judge.caller.identity(self._setup.model), self._setup.seed)
         twin = self._twins.get(entry.id, 0)
         return key_of(source, self.executor.identity, version.skill.text, version.digest, given, gathered, twin, nth)
 
@@ -253,6 +253,6 @@ def sampler_for(
 ) -> Sampler:
     """A run gives its folder, so that it can be resumed whatever becomes of the store. `fresh` uses nothing stored."""
     memory = Memory(open_store(), key_of(str(lasting_path(original.skill.folder))), run_folder, fresh)
-    setting = Setting(original, memory, options.model_execute, options.seed, options.lang or suite.lang)
+    setup = SamplerSetup(original, memory, options.model_execute, options.seed, options.lang or suite.lang)
     executor = executor_for(original, suite, options, caller)
-    return Sampler(suite, executor, Judge(caller, options.model_judge), caller.ledger, setting)
+    return Sampler(suite, executor, Judge(caller, options.model_judge), caller.ledger, setup)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
 from typing import Literal
 
@@ -52,9 +52,9 @@ class Comparison(Scorecard):
     gain_low: float
     gain_high: float
     verdict: Literal["better", "worse", "unclear"]
-    required_worse: list[str]
+    required_worse: list[str] = field(default_factory=list)
     """Required items that measurably fell. Looked for only with `fail_if_worse`."""
-    extra_pairs: int
+    extra_pairs: int = 0
     """How many more pairs of outputs it took to tell a loss from chance."""
 
 
@@ -142,8 +142,7 @@ def compare(own: Scorecard, other: Scorecard, name: str) -> Comparison:
         raise RunStopped("On every input the judge refused one of the two outputs. Choose another --model-judge.")
     low, high = difference_interval(differences)
     verdict = "better" if low > 0 else "worse" if high < 0 else "unclear"
-    gains = {"gain": fmean(differences), "gain_low": low, "gain_high": high}
-    return Comparison(**vars(other), **gains, name=name, verdict=verdict, required_worse=[], extra_pairs=0)
+    return Comparison(**vars(other), name=name, gain=fmean(differences), gain_low=low, gain_high=high, verdict=verdict)
 
 
 def refusals(samples: Sequence[Sample]) -> list[Json]:
