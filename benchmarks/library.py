@@ -7,6 +7,7 @@ python -m benchmarks.library --start 400
 import argparse
 import random
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -151,12 +152,11 @@ main(["eval", "--all", "--skills-dir", sys.argv[1]])
 
 def start_seconds(skills: int) -> float:
     """CPU time of the real command, from the start of its process until its first call. Nothing is sent."""
-    with scratch() as home:
+    with scratch() as home, socket.create_server(("127.0.0.1", 0)) as silent:
         Library(home / "skills", 1, skills)
+        server = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}
         command = [sys.executable, "-c", FIRST_CALL, str(home / "skills")]
-        done = subprocess.run(
-            command, env={"HOME": str(home), "ANTHROPIC_API_KEY": "dummy"}, cwd=home, stdout=subprocess.PIPE
-        )
+        done = subprocess.run(command, env={"HOME": str(home)} | server, cwd=home, stdout=subprocess.PIPE)
     return float(done.stdout)
 
 

@@ -18,7 +18,7 @@ from autoresearch.core.metric_events import MetricRound
 from autoresearch.core.phrases import say
 from autoresearch.core.text import one_line, printable
 from autoresearch.runner import Result
-from autoresearch.unattended import advice
+from autoresearch.unattended import next_steps
 
 STYLES = {"kept": "green", "reverted": "dim"}
 
@@ -75,7 +75,7 @@ class Progress:
         self.say(f"\n{result.verdict}", "bold")
         self.say(say(lang, "notice_counts", rounds=log["total_rounds"], kept=log["kept"], spent=log["spent"]))
         self.say(say(lang, "progress_report", path=result.report_path))
-        for line in advice.after_run(log, result.changelog_path.parent / "runs" / log["run_id"], lang):
+        for line in next_steps.after_run(log, result.changelog_path.parent / "runs" / log["run_id"], lang):
             self.say(line)
 
     def _verdict(self, event: events.Round) -> None:

@@ -53,31 +53,7 @@ background_work: {en: "The work goes on in the background. Log: {log}", ko: "백
 background_watch: {en: "Watch: {command}", ko: "지켜보기: {command}"}
 background_end: {en: "End:   {command}", ko: "중단하기: {command}"}
 
-advice_next: {en: "Next: {command}", ko: "다음 단계: {command}"}
-advice_confirmed:
-  en: "A confirmed proposal is waiting. Next: {command}"
-  ko: "검증된 제안이 적용을 기다리고 있습니다. 다음 단계: {command}"
-advice_unconfirmed:
-  en: "A proposal is waiting, but its gain is not confirmed. To apply it all the same: {command}"
-  ko: "저장된 제안이 있지만 효과는 검증되지 않았습니다. 그래도 적용하려면: {command}"
-advice_open:
-  en: "The proposal is promising but not yet confirmed. The next run goes on testing it: {command}"
-  ko: "제안의 효과가 있어 보이지만 아직 검증되지 않았습니다. 다시 실행하면 검증을 이어 갑니다: {command}"
-advice_no_budget:
-  en: "The cap ended the confirmation. To go on with a higher cap: {command}"
-  ko: "검증 도중 비용 한도에 도달했습니다. 한도를 높여 이어 가려면: {command}"
-advice_harmful:
-  en: "Do not apply the proposal: it made things worse on unseen inputs."
-  ko: "새 입력에서 결과가 나빠졌으므로 이 제안은 적용하지 마세요."
-advice_required:
-  en: "Do not apply the proposal: it made a required item worse ({items})."
-  ko: "필수 항목({items})이 나빠졌으므로 이 제안은 적용하지 마세요."
-advice_no_longer_fits:
-  en: "The proposal no longer fits the skill, which was edited since. For a new one: {command}"
-  ko: "그사이 스킬이 수정되어 제안을 적용할 수 없습니다. 새 제안을 받으려면: {command}"
-advice_harder:
-  en: "To find inputs on which it fails: {command}"
-  ko: "이 스킬이 실패할 만한 입력을 찾으려면: {command}"
+progress_next: {en: "Next: {command}", ko: "다음 단계: {command}"}
 
 status_columns: {en: "Name | Run | State | Kept | Best | Spent | Progress", ko: "이름 | 실행 | 상태 | 유지 | 최고 | 비용 | 진행"}
 status_skill_columns: {en: "Round | Verdict | Score | Reason | Edit", ko: "라운드 | 판정 | 점수 | 이유 | 수정"}
@@ -111,3 +87,4 @@ status_batch_uncollected:
 status_hook_gone:
   en: "the hook: {path} is gone, so nothing is captured. Run `autoresearch setup` again."
   ko: "훅: {path} 파일이 없어 입력이 수집되지 않습니다. `autoresearch setup`을 다시 실행하세요."
+status_work_trigger: {en: measuring or tuning descriptions, ko: 스킬 설명 측정·개선}

@@ -9,7 +9,7 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.runner import Result
-from autoresearch.unattended import advice
+from autoresearch.unattended import next_steps
 from autoresearch.unattended.notify.channels import Channel
 
 SUBJECT = "notification"
@@ -21,7 +21,7 @@ def finished_text(result: Result, lang: str) -> str:
         f"{log['skill_name']}: {result.verdict}",
         say(lang, "notice_counts", rounds=log["total_rounds"], kept=log["kept"], spent=log["spent"]),
     ]
-    return "\n".join(lines + advice.after_run(log, result.changelog_path.parent / "runs" / log["run_id"], lang))
+    return "\n".join(lines + next_steps.after_run(log, result.changelog_path.parent / "runs" / log["run_id"], lang))
 
 
 def failed_text(name: str, error: Exception, lang: str) -> str:

@@ -49,9 +49,9 @@ def test_a_proposal_that_broke_a_required_item_is_advised_against(tmp_path, serv
 
     checklist = "items:\n  - {id: alpha, question: a, weight: 9, check: {contains: alpha}}\n"
     checklist += "  - {id: polite, question: p, required: true, check: {not_contains: rude}}\n"
-    folder, server.model = make_skill(tmp_path / "skills", inputs=6, checklist=checklist), RudeToStrangers()
+    folder, server.model = make_skill(tmp_path / "skills", inputs=12, checklist=checklist), RudeToStrangers()
     for output in (said(capsys, "run", folder), said(capsys, "status")):
-        assert "autoresearch apply" not in output and "required item worse (polite)" in output
+        assert "autoresearch apply" not in output and re.search("polite.*autoresearch reject", output)
 
 
 @pytest.mark.parametrize("arguments", [["run", "demo", "--apply", "never"], ["run", "--all"]])
