@@ -5,6 +5,7 @@ import os
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, lru_cache
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
 
@@ -41,6 +42,7 @@ def _saved(content: bytes) -> str | dict[str, str]:
     return {"base64": base64.b64encode(content).decode()} if text is None else text
 
 
+@lru_cache(maxsize=MAX_FILES)
 def workspace_path(name: str) -> str:
     path = PurePosixPath(plain(name).replace("\\", "/"))
     if path.is_absolute() or not path.parts or ".." in path.parts or "\0" in name or name.startswith("~/"):
@@ -54,7 +56,7 @@ WorkspacePath = Annotated[str, AfterValidator(workspace_path)]
 
 
 def refuse_clashes(files: dict[str, bytes]) -> None:
-    folders = {str(parent) for name in files for parent in PurePosixPath(name).parents}
+    folders = {name[:end] for name in files for end, letter in enumerate(name) if letter == "/"}
     if both := folders & files.keys():
         raise Invalid(f"'{min(both)}' is both a file and a folder. Rename one", "files")
 
@@ -68,6 +70,7 @@ class Fixtures:
         self._roots = [self._skill, *([shared_root.resolve()] if shared_root else [])]
         self._starts = [skill, skill / "evals", test_file.parent, *self._roots[1:]]
         self.read: dict[Path, bytes] = {}
+        self.copy = cache(self._copy)  # many cases name one folder
 
     def of(self, given: Any, start: Path | None = None) -> dict[str, Any]:
         """The workspace for a case's `files`: paths, objects with `path` and `content`, or contents by path."""
@@ -82,7 +85,7 @@ class Fixtures:
             _check_size(sum(map(len, files.values())), len(files))
         return files
 
-    def copy(self, name: str, start: Path | None = None) -> dict[str, bytes]:
+    def _copy(self, name: str, start: Path | None = None) -> dict[str, bytes]:
         """A file, or every file of a folder. In the workspace it has the path that the case gives."""
         path, files, size = self.find(name, start), {}, 0
         if path == self._test_file or path in self._test_file.parents:

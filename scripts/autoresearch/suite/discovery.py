@@ -10,7 +10,7 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import inside
 from autoresearch.suite import CASES, CHECKLIST, HARDER, INPUTS, PRIVATE_INPUTS
 from autoresearch.suite.formats import plugin_eval
-from autoresearch.suite.inputs import Reader
+from autoresearch.suite.inputs import Input, Reader
 from autoresearch.suite.ownership import shared_root
 
 OTHER_TOOLS_FILES = (CASES, "test-prompts.json", "promptfooconfig.yaml", "promptfooconfig.yml", "promptfooconfig.json")
@@ -28,13 +28,11 @@ class TestFiles(NamedTuple):
 
 def find_tests(folder: Path) -> TestFiles:
     """Whether a skill has tests, and where. A broken file counts, so that its error is seen and it is not replaced."""
-    own = own_files(folder)
-    cases = [path for path in own.cases if has_cases(folder, path)]
-    try:
-        inputs = (entry for path in cases[:1] + own.inputs for entry in Reader(folder).read(path))
-        runnable = any(own.checklist or entry.items for entry in inputs)
-    except AutoresearchError:
-        runnable = True
+    own, reader = own_files(folder), Reader(folder)
+    read = {path: _inputs_in(folder, path, reader) for path in own.cases + own.inputs}
+    cases = [path for path in own.cases if read[path] != []]
+    used = [read[path] for path in cases[:1] + own.inputs]
+    runnable = any(inputs is None or any(own.checklist or entry.items for entry in inputs) for inputs in used)
     return own._replace(cases=cases, runnable=runnable)
 
 
@@ -65,7 +63,12 @@ def _present(base: Path, paths: list[Path]) -> list[Path]:
 
 
 def has_cases(folder: Path, path: Path) -> bool:
+    return _inputs_in(folder, path, Reader(folder)) != []
+
+
+def _inputs_in(folder: Path, path: Path, reader: Reader) -> list[Input] | None:
+    """None for a broken file of the skill's own. One from above its folder may be another program's altogether."""
     try:
-        return bool(Reader(folder).read(path))
+        return reader.read(path)
     except AutoresearchError:
-        return path.is_relative_to(folder)
+        return None if path.is_relative_to(folder) else []

@@ -9,6 +9,8 @@ from autoresearch.config.skill_places import skills_of_plugin
 from autoresearch.core.text import plain
 from autoresearch.suite.cases import Case
 
+COMMAND = re.compile(r"^\s*[/$]([\w:-]+)")
+
 
 def shared_root(folder: Path) -> Path | None:
     """The folder of the plugin that has this skill. A plugin needs no manifest, so any with skills/ may be one."""
@@ -27,8 +29,8 @@ class Family:
 
     @cached_property
     def _names(self) -> set[str]:
-        beside = [path.parent for path in self._folder.parent.glob("*/SKILL.md")]
         listed = [each.folder for each in skills_of_plugin(self.root)] if self.root else []
+        beside = [] if self._folder in listed else [path.parent for path in self._folder.parent.glob("*/SKILL.md")]
         return {plain(folder.name) for folder in (self._folder, *beside, *listed)}
 
     @cached_property
@@ -39,8 +41,8 @@ class Family:
 
     def owns(self, case: Case, file_owners: list[str]) -> bool | None:
         """None if nothing tells. `file_owners` may name the skill of a whole file."""
-        own = [str(case.keyed.get(key, "")) for key in ("skill", "skill_name", "skills")]
-        command = re.findall(r"^\s*[/$]([\w:-]+)", case.text or "")
+        own = [str(case.keyed[key]) for key in ("skill", "skill_name", "skills") if key in case.keyed]
+        command = COMMAND.findall(case.text or "")
         for text in [*own, *case.owners, *command, *file_owners]:
             if named := self._mention.findall(plain(text)):
                 return self.name in named
