@@ -18,6 +18,7 @@ def of_case(tmp_path, case, **top):
     [
         ({"assertions": [{"name": "c1", "check": "Uses the name Kim"}]}, ["Uses the name Kim"]),
         ({"assertions": [{"description": "Names", "check": "Has Kim"}]}, ["Names — Has Kim"]),
+        ({"assertions": [{"type": "not_contains", "text": "sorry"}]}, ["not_contains: sorry"]),
         ({"assertions": [{"name": "Is short"}]}, ["Is short"]),
         ({"must_have": ["a date"], "must_not_have": "a price"}, [HAS + "a date", LACKS + "a price"]),
         ({"assertions": ["A"], "must_not": ["B"]}, ["A", LACKS + "B"]),
@@ -39,6 +40,9 @@ def test_criteria_are_read_under_the_keys_that_people_use(tmp_path, case, expect
         ({"assertions": [{"text": "A", "threshold": 3}]}, {}, "threshold"),
         ({"assertions": ["A", {"type": "python", "value": "x"}]}, {}, "python"),
         ({"assertions": {"must_have": ["A"], "nice_to_have": ["B"]}}, {}, "nice_to_have"),
+        ({"assertions": [{"text": "A", "weight": "high"}]}, {}, "weight"),
+        ({"assertions": ["A"], "grader": "llm"}, {}, "grader"),
+        ({"assertions": ["A"], "checks": [["B"]]}, {}, "checks"),
         ({"assertions": ["A"]}, {"shared_assertions": ["B"]}, "shared_assertions"),
     ],
 )
@@ -128,3 +132,9 @@ def test_a_note_quotes_no_escape_code(tmp_path):
     cases = [{"prompt": "a", "assertions": ["A"], "\x1b[2J\n": "x"}, {"prompt": "b", "files": ["\x1b]0;x\x07"]}]
     notes = load(skill_with(tmp_path, {"evals/evals.json": cases})).notes
     assert [note.isprintable() for note in notes] == [True, True]
+
+
+def test_the_user_of_a_log_is_no_brief_for_a_simulated_one(tmp_path):
+    folder = skill_with(tmp_path, LIST | {"log.csv": "user,prompt\nKim,Write"})
+    suite = load(folder, test_inputs_file=folder / "log.csv")
+    assert suite.inputs[0].user is None and "'user'" in suite.notes[0]

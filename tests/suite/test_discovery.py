@@ -136,3 +136,13 @@ def test_trigger_requests_in_every_shape(tmp_path, files):
 )
 def test_frontmatter_is_read_also_where_it_is_not_yaml(head, values):
     assert frontmatter.read(head) == values
+
+
+@pytest.mark.parametrize("name", ["evals/checklist.yaml", "evals/captured-inputs.yaml", "evals.json", "triggers.json"])
+def test_no_test_file_may_be_a_link_out_of_the_skill(tmp_path, name):
+    folder = skill_with(tmp_path, {"evals/test-inputs.yaml": "- a"})
+    (folder / name).symlink_to(tree(tmp_path, {"private": ["words"]}) / "private")
+    with pytest.raises(AutoresearchError, match="leads outside"):
+        trigger_requests.load(folder) if name == "triggers.json" else load(folder)
+    checklist = tree(tmp_path, LIST) / "evals/checklist.yaml"
+    assert texts(folder, checklist=checklist, test_input="Mine") == ["Mine"]

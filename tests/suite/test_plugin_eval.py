@@ -113,3 +113,9 @@ def test_a_scaffold_script_fills_the_workspace_and_leaves_no_trace_of_the_case(t
     (workspace := tree(tmp_path / "workspace", entry.files)).mkdir(exist_ok=True)
     subprocess.run(["bash", "-c", f"TMPDIR={tmp_path}; export TMPDIR; {entry.setup}"], cwd=workspace, check=True)
     assert [(path.name, path.read_text()) for path in workspace.iterdir()] == [("a.txt", "a\n")]
+
+
+def test_a_case_is_for_the_skill_that_it_wants_chosen_not_the_one_that_it_forbids(tmp_path):
+    forbids = {"evals/a/graders/a.md": f"---\n{FIRED.format('demo')}\nmax: 0\n---\n"}
+    folder = plugin_with(tmp_path, case("a", FIRED.format("second")) | forbids, ["demo", "second"])
+    assert [trigger_requests.load(folder.with_name(name)) for name in ("demo", "second")] == [[], [("Write", True)]]

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -164,3 +165,9 @@ def test_a_plugins_inputs_lie_outside_its_cache_and_outlast_an_update(tmp_path, 
     checklist = tree(tmp_path, {"list.yaml": CHECKLIST}) / "list.yaml"
     assert [entry.text for entry in load(new, checklist=checklist).inputs] == ["first", "second"]
     assert enrolment.enrolled() == {new: "capture"} and records.of(new)["uses"] == 2
+
+
+def test_the_hook_imports_nothing_heavy():
+    script = "import sys, autoresearch.capture, autoresearch.capturing.claude_events; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "yaml" in loaded and not {"pydantic", "jinja2", "regex", "autoresearch.core.events"} & set(loaded)

@@ -9,8 +9,7 @@ from autoresearch.capturing.inputs_file import ListedInput
 from autoresearch.config import settings
 from autoresearch.config.rules import Mode, Rules
 from autoresearch.core import processes
-from autoresearch.core.files import state_dir
-from autoresearch.core.journal import run_folders
+from autoresearch.core.files import run_folders, state_dir
 from autoresearch.suite.captured import lacks_material
 
 RUNNING_MODES = ("propose", "apply")

@@ -45,17 +45,6 @@ def of(folder: Path) -> Record:
     return load().get(str(lasting_path(folder)), {})
 
 
-def in_order(folders: list[Path]) -> list[Path]:
-    """Runs that met a limit come first, then the most used skills."""
-    known = load()
-
-    def rank(folder: Path) -> tuple[bool, int]:
-        record = known.get(str(lasting_path(folder)), {})
-        return not record.get("paused"), -record.get("uses", 0)
-
-    return sorted(folders, key=rank)
-
-
 @contextmanager
 def changing(subject: Path | str) -> Iterator[Record]:
     with locked(state_dir()):

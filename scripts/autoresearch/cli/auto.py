@@ -10,9 +10,9 @@ from autoresearch.cli import one_or_all
 from autoresearch.config import settings
 from autoresearch.config.options import Settings
 from autoresearch.config.options.layers import flag
+from autoresearch.config.plugins import claude_dir
 from autoresearch.config.skill_places import (
     all_skills,
-    claude_dir,
     find_skill,
     in_plugin_cache,
     lasting_path,
@@ -101,9 +101,9 @@ def show() -> None:
         print("No skill is enrolled. Enrol one with `autoresearch auto enable`.")
         return
     width = max((len(folder.name) for folder in modes), default=0)
-    for folder in records.in_order(list(modes)):
-        uses = records.of(folder).get("uses", 0)
-        print(f"{folder.name:<{width}}  {MEANING[modes[folder]]}; uses {uses}, new inputs {_new(folder)}")
+    uses = {folder: records.of(folder).get("uses", 0) for folder in modes}
+    for folder in sorted(modes, key=lambda folder: -uses[folder]):
+        print(f"{folder.name:<{width}}  {MEANING[modes[folder]]}; uses {uses[folder]}, new inputs {_new(folder)}")
     if covered:
         print(f"Skills added to {', '.join(map(str, covered))} are enrolled too.")
     print(

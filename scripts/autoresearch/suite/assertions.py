@@ -7,7 +7,7 @@ from typing import Any
 import regex
 from pydantic import ValidationError
 
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of
 from autoresearch.suite.checks import Check
 from autoresearch.suite.notes import LeftOut

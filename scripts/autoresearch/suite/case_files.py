@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.suite import Lines, Place, criteria, yaml_file
 from autoresearch.suite.attachments import Fixtures
-from autoresearch.suite.cases import Case
+from autoresearch.suite.cases import ROW_KEYS, Case
 from autoresearch.suite.formats import csv_file, json_file, plugin_eval, promptfoo
 from autoresearch.suite.notes import Note
 from autoresearch.suite.validation import Invalid
@@ -60,7 +60,8 @@ def _read(path: Path, fixtures: Fixtures) -> CaseFile:
     if ending in SPREADSHEETS:
         raise AutoresearchError(f"{path} is a spreadsheet's own file. Save it as CSV UTF-8, and give that.")
     if ending in BY_LINE:
-        return CaseFile([Case(line, row) for line, row in BY_LINE[ending](path, MAX_INPUTS + 1).items()], "line")
+        rows = BY_LINE[ending](path, MAX_INPUTS + 1)
+        return CaseFile([Case(line, row, own_keys=ROW_KEYS) for line, row in rows.items()], "line")
     lines: Lines = {}
     values = json_file.read(path) if ending == ".json" else yaml_file.read(path, lines)
     if promptfoo.is_config(values):

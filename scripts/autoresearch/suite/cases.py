@@ -11,8 +11,8 @@ from autoresearch.suite.notes import LeftOut, Note
 from autoresearch.suite.validation import Invalid, refuse_misspelt
 
 TEXT_KEYS = ("text", "prompt", "input", "query", "task", "question", "message")
-OWN_KEYS = ("items", "user", "setup", "needs_tools", "model_written", "chosen_for_failing")
-"""Keys that an input has under the same name."""
+ROW_KEYS = ("items", "model_written", "chosen_for_failing")
+"""Keys that a row of a table or a log passes on to its input. A `user` there is more likely a name than a brief."""
 TRIGGER_KEYS = ("should_trigger", "shouldTrigger", "should_activate")
 TRIGGER_WORDS = {
     **dict.fromkeys(("true", "yes", "1", "trigger", "should_trigger", "should_activate", "positive"), True),
@@ -33,8 +33,18 @@ class Case:
     remarks: list[Note] = field(default_factory=list)
     left_out: Note | None = None
     """Why it cannot be run, if its reader knows that already."""
+    own_keys: tuple[str, ...] = (*ROW_KEYS, "user")
+    """Keys that it passes on to its input as they are."""
     folder: Path | None = None
     """Where its files are, if it has a folder of its own."""
+
+    def expects_skill(self, name: str, chosen: bool) -> None:
+        """Note a check that the skill so named is chosen, or is not. A case is for the skills that it wants chosen."""
+        if chosen and self.values.get("should_trigger"):
+            self.owners[0] += f" {name}"
+        else:
+            self.owners.insert(0 if chosen else len(self.owners), name)
+        self.values["should_trigger"] = chosen or self.values.get("should_trigger", False)
 
     @property
     def keyed(self) -> Values:
@@ -70,7 +80,7 @@ def as_input(case: Case, default_id: str, fixtures: Fixtures) -> Values:
     if not case.text:
         raise Invalid("there is no text to run the skill on. Give it as 'prompt' or 'text'")
     name = str(values.get("id") or default_id).strip()
-    entry = {key: values[key] for key in OWN_KEYS if values.get(key) and (key != "setup" or case.folder)}
+    entry = {key: values[key] for key in case.own_keys if values.get(key)}
     used = next(key for key in TEXT_KEYS if values.get(key))
     entry = with_criteria_and_files(case, entry | {"id": name, "text": case.text}, fixtures, (used, *TRIGGER_KEYS))
     if not entry["items"]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of
 from autoresearch.suite import assertions
 from autoresearch.suite.assertions import Values
@@ -35,6 +35,7 @@ LABEL_KEYS = {
 """Keys that are for people, so that passing over them loses nothing."""
 # A paragraph of "Should…" sentences is a list. Judged whole, one impossible sentence would fail all the others.
 NEXT_DEMAND = re.compile(r"(?<=[.!?])\s+(?=Should |Must )")
+NUMBER = re.compile(r"\d{1,9}(\.\d+)?")
 
 
 def items_of(case: Values, name: str, remarks: list[Note]) -> list[Values]:
@@ -42,7 +43,8 @@ def items_of(case: Values, name: str, remarks: list[Note]) -> list[Values]:
     if any(case.get(key) for key in CRITERIA_KEYS):
         case = case | {"expected_output": None}  # skill-creator's summary of the criteria
     items = []
-    for key, criterion in _criteria(case, remarks):
+    for key, given in _criteria(case, remarks):
+        criterion = given if isinstance(given, dict) else {"text": given} if isinstance(given, str) else {key: given}
         try:
             items.append(_item(criterion, PHRASES[key], remarks))
         except LeftOut as left_out:
@@ -79,7 +81,7 @@ def _criteria(values: Values, remarks: list[Note]) -> Iterator[tuple[str, Any]]:
             yield from _criteria(value, remarks)
         elif isinstance(value, str) and key in PROSE_KEYS:
             yield from ((key, part) for part in NEXT_DEMAND.split(value) if part.strip())
-        elif isinstance(value, bool):
+        elif isinstance(value, bool) or key == "grader" and isinstance(value, str):
             remarks += unread({key: value}, ())
         else:
             yield from ((key, criterion) for criterion in listed(value))
@@ -91,22 +93,30 @@ def _wording(criterion: Values) -> dict[str, str]:
     }
 
 
-def _item(criterion: Any, phrase: str | None, remarks: list[Note]) -> Values:
-    criterion = {"text": criterion} if isinstance(criterion, str) else criterion
-    if not isinstance(criterion, dict) or not criterion:
+def _item(criterion: Values, phrase: str | None, remarks: list[Note]) -> Values:
+    if not criterion:
         raise Invalid("a criterion has no words for the judge. Give it as a string, or as an object with 'text'")
-    own = {key: criterion[key] for key in ("id", "weight") if criterion.get(key)}
-    wording = _wording(criterion)
+    own = {"id": criterion.get("id")}
+    own |= {"weight": criterion["weight"]} if NUMBER.fullmatch(str(criterion.get("weight"))) else {}
+    wording, kind = _wording(criterion), str(criterion.get("type"))
     text = " — ".join(dict.fromkeys(words.strip() for words in wording.values()))
-    if not phrase and (kind := criterion.get("type")) and isinstance(kind, str):
-        with suppress(LeftOut):  # a type such as `quality` is only a label
-            item = assertions.as_item(kind, criterion.get("value"))
-            remarks += unread(criterion, [*own, *wording, "value"])
-            return own | item | ({"theme": kind} | {"question": text or item["question"]} if "check" in item else {})
-    others = criterion.keys() - LABEL_KEYS - own.keys() - wording.keys()
+    if not phrase and (item := _typed(kind, criterion.get("value"))):
+        remarks += unread(criterion, [*own, *wording, "value"])
+        return own | item | ({"theme": kind, "question": text or item["question"]} if "check" in item else {})
+    others = criterion.keys() - LABEL_KEYS - {"weight"} - wording.keys()
     name = str(criterion.get("name") or "").strip()
     if not text and (not name or others and " " not in name):  # beside other keys, a name such as c1 is a label
         raise LeftOut("no_words", keys=", ".join(f"'{key}'" for key in criterion))
     remarks += unread(criterion, [*own, *wording])
     text = text or name
-    return own | {"question": say(language_of(text), phrase, text=text) if phrase else text}
+    if phrase:
+        return own | {"question": say(language_of(text), phrase, text=text)}
+    # Beside `not_contains` and no value, the words may be the phrase to avoid. The judge can tell.
+    return own | {"question": f"{kind}: {text}" if "check" in _typed(kind, text) else text}
+
+
+def _typed(kind: str, value: Any) -> Values:
+    """Empty if the type, such as `quality`, is only a label."""
+    with suppress(LeftOut):
+        return assertions.as_item(kind, value)
+    return {}

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from autoresearch.config import plugins
-from autoresearch.config.skill_places import writable_evals
+from autoresearch.config.skill_places import in_plugin_cache, writable_evals
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import inside
 from autoresearch.suite import CASES, CHECKLIST, HARDER, INPUTS, PRIVATE_INPUTS
 from autoresearch.suite.formats import plugin_eval
 from autoresearch.suite.inputs import Input, Reader
@@ -38,14 +37,14 @@ def find_tests(folder: Path) -> TestFiles:
 
 def own_files(folder: Path) -> TestFiles:
     """By their names alone, so never `runnable`. A file among `cases` may have none for this skill."""
-    homes = dict.fromkeys([folder / "evals", writable_evals(folder)])
+    homes = [folder / "evals", *([writable_evals(folder)] if in_plugin_cache(folder) else [])]
     names = [INPUTS, PRIVATE_INPUTS]
     inputs = [path for home in homes for path in (*(home / name for name in names), *sorted(home.glob(HARDER)))]
-    checklists = _present(folder, [home / CHECKLIST for home in homes])
-    cases = _present(folder, _case_places(folder, folder / "evals"))
+    checklists = _present([home / CHECKLIST for home in homes])
+    cases = _present(_case_places(folder, folder / "evals"))
     if root := shared_root(folder):
-        cases += _present(root, [root / "evals" / folder.resolve().name / CASES, *_case_places(root, root / "evals")])
-    return TestFiles(checklists[0] if checklists else None, _present(folder, inputs), cases)
+        cases += _present([root / "evals" / folder.resolve().name / CASES, *_case_places(root, root / "evals")])
+    return TestFiles(checklists[0] if checklists else None, _present(inputs), cases)
 
 
 def _case_places(base: Path, evals: Path) -> list[Path]:
@@ -57,9 +56,8 @@ def _case_places(base: Path, evals: Path) -> list[Path]:
     return [*first, *folders, *(path for places in others for path in places)]
 
 
-def _present(base: Path, paths: list[Path]) -> list[Path]:
-    """Those that exist. None in `base` may be a link out of it."""
-    return [inside(base, path) if path.is_relative_to(base) else path for path in paths if os.path.lexists(path)]
+def _present(paths: list[Path]) -> list[Path]:
+    return list(filter(os.path.lexists, paths))
 
 
 def has_cases(folder: Path, path: Path) -> bool:

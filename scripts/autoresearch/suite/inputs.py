@@ -109,7 +109,7 @@ class Reader:
 
     def cases(self, path: Path, chosen: bool = False) -> tuple[CaseFile, Fixtures]:
         """The file with only this skill's cases. If the user has `chosen` it, also those that name no skill."""
-        real, root = path.resolve(), self._family.root
+        real, root = (path if chosen else self._family.unlinked(path)).resolve(), self._family.root
         shared = not real.is_relative_to(self._folder.resolve())
         in_plugin = shared and root is not None and real.is_relative_to(root)
         fixtures = Fixtures(path, self._folder, root if in_plugin else path.parent if shared else None)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.core.text import one_line
 
 MOST_NAMED, MOST_IN_AN_ERROR, MOST_CHARACTERS = 6, 4, 500

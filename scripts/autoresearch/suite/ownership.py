@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autoresearch.config import plugins
 from autoresearch.config.skill_places import skills_of_plugin
+from autoresearch.core.files import inside
 from autoresearch.core.text import plain
 from autoresearch.suite.cases import Case
 
@@ -24,8 +25,13 @@ class Family:
     """A skill and the others of its plugin."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder.resolve()
+        self._given, self._folder = folder, folder.resolve()
         self.name, self.root = plain(self._folder.name), shared_root(folder)
+
+    def unlinked(self, path: Path) -> Path:
+        """A file that was found in the skill's folder or its plugin's, once it is known to be no link out of there."""
+        base = next((base for base in (self._given, self.root) if base and path.is_relative_to(base)), None)
+        return inside(base, path) if base else path
 
     @cached_property
     def _names(self) -> set[str]:

@@ -20,6 +20,7 @@ from autoresearch.suite.discovery import TestFiles, has_cases, own_files
 from autoresearch.suite.formats import plugin_eval
 from autoresearch.suite.inputs import Input, Reader, check_together
 from autoresearch.suite.notes import Notes, note
+from autoresearch.suite.ownership import Family
 from autoresearch.suite.validation import validate
 
 HOLD_BACK_FROM = 4
@@ -96,7 +97,7 @@ def load_suite(
     """From what is given, else from the files that the options name, else from the skill's own tests."""
     found, reader = own_files(folder), Reader(folder)
     if checklist is None and (path := options.checklist or found.checklist):
-        checklist = load_checklist(path)
+        checklist = load_checklist(options.checklist or Family(folder).unlinked(path))
     if checklist and checklist.model_written:
         reader.notes.add(note("model_written"))
     if inputs is not None or options.test_input is not None:

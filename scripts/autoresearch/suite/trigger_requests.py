@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import inside
 from autoresearch.core.text import plain
 from autoresearch.suite import yaml_file
 from autoresearch.suite.cases import TEXT_KEYS, TRIGGER_KEYS, trigger_label
 from autoresearch.suite.discovery import own_files
 from autoresearch.suite.formats import json_file
 from autoresearch.suite.inputs import Reader
-from autoresearch.suite.ownership import shared_root
+from autoresearch.suite.ownership import Family, shared_root
 
 NAMES = ("*trigger*.json", "*trigger*.yaml", "eval[-_]queries.json", "eval[-_]set.json")
 REQUEST_KEYS = ("q", "request", *TEXT_KEYS)
@@ -28,18 +27,17 @@ class Request(NamedTuple):
 
 def files(folder: Path) -> list[Path]:
     """In the skill's evals/, beside its SKILL.md, or under its name in its plugin's evals/. Not a tool's results."""
-    found = [(folder, path) for place in (folder / "evals", folder) for name in NAMES for path in place.glob(name)]
-    if root := shared_root(folder):
-        own = folder.resolve().name
-        found += [(root, path) for name in NAMES for path in (root / "evals" / own).glob(name)]
-        found.append((root, root / "evals" / "triggers" / f"{own}.json"))
-    return sorted({inside(base, path) for base, path in found if path.is_file() and "result" not in path.name})
+    root, own = shared_root(folder), folder.resolve().name
+    places = [folder / "evals", folder, *([root / "evals" / own] if root else [])]
+    found = {path for place in places for name in NAMES for path in place.glob(name) if "result" not in path.name}
+    found |= {root / "evals" / "triggers" / f"{own}.json"} if root else set()
+    return sorted(path for path in found if path.is_file())
 
 
 def load(folder: Path) -> list[Request]:
     """Each request once. A test case counts too, if it says whether the skill should be chosen."""
-    found = []
-    for path in files(folder):
+    found, family = [], Family(folder)
+    for path in map(family.unlinked, files(folder)):
         values = json_file.read(path) if path.suffix == ".json" else yaml_file.read(path, {})
         found += _requests(values, None, MAX_DEPTH)
     for path in own_files(folder).cases:
@@ -47,7 +45,7 @@ def load(folder: Path) -> list[Request]:
             cases = Reader(folder).cases(path)[0].cases
             found += [(case.text, case.should_trigger) for case in cases if case.text]
         if path.suffix == ".json" and path.is_relative_to(folder):  # it may have a list of requests beside its cases
-            found += _requests(json_file.read(path), None, MAX_DEPTH)
+            found += _requests(json_file.read(family.unlinked(path)), None, MAX_DEPTH)
     requests: dict[str, bool] = {}
     for text, label in found:
         if label is not None and text.strip():

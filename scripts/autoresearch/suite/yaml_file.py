@@ -15,7 +15,6 @@ from autoresearch.core.text import one_line
 from autoresearch.suite import MAX_FILE_BYTES, Lines, Place, yaml_tree
 from autoresearch.suite.validation import M, validate
 
-LOADER = yaml_tree.LOADER
 # Where people type sentences. Elsewhere, as in `weight: 2 #most`, what follows a # is surely a comment.
 PROSE_KEYS = {
     *("text", "question", "user", "prompt", "criteria", "value", "pattern"),

@@ -24,7 +24,7 @@ OTHER_NAMES = {
     "기준": "criteria",
     "expected": "expected_output",
 }
-KNOWN = {"id", "files", "user", *TEXT_KEYS, *PHRASES}
+KNOWN = {"id", "files", *TEXT_KEYS, *PHRASES}
 
 
 class Columns(NamedTuple):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of
 from autoresearch.suite import criteria, frontmatter, yaml_file
 from autoresearch.suite.assertions import Values, checked, python_pattern
@@ -37,7 +37,7 @@ def case_folders(folder: Path, depth: int = MAX_DEPTH) -> Iterator[Path]:
 
 def read_case(folder: Path, name: str, fixtures: Fixtures) -> Case:
     """`name` is the case's path below the folder of all cases."""
-    case = Case(name, {"id": name}, folder=folder)
+    case = Case(name, {"id": name}, own_keys=("items", "setup", "needs_tools"), folder=folder)
     try:
         settings, graders = _settings_and_graders(folder, fixtures)
         _read_graders(case, graders)
@@ -103,9 +103,7 @@ def _read_graders(case: Case, graders: list[Values]) -> None:
     items = []
     for grader in graders:
         if grader.get("type") == "tool_used" and grader.get("tool") == "Skill":
-            case.owners.append(str(grader.get("input_match", "")))
-            wanted = str(grader.get("max")) != "0"
-            case.values["should_trigger"] = wanted or case.values.get("should_trigger", False)
+            case.expects_skill(str(grader.get("input_match", "")), chosen=str(grader.get("max")) != "0")
         if grader.get("type") == "llm" and grader.get("focus", "last_message") != "last_message":
             case.values["needs_tools"] = True
         name = str(grader.get("name") or grader.get("type"))

@@ -120,8 +120,7 @@ class Config:
         written = list(_flat(criteria.listed(shared) + criteria.listed(test.get("assert"))))
         for each in written:
             if each.get("type") in ("skill-used", "not-skill-used"):
-                case.owners.append(str(each.get("value")))
-                case.values["should_trigger"] = each["type"] == "skill-used" or case.values.get("should_trigger", False)
+                case.expects_skill(str(each.get("value")), chosen=each["type"] == "skill-used")
         named = mapping(test.get("metadata")) | variables
         case.owners += [str(value) for key, value in named.items() if _names_skill(key, value)] + [file]
         transformed = any("transform" in mapping(each.get("options")) for each in (self._default, test))
