@@ -22,7 +22,7 @@ from autoresearch.suite.checklist import Checklist
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite, load_suite
 
-BATCH_A_SLOT = 4
+PART_A_SLOT = 4
 FORECAST_SLACK = 1.25  # the first outputs also pay for filling the cache
 Wanted = Sequence[tuple[Input, int]]
 """Inputs, each with the number of the sample that is wanted on it."""
@@ -67,6 +67,7 @@ class Scorer:
         self._lang = options.lang or suite.lang
         self._tell = on_note
         self._notes: list[str] = []
+        caller.lang, caller.tell = self._lang, on_note
 
     async def run(self) -> Evaluation:
         options, ledger, sampler = self._options, self._caller.ledger, self._sampler
@@ -137,17 +138,21 @@ class Scorer:
 
     async def _samples(self, wanted: Wanted) -> list[list[Sample]]:
         """For each version."""
-        numbers = [nth for _, nth in wanted]
-        return [await self._sampler.stored([(version, e) for e, _ in wanted], numbers) for version in self._versions]
+        runs = [(version, entry) for version in self._versions for entry, _ in wanted]
+        samples = await self._sampler.stored(runs, [nth for _ in self._versions for _, nth in wanted])
+        return [samples[start : start + len(wanted)] for start in range(0, len(runs), len(wanted))]
 
     async def _measure(self, wanted: Wanted) -> list[list[Sample]]:
-        """In batches, so that a cap which will not last is found out early, while most of it is unspent."""
+        """In parts, so that a cap which will not last is found out early, unless each part would wait for a batch."""
         options, ledger = self._options, self._caller.ledger
         samples: list[list[Sample]] = [[] for _ in self._versions]
-        to_buy, size = list(map(len, self._to_buy(wanted))), BATCH_A_SLOT * options.concurrency
+        to_buy = list(map(len, self._to_buy(wanted)))
+        size = (
+            len(wanted) if self._caller.batched(options.model_execute, "execute") else PART_A_SLOT * options.concurrency
+        )
         for start in range(0, len(wanted), size):
-            for all_so_far, batch in zip(samples, await self._samples(wanted[start : start + size]), strict=True):
-                all_so_far += batch
+            for all_so_far, part in zip(samples, await self._samples(wanted[start : start + size]), strict=True):
+                all_so_far += part
             self._tell(say(self._lang, "eval_progress", done=len(samples[0]), count=len(wanted), spent=ledger.bill))
             rest = sum(to_buy[start + size :]) * self._sampler.sample_cost
             if self._sampler.outputs >= size and rest > max(0, ledger.left) * FORECAST_SLACK:

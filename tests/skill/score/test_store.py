@@ -72,6 +72,7 @@ def test_only_what_changed_is_paid_for(skill):
     assert calls() == {"execute": 1, "judge": 1}
     assert calls(model_judge="claude-sonnet-4-6") == {"sort": 1, "judge": 12}
     assert calls(max_output_tokens=99)["execute"] == calls(model_execute="claude-haiku-4-5")["execute"] == 12
+    assert calls(against=str(skill), repeats=2) == {"execute": 12, "judge": 12}
     (skill / "notes.md").write_text("A reference file")
     assert calls()["execute"] == 12
     teach(skill, "beta")

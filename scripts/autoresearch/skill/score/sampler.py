@@ -170,14 +170,16 @@ class Sampler:
             return sample
 
         names = list(map(self._name, runs, repeat(nth) if isinstance(nth, int) else nth))
-        records = [self._memory.get(name) for name in names]
-        new = [run for run, record in zip(runs, records, strict=True) if record is None]
+        distinct = dict(zip(names, runs, strict=True))  # two versions may be the same
+        records = {name: self._memory.get(name) for name in distinct}
+        new = [run for name, run in distinct.items() if records[name] is None]
         before = self._ledger.budget_used
         await self._get_ready(f"sample/{key_of(names)}", runs, new)
-        samples = await together(map(complete, names, runs, records))
-        self.reused += len(runs) - len(new)
+        samples = await together(complete(name, run, records[name]) for name, run in distinct.items())
+        self.reused += len(distinct) - len(new)
         self._count(samples, len(new), before)
-        return samples
+        by_name = {sample.id: sample for sample in samples}
+        return [by_name[name] for name in names]
 
     def is_stored(self, run: VersionAndInput, nth: int = 0) -> bool:
         return self._memory.get(self._name(run, nth)) is not None
@@ -224,7 +226,7 @@ class Sampler:
         given = entry.model_dump(exclude={"id", "items", "files", "model_written", "chosen_for_failing"})
         given["files"] = {name: hashlib.sha256(content).hexdigest() for name, content in entry.files.items()}
         source = self._setup and (self.judge.caller.identity(self._setup.model), self._setup.seed)
-        twin = self._twins.get(entry.id, 0)
+        twin = self._twins.get(entry.id, entry.id)
         return key_of(source, self.executor.identity, version.skill.text, version.digest, given, gathered, twin, nth)
 
     @cached_property
