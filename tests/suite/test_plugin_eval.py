@@ -2,10 +2,11 @@ import subprocess
 
 import pytest
 
-from autoresearch import AutoresearchError
+from autoresearch import AutoresearchError, EvalOptions, evaluate
 from autoresearch.suite import trigger_requests
 from autoresearch.suite.checks import Check
 from suite.trees import load, plugin_with, questions, skill_with, tree
+from support.server import calls, in_turn, says
 
 FIRED = """type: tool_used\ntool: Skill\ninput_match: '"skill"\\s*:\\s*"(?:[\\w-]+:)?{}"'"""
 OTHER = {"evals/other/prompt.md": "Other", "evals/other/graders/a.md": "---\ntype: llm\n---\nIs kind."}
@@ -119,3 +120,24 @@ def test_a_case_is_for_the_skill_that_it_wants_chosen_not_the_one_that_it_forbid
     forbids = {"evals/a/graders/a.md": f"---\n{FIRED.format('demo')}\nmax: 0\n---\n"}
     folder = plugin_with(tmp_path, case("a", FIRED.format("second")) | forbids, ["demo", "second"])
     assert [trigger_requests.load(folder.with_name(name)) for name in ("demo", "second")] == [[], [("Write", True)]]
+
+
+@pytest.mark.parametrize("command, score", [("cat seed.txt data/more.txt > out.txt", 1), ("true", 0.25)])
+def test_an_agent_runs_a_case_as_it_is(tmp_path, server, command, score):
+    graders = [
+        {"name": "ran", "type": "tool_used", "tool": "Bash"},
+        {"name": "made", "type": "file_exists", "path": "out.*"},
+        {
+            "name": "both",
+            "type": "regex",
+            "pattern": "^a\nb",
+            "weight": 2,
+            "target": {"source": "file", "path": "out.txt"},
+        },
+    ]
+    context = {"scaffold_script": "make.sh", "add_dirs": ["data"]}
+    files = {"case.yaml": {"execution": {"prompt": "Join"}, "context": context, "graders": graders}}
+    files |= {"make.sh": 'cp "$(dirname "$0")/first" seed.txt', "first": "a\n", "data/more.txt": "b\n"}
+    folder = plugin_with(tmp_path, {f"evals/one/{name}": content for name, content in files.items()})
+    server.fault = in_turn(calls("Bash", command=command), says("Done"))
+    assert evaluate(EvalOptions(skill=str(folder))).summary["score"] == score
