@@ -19,6 +19,7 @@ class Measurement:
     score: float
     inputs: int
     pairs: int
+    finished: bool = True
 
 
 def digest(*parts: str | bytes) -> str:

@@ -18,7 +18,8 @@ from autoresearch.skill_loader import MAIN, Skill, Version, read_skill_file
 from autoresearch.stats.intervals import difference_interval, score_interval
 from autoresearch.suite import CHECKLIST, INPUTS
 from autoresearch.suite.checklist import load_checklist
-from autoresearch.suite.discovery import find_tests
+from autoresearch.suite.discovery import find_tests, own_files
+from autoresearch.suite.formats import plugin_eval
 from autoresearch.suite.inputs import Input, load_inputs
 from autoresearch.suite.suite import Suite, load_suite
 
@@ -31,14 +32,25 @@ class Subject:
         self.skill = Skill.of(found.folder, read_skill_file(found.folder / MAIN))
         if not self.skill.body.strip():
             raise AutoresearchError(say(options.lang or "en", "library_empty", path=self.skill.path))
-        tests = find_tests(found.folder)
-        self.drafts = {name: shelf.drafts_folder(self.skill) / name for name in lacking(tests) if not tests.runnable}
-        """The files that stand in for those that the skill lacks. They may not have been written yet."""
+        self._test_files = own_files(found.folder)
+        self._drafts_folder = shelf.drafts_folder(self.skill)
         self.own: list[Sample] = []
         self.bare: list[Sample] = []
         """Samples without the skill, on the first of the same inputs."""
         self._options, self._caller = options, caller
         self._sampler: Sampler | None = None
+
+    @property
+    def likely_drafts(self) -> list[str]:
+        """The files that are yet to be drafted, going by the names of those that are there."""
+        names = [] if self._test_files.cases else lacking(self._test_files)
+        return [name for name in names if not (self._drafts_folder / name).exists()]
+
+    @cached_property
+    def drafts(self) -> dict[str, Path]:
+        """The files that stand in for those that the skill lacks. They may not have been written yet."""
+        tests = find_tests(self.skill.folder)
+        return {} if tests.runnable else {name: self._drafts_folder / name for name in lacking(tests)}
 
     @property
     def unwritten(self) -> list[str]:
@@ -55,10 +67,15 @@ class Subject:
         return Version.of(self.skill, [] if self.unwritten else self.suite.sources)
 
     @cached_property
+    def earlier(self) -> shelf.Measurement | None:
+        """The last measurement, if nothing has changed since."""
+        last = None if self._options.fresh else shelf.last_measurement(self.skill)
+        return last if last and last.setup == self._setup() else None
+
+    @property
     def settled(self) -> shelf.Measurement | None:
-        """The last measurement, if nothing has changed since. Its samples are then all that the skill gets."""
-        last = None if self.unwritten or self._options.fresh else shelf.last_measurement(self.skill)
-        return last if last and last.setup == self._setup else None
+        """That measurement, if it was finished. Its samples are then all that the skill gets."""
+        return self.earlier if self.earlier and self.earlier.finished else None
 
     @property
     def inputs(self) -> list[Input]:
@@ -90,31 +107,40 @@ class Subject:
             nothing = Version(Skill(self.skill.folder, "", ""))
             self.bare += await sampler.stored([(nothing, entry) for entry in new])
 
-    def remember(self, settled: bool) -> None:
-        if self.score:
-            about = shelf.digest(self.skill.body), self._setup if settled else ""
-            shelf.remember(self.skill, shelf.Measurement(*about, self.score.value, len(self.own), len(self.bare)))
+    def remember(self, finished: bool) -> None:
+        if self.score and (finished or not self.settled):
+            setup = self.earlier.setup if self.earlier else self._setup()
+            found = self.score.value, len(self.own), len(self.bare), finished
+            if (now := shelf.Measurement(shelf.digest(self.skill.body), setup, *found)) != self.earlier:
+                shelf.remember(self.skill, now)
 
     async def _prepared(self) -> Sampler:
         if not self._sampler:
             if self.unwritten:
-                await self._draft(shelf.drafts_folder(self.skill))
+                await self._draft()
             sampler = sampler_for(self.version, self.suite, self._options, self._caller, fresh=self._options.fresh)
             await sampler.prepare()
             self._sampler = sampler
         return self._sampler
 
-    async def _draft(self, folder: Path) -> None:
+    async def _draft(self) -> None:
         """By the model that runs the skill, so that no other key is needed, and in the skill's own language."""
         shared = self._options.model_dump(include=InitOptions.model_fields.keys() - {"lang", "skill"})
         own = {"model_mutate": self._options.model_execute, "input_count": DRAFTED_INPUTS}
         options = InitOptions(skill=str(self.skill.folder), **shared | own)
         shelf.make_home()
-        await Drafter(self.version, options, self._caller).write(folder, self.unwritten)
+        await Drafter(self.version, options, self._caller).write(self._drafts_folder, self.unwritten)
         del self.version  # the suite can now say which files the skill must not see
 
-    @cached_property
     def _setup(self) -> str:
+        """From the files' bytes: reading them as tests would take most of the start."""
+        found = self._test_files
+        cases = [path for place in found.cases for path in (_case_files(place) if place.is_dir() else [place])]
+        paths = [found.checklist, *found.inputs, *cases, *sorted(self._drafts_folder.glob("*"))]
+        tests = (path.read_bytes() for path in paths if path and path.is_file())
         options = self._options.model_dump_json(include=DECIDING_OPTIONS)
-        tests = self.suite.model_dump_json(exclude={"notes"})
-        return shelf.digest(self.skill.text, self.version.digest, tests, options)
+        return shelf.digest(self.skill.text, Version.of(self.skill).digest, options, *tests)
+
+
+def _case_files(folder: Path) -> list[Path]:
+    return sorted(path for case in plugin_eval.case_folders(folder) for path in case.rglob("*"))

@@ -14,8 +14,9 @@ from autoresearch.core.errors import AutoresearchError, BudgetExhausted, RunStop
 from autoresearch.core.journal import run_folders
 from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of, plain
-from autoresearch.library import allocation, members, pricing
+from autoresearch.library import allocation, members
 from autoresearch.library.allocation import FIRST_INPUTS, MORE_INPUTS
+from autoresearch.library.pricing import Pricing
 from autoresearch.library.rows import LibraryEvaluation, Row, next_step
 from autoresearch.library.subject import Subject
 from autoresearch.models.backend import Backend, Refusal
@@ -49,19 +50,20 @@ class Member:
     listed: Entry | None
     """Its place in the list from which a model chooses skills."""
     subject: Subject | None = None
-    """None if it cannot be read, or cannot be measured."""
+    """None if it cannot be read."""
 
     @property
     def scorable(self) -> Subject | None:
-        return None if self.row.error else self.subject
+        return None if self.row.error or self.row.unmeasurable else self.subject
 
 
 class Survey:
     def __init__(self, found: list[Found], options: LibraryOptions, caller: Caller, tell: Tell) -> None:
-        self._options, self._caller, self._tell = options, caller, tell
+        self._caller, self._tell = caller, tell
         listing = Listing.of(skills_around([each.folder for each in found], options.skills_dir))
         self._checker = Checker(caller, listing, options.model_execute, writer=options.model_judge)
         self._lang = options.lang or language_of(listing.text)
+        self._options = options.model_copy(update={"lang": self._lang})
         self._stopped: AutoresearchError | None = None
         known = records.load()
         uses = {each: known.get(str(lasting_path(each.folder)), {}).get("uses", 0) for each in found}
@@ -81,37 +83,34 @@ class Survey:
             finished = not self._stopped
         finally:
             for subject in self._subjects().values():
-                subject.remember(settled=finished or bool(subject.settled))
+                subject.remember(finished)
         rows = sorted(map(self._completed, self._members), key=lambda row: (row.score is None, row.score))
         ledger, stopped = self._caller.ledger, self._why_stopped()
         return LibraryEvaluation(rows, self._lang, round(likely, 2), round(ledger.bill, 6), ledger.by_model(), stopped)
 
     def _member(self, found: Found, uses: int, listing: Listing) -> Member:
-        member = Member(
-            Row(found.name, str(found.folder), uses, in_plugin_cache(found.folder)), listing.find(found.folder)
-        )
-        options = self._options.model_copy(update={"lang": self._lang})
+        row = Row(found.name, str(found.folder), uses, in_plugin_cache(found.folder))
+        member = Member(row, listing.find(found.folder))
         with self._noting_failure(member):
-            subject = Subject(found, options, self._caller)
-            member.row.characters = len(plain(subject.skill.text))
-            member.row.unmeasurable = unmeasurable(subject.version, options)
-            member.subject = None if member.row.unmeasurable else subject
+            member.subject = Subject(found, self._options, self._caller)
+            member.row.characters = len(plain(member.subject.skill.text))
         return member
 
     def _announce(self) -> float:
         """Say the likely cost, which is returned."""
-        options, likely = self._options, 0.0
+        options, pricing, likely = self._options, Pricing(self._options, self._caller), 0.0
         for member in self._members:
             with self._noting_failure(member):
-                likely += pricing.likely_cost(member.subject, options, self._caller) if member.subject else 0
+                likely += pricing.likely_cost(member.subject) if member.subject else 0
                 likely += self._checker.likely_cost(member.listed) if member.listed else 0
         subjects = self._subjects().values()
-        counts = {
-            "unchanged": sum(bool(e.settled) for e in subjects),
-            "drafts": sum(bool(e.unwritten) for e in subjects),
+        about = {
+            "skills": len(self._members),
+            "unchanged": sum(bool(each.settled) for each in subjects),
+            "drafts": sum(bool(each.likely_drafts) for each in subjects),
+            "tokens": pricing.output_tokens,
         }
-        about = {"skills": len(self._members), "tokens": pricing.output_tokens(options), "cap": options.max_cost}
-        self._tell(say(self._lang, "library_plan", dollars=likely, **counts, **about))
+        self._tell(say(self._lang, "library_plan", dollars=likely, cap=options.max_cost, **about))
         if likely > options.max_cost:
             self._tell(say(self._lang, "library_plan_over_cap", dollars=ceil(likely)))
         return likely
@@ -142,6 +141,8 @@ class Survey:
                 member.row.error = member.row.error or str(error)
 
     async def _first_scores(self, member: Member) -> None:
+        if subject := member.scorable:
+            member.row.unmeasurable = unmeasurable(subject.version, self._options)
         if subject := member.scorable:
             await subject.sample(subject.settled.inputs if subject.settled else FIRST_INPUTS)
 
@@ -185,8 +186,8 @@ class Survey:
 
     def _completed(self, member: Member) -> Row:
         row, subject = member.row, member.subject
-        if subject:
-            row.drafted = [str(path) for path in subject.drafts.values() if path.exists()]
+        if subject and subject.own:
+            row.drafted = [str(path) for path in subject.drafts.values()]
             row.score, row.low, row.high = subject.score or (None, None, None)
             row.gain, row.gain_low, row.gain_high = subject.gain or (None, None, None)
             row.inputs, row.pairs = sum(bool(each.verdicts) for each in subject.own), len(subject.differences)
@@ -199,7 +200,7 @@ class Survey:
     def _arguments(self) -> list[str]:
         """Those of a command that would go on where this one ended."""
         options = self._options
-        given = options.model_dump(mode="json", include=options.given - {"skill", "skills"})
+        given = options.model_dump(mode="json", include=options.given - {"skill", "skills", "fresh"})
         pairs = ((flag(name), each) for name, value in given.items() for each in _as_list(value))
         flags = [part for name, value in pairs for part in ([name] if value is True else [name, str(value)])]
         return [*(options.skills or [options.skill or "--all"]), *flags]
