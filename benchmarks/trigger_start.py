@@ -4,6 +4,7 @@ python -m benchmarks.trigger_start [SKILLS]
 """
 
 import os
+import socket
 import subprocess
 import sys
 import tempfile
@@ -30,9 +31,10 @@ main()
 
 def main() -> None:
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 400
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory() as home, socket.create_server(("127.0.0.1", 0)) as unused:
         write_library(Path(home, "skills"), count)
-        environment = {"HOME": home, "ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": "http://127.0.0.1:9"}
+        url = f"http://127.0.0.1:{unused.getsockname()[1]}"
+        environment = {"HOME": home, "ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": url}
         environment |= {name: os.environ[name] for name in ("PATH", "PYTHONPATH") if name in os.environ}
         for arguments in COMMANDS:
             command = [sys.executable, "-c", STOP_AT_THE_FIRST_CALL, "trigger", *arguments]

@@ -58,15 +58,15 @@ def trigger(
     if options.resume:
         raise AutoresearchError("--resume goes on with one skill's run. --all and --check go on by themselves.")
     channel = channels.open_channel(Settings()) if how.notify else None
-    let_go = detach(processes.unattended_log(), how) if how.background else None
+    waiting = [detach(processes.unattended_log(), how)] if how.background else []  # for the prompt to come back
     with processes.announcing("trigger"), Progress(stderr=how.json and not how.background) as progress:
 
-        def begin(line: str) -> None:
+        def tell(line: str) -> None:
             progress.say(line)
-            if let_go:
-                let_go(None)
+            while waiting:
+                waiting.pop()(None)
 
-        report = check_triggers(options, tell=begin)
+        report = check_triggers(options, tell=tell)
         if report.checked:
             progress.console.print(_table(report))
         if not check:

@@ -99,9 +99,11 @@ def tune_all(
 
 
 async def _check(options: TriggerOptions, tell: Tell, backend: Backend | None) -> TriggerReport:
-    listing, entries = _listed(options)
-    report = TriggerReport(listing, options.lang or language_of(" ".join(entry.text for entry in entries)))
+    listing, entries, unreadable = _listed(options)
+    lang = options.lang or language_of(" ".join(entry.text for entry in entries))
+    report = TriggerReport(listing, lang, failed=unreadable)
     async with billed_caller(options, backend) as caller:
+        caller.lang, caller.tell = lang, tell
         await caller.check([options.model_execute, options.model_mutate])
         checker = Checker(caller, listing, options.model_execute, options.model_mutate, MOST_EACH_WAY)
         counts = {"count": len(entries), "listed": len(listing.entries)}
@@ -122,16 +124,23 @@ async def _check(options: TriggerOptions, tell: Tell, backend: Backend | None) -
     return report
 
 
-def _listed(options: TriggerOptions) -> tuple[Listing, list[Entry]]:
+def _listed(options: TriggerOptions) -> tuple[Listing, list[Entry], dict[str, str]]:
+    """The list, the skills on it to measure, and why others could not be read."""
     if options.skill:
         skill = load_skill(options.skill, options.skills_dir)
         listing = Listing.of(skills_around([skill.folder], options.skills_dir), options.list_characters)
-        return listing, [listed_entry(listing, skill)]
-    listing = Listing.of(all_skills(options.skills_dir), options.list_characters)
+        return listing, [listed_entry(listing, skill)], {}
+    skills, unreadable = all_skills(options.skills_dir), {}
+    listing = Listing.of(skills, options.list_characters)
     if not listing.entries:
         places = ", ".join(map(str, skills_dirs(options.skills_dir)))
         raise AutoresearchError(f"There is no skill that a model may choose in {places}. Give --skills-dir.")
-    return listing, sorted(listing.entries, key=lambda entry: -entry.uses)
+    for found in (each for each in skills if not listing.find(each.folder)):
+        try:
+            load_skill(str(found.folder))
+        except AutoresearchError as error:
+            unreadable[found.name] = str(error)
+    return listing, sorted(listing.entries, key=lambda entry: -entry.uses), unreadable
 
 
 def _earlier_runs(entry: Entry) -> int:

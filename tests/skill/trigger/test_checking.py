@@ -129,3 +129,12 @@ def test_refusals_count_in_no_rate_and_other_replies_are_read_as_meant(library):
     backend.fault = lambda request: replies.get(request.prompt.split()[0])
     (result,) = check(library, backend, "slides").checked
     assert (result.recall, result.false_rate, result.refused, len(result.hits)) == (1, 0, 1, 9)
+
+
+def test_a_link_to_another_file_is_named_and_never_sent(library, tmp_path):
+    (tmp_path / "key").write_text("TOP SECRET")
+    (library / "linked").mkdir()
+    (library / "linked/SKILL.md").symlink_to(tmp_path / "key")
+    backend = ChoosingBackend()
+    assert list(check(library, backend).failed) == ["linked"]
+    assert "SECRET" not in str(backend.requests)

@@ -157,3 +157,23 @@ def test_all_tunes_only_the_weak_under_one_cap(library, calls, tuned):
     assert (list(report.tuned), report.waiting) == (tuned, [] if tuned else ["notes"])
     assert report.calls == len(backend.requests) <= calls
     assert (b"minutes.\r\n" in text(library)) == bool(tuned)
+
+
+def test_many_requests_of_neighbours_do_not_hide_a_gain(library):
+    (library / "slides/evals").mkdir()
+    rows = [{"query": f"decks of my own {n}", "should_trigger": True} for n in range(120)]
+    (library / "slides/evals/trigger-evals.json").write_text(json.dumps(rows))
+    assert tune(library).summary["applied"]
+
+
+def test_a_later_run_goes_on_with_a_proposal_that_the_cap_left_unconfirmed(library):
+    class Weak(ChoosingModel):
+        def choose(self, system, prompt):
+            return super().choose(system, prompt) if prompt[-1] in "036" else None
+
+    backend = ChoosingBackend(Weak())
+    first = tune(library, backend, rounds=1, max_calls=150).changelog["confirmation"]
+    assert (first["outcome"], first["open"]) == ("no_budget", True)
+    second = tune(library, backend, seed=2).changelog
+    assert (second["stop_reason"], second["applied"], len(backend.sent("mutate"))) == ("carried", True, 1)
+    assert second["confirmation"]["earlier_pairs"] == first["pairs"]

@@ -29,8 +29,8 @@ trigger_checking:
   en: "Skills to measure: {count}, on a list of {listed}. Likely cost ${dollars:.2f}; cap ${cap:.2f}."
   ko: "목록의 스킬 {listed}개 중 {count}개를 측정합니다. 예상 비용 ${dollars:.2f}, 한도 ${cap:.2f}."
 trigger_columns:
-  en: "Skill | Triggers when it should | Triggers when it should not | Loses requests to"
-  ko: "스킬 | 선택되어야 할 때 | 선택되면 안 될 때 | 요청을 가져간 스킬"
+  en: "Skill | Triggers | Wrong triggers | Loses requests to"
+  ko: "스킬 | 맞게 선택됨 | 잘못 선택됨 | 요청을 가져간 스킬"
 trigger_missed: {en: "Missed, to {chosen}: {text}", ko: "놓침({chosen} 선택): {text}"}
 trigger_fired: {en: "Triggered wrongly: {text}", ko: "잘못 선택됨: {text}"}
 trigger_no_skill: {en: "no skill", ko: "스킬 없음"}

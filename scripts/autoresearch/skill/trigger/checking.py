@@ -19,7 +19,7 @@ from autoresearch.skill.trigger.chooser import Chooser
 from autoresearch.skill.trigger.listing import Entry, Listing
 from autoresearch.skill.trigger.request_writer import RequestWriter
 from autoresearch.skill.trigger.user_requests import UserRequest, by_label, known_requests
-from autoresearch.skill_loader import MAIN, Skill, read_skill_file
+from autoresearch.skill_loader import load_skill
 from autoresearch.stats.intervals import score_interval
 
 EACH_WAY = 10
@@ -150,7 +150,7 @@ class Checker:
     async def _requests(self, entry: Entry, store: Json) -> list[UserRequest]:
         neighbours = self._listing.neighbours(entry)
         known = known_requests(entry, neighbours)
-        body = Skill.of(entry.folder, read_skill_file(entry.folder / MAIN)).body
+        body = load_skill(str(entry.folder)).body
         about = _digest(body, sorted(other.name for other in neighbours))
         if store.get("about") != about:
             store |= {"about": about, "written": [], "asked": [0, 0]}

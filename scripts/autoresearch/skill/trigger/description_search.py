@@ -68,6 +68,8 @@ class Parts:
 class DescriptionSearch:
     def __init__(self, parts: Parts, options: TriggerOptions) -> None:
         self.best = parts.bed.original
+        self.near_misses: list[Sample] = []
+        """Of the result, on requests that the search did not have."""
         self._parts, self._bed, self._options = parts, parts.bed, options
         self._trials: list[Trial] = []
         self._samples: list[Sample] = []
@@ -152,24 +154,27 @@ class DescriptionSearch:
         if ended and ended.stop_reason == "cost" and not any(trial.samples for trial in self._trials):
             needed = max(USEFUL_SAMPLES * bed.sampler.sample_cost, 1.5 * bed.budget.cap)
             raise RunStopped(say(bed.lang, "run_cap_too_small", dollars=ceil(needed * 10) / 10), "cap_too_small")
+        # The user's own requests that must not trigger it would swamp the confirmation, if there are many.
+        should, should_not = ([e for e in bed.held_back if should_trigger(e) == label] for label in (True, False))
         if self.best != bed.original:
             self._progress("confirmation")
-            if not self._parts.carried and (reason := await self._harm()):
+            if not self._parts.carried and (reason := await self._harm(should_not[len(should) :])):
                 self._revert_all(reason)
         if kept := [trial.edit for trial in self._trials if trial.decision.status == "kept"]:
             # Requests on which the edits cannot gain are there to show harm, and a third is enough for that.
             share = 2 / 3 if all(edit.target_item == FIRES for edit in kept) else 1 / 2
-            bed = replace(bed, writer=self._parts.unseen(share))
+            bed = replace(bed, held_back=should + should_not[: len(should)], writer=self._parts.unseen(share))
             bed.journal.emit(await confirm(bed, self.best, kept, self._score - self._first_score))
         bed.journal.emit(Outputs(outputs=bed.sampler.outputs, cut_off=0))
 
-    async def _harm(self) -> str | None:
+    async def _harm(self, own: list[Input]) -> str | None:
         """The reason to give up the result, if it fires on new near misses more than the original does."""
-        bed = self._bed
-        inputs = await self._parts.unseen(0).unseen("near-misses", [], [], self._parts.near_misses)
+        bed, count = self._bed, self._parts.near_misses
+        inputs = own[:count] + await self._parts.unseen(0).unseen("near-misses", [], [], count - len(own))
         after = [
             each for each in await self._measure("near-misses/after", self.best, inputs) if not each.output.refusal
         ]
+        self.near_misses = after
         if not after:
             return "unproven"
         if all(sample.score for sample in after):

@@ -14,7 +14,7 @@ from autoresearch.config.skill_places import Found, all_skills, lasting_path
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.text import plain
 from autoresearch.skill import description
-from autoresearch.skill_loader import MAIN, Skill, read_skill_file
+from autoresearch.skill_loader import MAIN, Skill, load_skill
 from autoresearch.suite import frontmatter
 
 LINE_CHARACTERS = 1536
@@ -44,7 +44,7 @@ def line_text(skill: Skill) -> str:
 def _entry(found: Found, uses: int) -> Entry | None:
     """None for a skill that cannot be read, or that only a person may invoke."""
     try:
-        skill = Skill.of(found.folder, read_skill_file(found.folder / MAIN))
+        skill = load_skill(str(found.folder))
     except AutoresearchError:
         return None
     if str(frontmatter.read(skill.head).get("disable-model-invocation")).lower() == "true":

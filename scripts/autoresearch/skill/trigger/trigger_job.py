@@ -167,7 +167,11 @@ class TriggerJob:
         before = rates(
             [pair["before"] for pair in pairs] if pairs else first(journal.events, Baseline).baseline["inputs"]
         )
-        after = rates([pair["after"] for pair in pairs]) if pairs else None
+        after = (
+            rates([pair["after"] for pair in pairs] + [each.as_json() for each in search.near_misses])
+            if pairs
+            else None
+        )
         now = after or dict.fromkeys(before) if result.applied else before
         if None not in now.values():
             journal.note(say(self.lang, "trigger_rates", **now))
@@ -181,9 +185,10 @@ class TriggerJob:
             journal.note(say(self.lang, "trigger_tuned_as_shown", limit=start.listing.limit))
 
     def _caps(self, journal: Journal, caller: Caller) -> Caps:
+        if self._foreign:
+            journal.note(say(self.lang, "run_not_yours"))
         caps = Caps() if self._foreign else Caps.load(journal.folder)
-        if self._last_cap and self._last_cap != self.options.max_cost:
-            caps = Caps([*caps.earlier, (caller.ledger.bill, self._last_cap)])
+        caps = caps.after(caller.ledger.bill, self._last_cap, self.options.max_cost)
         if self.resumes:
             caps.save(journal.folder)
         return caps
