@@ -10,7 +10,8 @@ from autoresearch.config.options.trigger_run import TriggerOptions
 from autoresearch.config.skill_places import all_skills, in_plugin_cache, skills_dirs
 from autoresearch.core.errors import AutoresearchError, BudgetExhausted, RunStopped
 from autoresearch.core.events import Json
-from autoresearch.core.journal import Observer, run_folders
+from autoresearch.core.files import run_folders
+from autoresearch.core.journal import Observer
 from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of
 from autoresearch.models.backend import Backend, Refusal

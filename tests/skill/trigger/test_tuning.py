@@ -137,10 +137,10 @@ def test_a_stopped_run_resumes_on_its_snapshot_and_buys_nothing_twice(library, t
 
 def test_a_cap_that_is_too_small_stops_the_run_until_it_is_raised(library):
     backend = ChoosingBackend()
-    with pytest.raises(RunStopped, match="cap was too small"):
+    with pytest.raises(RunStopped, match="about 400 are needed"):
         tune(library, backend, max_calls=50)
     assert len(backend.requests) <= 50
-    assert tune(library, backend, resume=True, max_calls=500).summary["applied"]
+    assert tune(library, backend, resume=True, max_calls=400).summary["applied"]
 
 
 def test_a_skill_that_the_model_may_not_choose_is_refused(library):
@@ -166,14 +166,21 @@ def test_many_requests_of_neighbours_do_not_hide_a_gain(library):
     assert tune(library).summary["applied"]
 
 
-def test_a_later_run_goes_on_with_a_proposal_that_the_cap_left_unconfirmed(library):
+def test_a_later_run_goes_on_with_a_proposal_that_is_still_open(library):
     class Weak(ChoosingModel):
         def choose(self, system, prompt):
             return super().choose(system, prompt) if prompt[-1] in "036" else None
 
     backend = ChoosingBackend(Weak())
-    first = tune(library, backend, rounds=1, max_calls=150).changelog["confirmation"]
-    assert (first["outcome"], first["open"]) == ("no_budget", True)
+
+    def fault(request):
+        if list((library / "notes/evals/runs").glob("*/evidence.json")):
+            raise RunStopped("No credit.")
+
+    backend.fault = fault
+    with pytest.raises(RunStopped):
+        tune(library, backend, rounds=1)
+    backend.fault = lambda request: None
     second = tune(library, backend, seed=2).changelog
     assert (second["stop_reason"], second["applied"], len(backend.sent("mutate"))) == ("carried", True, 1)
-    assert second["confirmation"]["earlier_pairs"] == first["pairs"]
+    assert second["confirmation"]["earlier_pairs"] >= 8

@@ -29,7 +29,7 @@ from autoresearch.suite.inputs import Input
 PATIENCE = 3
 """The search ends when this many steps in a row have kept nothing."""
 HARM_LEVEL = 0.25  # two losses and no gain
-USEFUL_SAMPLES = 250
+USEFUL_SAMPLES = 400
 """About what a run takes that keeps a few edits and confirms them."""
 
 
@@ -152,8 +152,7 @@ class DescriptionSearch:
                 bed.journal.emit(trial.event(Decision("reverted", "unproven"), False))
         ended = last(bed.journal.events, SearchEnded)
         if ended and ended.stop_reason == "cost" and not any(trial.samples for trial in self._trials):
-            needed = max(USEFUL_SAMPLES * bed.sampler.sample_cost, 1.5 * bed.budget.cap)
-            raise RunStopped(say(bed.lang, "run_cap_too_small", dollars=ceil(needed * 10) / 10), "cap_too_small")
+            raise RunStopped(self._cap_needed(), "cap_too_small")
         # The user's own requests that must not trigger it would swamp the confirmation, if there are many.
         should, should_not = ([e for e in bed.held_back if should_trigger(e) == label] for label in (True, False))
         if self.best != bed.original:
@@ -166,6 +165,13 @@ class DescriptionSearch:
             bed = replace(bed, held_back=should + should_not[: len(should)], writer=self._parts.unseen(share))
             bed.journal.emit(await confirm(bed, self.best, kept, self._score - self._first_score))
         bed.journal.emit(Outputs(outputs=bed.sampler.outputs, cut_off=0))
+
+    def _cap_needed(self) -> str:
+        bed, ledger = self._bed, self._bed.budget.ledger
+        if self._options.max_calls and ledger.budget_used > ledger.bill_replayed:
+            return say(bed.lang, "run_calls_too_few", calls=max(USEFUL_SAMPLES, 2 * self._options.max_calls))
+        needed = max(USEFUL_SAMPLES * bed.sampler.sample_cost, 1.5 * bed.budget.cap)
+        return say(bed.lang, "run_cap_too_small", dollars=ceil(needed * 10) / 10)
 
     async def _harm(self, own: list[Input]) -> str | None:
         """The reason to give up the result, if it fires on new near misses more than the original does."""

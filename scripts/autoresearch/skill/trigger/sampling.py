@@ -60,7 +60,7 @@ def _shown(name: str) -> str:
 class ChoiceExecutor:
     """Puts a version's description on the list, and asks which skill the model would use."""
 
-    acts = False
+    acts = runs_commands = False
 
     def __init__(self, caller: Caller, model: str, listing: Listing, own: Entry) -> None:
         self.identity = f"choice {caller.identity(model)} {listing.text}"

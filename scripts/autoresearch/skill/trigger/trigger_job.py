@@ -11,7 +11,7 @@ from pathlib import Path
 from autoresearch.config.options.trigger_run import TriggerOptions
 from autoresearch.config.skill_places import in_plugin_cache
 from autoresearch.core.errors import AutoresearchError, RunStopped
-from autoresearch.core.events import Started
+from autoresearch.core.events import Json, Started
 from autoresearch.core.files import PRIVATE, check_writable, read_text, write_text
 from autoresearch.core.journal import Journal, first, last, read_events, started_here
 from autoresearch.core.phrases import say
@@ -162,17 +162,8 @@ class TriggerJob:
         if pushed_out := self._executor.listing(search.best).name_only - self._executor.listing(original).name_only:
             journal.note(say(self.lang, "trigger_pushes_out", names=", ".join(sorted(pushed_out))))
         result = run_folder.hand_over(journal, self.skill, original, search.best, self.options.apply)
-        test = last(journal.events, Confirmation)
-        pairs = test.confirmation.get("inputs") if test else None
-        before = rates(
-            [pair["before"] for pair in pairs] if pairs else first(journal.events, Baseline).baseline["inputs"]
-        )
-        after = (
-            rates([pair["after"] for pair in pairs] + [each.as_json() for each in search.near_misses])
-            if pairs
-            else None
-        )
-        now = after or dict.fromkeys(before) if result.applied else before
+        before, after = _rates(journal, search)
+        now = after if result.applied else before
         if None not in now.values():
             journal.note(say(self.lang, "trigger_rates", **now))
         return replace(result, summary=result.summary | now | {"before": before, "after": after})
@@ -192,6 +183,14 @@ class TriggerJob:
         if self.resumes:
             caps.save(journal.folder)
         return caps
+
+
+def _rates(journal: Journal, search: DescriptionSearch) -> tuple[Json, Json]:
+    """Of the original and of the result: on unseen requests, or else of the original on the search's own."""
+    test = last(journal.events, Confirmation)
+    pairs = test.confirmation.get("inputs", []) if test else []
+    before = [pair["before"] for pair in pairs] or first(journal.events, Baseline).baseline["inputs"]
+    return rates(before), rates([pair["after"] for pair in pairs] + [each.as_json() for each in search.near_misses])
 
 
 def _subject(original: Version) -> str:
