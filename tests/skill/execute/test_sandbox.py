@@ -16,7 +16,7 @@ import pytest
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.skill.execute.confinement import Srt, View
-from autoresearch.skill.execute.sandbox import Limits, open_sandbox, try_out
+from autoresearch.skill.execute.sandbox import Limits, Sandboxes, try_out
 from autoresearch.skill.execute.toolbox import Toolbox, tools_for
 from autoresearch.skill_loader import File
 
@@ -42,7 +42,7 @@ def use(*calls, view=None, limits=None, kind="bubblewrap"):
     assert not isinstance(confinement, str), confinement
 
     async def go():
-        async with open_sandbox(confinement, "demo", SKILL, limits) as sandbox:
+        async with Sandboxes(confinement, "demo", limits).open(SKILL) as sandbox:
             toolbox = Toolbox(sandbox, tools_for(True, False), False, None)
             return [await toolbox.use(*call) for call in calls]
 
@@ -103,6 +103,19 @@ def test_the_skill_is_read_only(kind):
         kind=kind,
     )
     assert all(step.failed for step in tries) and read.text == "1\ttext"
+
+
+def test_each_version_sees_its_own_files():
+    sandboxes = Sandboxes(try_out(View()), "demo")
+
+    async def read(files):
+        async with sandboxes.open(files) as sandbox:
+            return (await sandbox.run("cat /skills/*/*.md; echo no >> /skills/demo/SKILL.md", 60)).output
+
+    first, edited, none = (
+        asyncio.run(read(each)) for each in (SKILL, SKILL | {"/skills/demo/SKILL.md": File(b"new")}, {})
+    )
+    assert first.startswith("text") and edited.startswith("new") and "SKILL.md: " in edited and "No such file" in none
 
 
 def test_commands_own_nothing_of_this_machine():

@@ -20,7 +20,7 @@ from autoresearch.models.caller import Caller
 from autoresearch.skill.execute import aftermath
 from autoresearch.skill.execute.claude_session import ClaudeSession
 from autoresearch.skill.execute.confinement import Confinement
-from autoresearch.skill.execute.sandbox import SandboxLost, open_sandbox
+from autoresearch.skill.execute.sandbox import Sandboxes, SandboxLost
 from autoresearch.skill.execute.simulated_user import SimulatedUser
 from autoresearch.skill.execute.toolbox import (
     LONGEST_COMMAND,
@@ -48,9 +48,10 @@ class AgentExecutor:
     def __init__(
         self, original: Version, suite: Suite, options: SkillOptions, caller: Caller, confinement: Confinement | None
     ) -> None:
-        self._suite, self._options, self._caller, self._confinement = suite, options, caller, confinement
+        self._suite, self._options, self._caller = suite, options, caller
         self._backend = caller.backend(options.model_execute)
         self._name = original.skill.name
+        self._sandboxes = Sandboxes(confinement, self._name) if confinement else None
         self._skill_dir = f"{SKILLS}/{self._name}"
         self._check_files = aftermath.check_files(original.skill, suite)
         self.runs_commands = runs_commands = confinement is not None
@@ -100,8 +101,8 @@ class AgentExecutor:
     async def _workplace(self, version: Version) -> AsyncIterator[Workplace]:
         files = {**version.files, MAIN: File(version.skill.text.encode())} if version.skill.text else {}
         files = {f"{self._skill_dir}/{name}": file for name, file in files.items()}
-        if self._confinement:
-            async with open_sandbox(self._confinement, self._name, files) as sandbox:
+        if self._sandboxes:
+            async with self._sandboxes.open(files) as sandbox:
                 yield sandbox
         else:
             yield FilesOnly(files)
@@ -118,7 +119,7 @@ class AgentExecutor:
             files = await aftermath.files_left(workplace, before, checks)
             hidden = {name: content for name, content in self._check_files.items() if name not in entry.files}
             commands = await aftermath.run_checks(
-                workplace, checks if self._confinement else [], hidden, self._skill_dir
+                workplace, checks if self.runs_commands else [], hidden, self._skill_dir
             )
         except SandboxLost as error:
             talk.steps.append(Step("tool", f"The sandbox was lost: {error}.", "Bash", failed=True))
@@ -140,7 +141,7 @@ class AgentExecutor:
         fixed, rest = self._prompts.split(version.skill)
         fill_in = partial(self._prompts.fill_in, version.skill, request=entry.text)
         loaded, steps, end = "", [], 0
-        for found in LOAD_COMMAND.finditer(rest) if self._confinement else ():
+        for found in LOAD_COMMAND.finditer(rest) if self.runs_commands else ():
             step = await toolbox.use("Bash", {"command": fill_in(found[1] or found[2])})
             steps.append(replace(step, tool="!"))
             loaded += fill_in(rest[end : found.start()]) + step.text

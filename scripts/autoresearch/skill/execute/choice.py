@@ -9,7 +9,7 @@ from itertools import chain
 from autoresearch.config.options.skill_run import SkillOptions
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.templating import say
-from autoresearch.models.backends.claude_code import PREFIX as CLAUDE_CODE
+from autoresearch.models.backends.claude_code import ClaudeCodeBackend
 from autoresearch.models.caller import Caller
 from autoresearch.skill.execute.agent_executor import AgentExecutor
 from autoresearch.skill.execute.confinement import Confinement, View
@@ -64,7 +64,8 @@ def _takes_agent(version: Version, suite: Suite, options: SkillOptions, caller: 
     if options.executor == "chat" or (options.executor == "auto" and not any(tool_needs(version, suite))):
         return False
     model = options.model_execute
-    has_tools = model.startswith(CLAUDE_CODE) or caller.backend(model).has_tools
+    backend = caller.backend(model)
+    has_tools = backend.has_tools or isinstance(backend, ClaudeCodeBackend)
     if not has_tools and (must or options.executor == "agent"):
         why = f", and {_in_words('en', must)}" if must else ", so it cannot be an agent"
         raise AutoresearchError(f"{model} cannot call tools{why}. Choose another --model-execute.")

@@ -70,7 +70,7 @@ class ClaudeSession:
         waits = names <= self._tool_names if names else reply.stop == "end_turn" and bool(reply.text.strip())
         if not waits or reply.stop not in ("end_turn", "tool_use"):
             await self._end()
-        return reply
+        return self._backend.counted(request, reply)
 
     @property
     def _tool_names(self) -> set[str]:
@@ -153,6 +153,7 @@ class ClaudeSession:
             else:
                 return event
         errors = (await self._process.stderr.read()).decode(errors="replace").strip()[-300:]
+        await self._process.wait()
         return result_of([], errors)[0]
 
     def _serve(self, event: Json) -> None:

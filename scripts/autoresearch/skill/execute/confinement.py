@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -98,8 +98,6 @@ def _program(name: str) -> str:
 class Bubblewrap:
     """Shows `folder`'s skills/ and opt/ at the root, and keeps all that is written in memory."""
 
-    moves_root = True
-
     def __init__(self, view: View) -> None:
         self._view, self._bwrap = view, _program("bwrap")
         names = SYSTEM_SETTINGS + NETWORK_SETTINGS * view.network
@@ -110,7 +108,8 @@ class Bubblewrap:
             empty = ["--tmpfs", path, "--remount-ro", path] if path.is_dir() else ["--ro-bind", os.devnull, path]
             self._hiding += map(str, empty)
 
-    def command(self, folder: Path, skill: str, program: Sequence[str]) -> list[str]:
+    def command(self, folder: Path, over: Mapping[str, str], skill: str, program: Sequence[str]) -> list[str]:
+        """`over` has files of this machine that take the place of some in the sandbox, by the paths there."""
         own = (
             "/etc/passwd",
             "/etc/group",
@@ -119,7 +118,9 @@ class Bubblewrap:
             "/opt/checks",
             SKILLS,
         )
-        binds = {path: f"{folder}{path}" for path in own} | {str(path): str(path) for path in self._readable}
+        binds = (
+            {path: f"{folder}{path}" for path in own} | dict(over) | {str(path): str(path) for path in self._readable}
+        )
         start = [self._bwrap]
         if os.geteuid() == 0:
             start, binds = self._as_nobody(binds)
@@ -149,8 +150,6 @@ class Bubblewrap:
 
 class Srt:
     """Anthropic's sandbox runtime. It has no mounts, so the sandbox's folders lie in `folder`, under that name."""
-
-    moves_root = False
 
     def __init__(self, view: View) -> None:
         if view.network:

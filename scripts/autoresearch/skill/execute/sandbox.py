@@ -3,19 +3,22 @@
 import asyncio
 import os
 import re
+import shutil
 import subprocess
 import tempfile
 import time
+import weakref
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import psutil
 
 from autoresearch.core.errors import RunStopped
 from autoresearch.core.text import one_line
-from autoresearch.skill.execute.confinement import PYTHON, Confinement, View, confinement_for
+from autoresearch.skill.execute.confinement import PYTHON, Bubblewrap, Confinement, Srt, View, confinement_for
 from autoresearch.skill.execute.workplace import DISK_BYTES, SKILLS, WORKSPACE, Stamp, ToolError
 from autoresearch.skill_executor import CommandResult
 from autoresearch.skill_loader import File
@@ -44,66 +47,92 @@ class SandboxLost(Exception):
     """The sandbox has ended, and its files with it."""
 
 
-@contextmanager
-def _laid_out(confinement: Confinement, skill: str, files: Mapping[str, File], limits: Limits) -> Iterator[list[str]]:
-    """The command that starts a sandbox, preceded by the folder that it is made from."""
-    with tempfile.TemporaryDirectory(prefix="autoresearch-", ignore_cleanup_errors=True) as private:
-        folder = Path(private).resolve()
-        all_files = {path: File(content) for path, content in OWN_FILES.items()} | dict(files)
-        parents = {parent for path in all_files for parent in Path(path).parents[:-1]}
-        for parent in sorted(parents | {Path("/opt/bin"), Path(SKILLS)}):
-            Path(f"{folder}{parent}").mkdir(exist_ok=True)
-            Path(f"{folder}{parent}").chmod(0o755)
-        for path, file in all_files.items():
-            with Path(f"{folder}{path}").open("wb") as copy:
-                copy.write(file.content)
-                os.fchmod(copy.fileno(), 0o755 if file.executable else 0o644)
-        for name in ("python", "python3"):
-            (folder / "opt/bin" / name).symlink_to(PYTHON)
+class Sandboxes:
+    """Opens sandboxes for the versions of one skill. `files` are a version's, by their paths in the sandbox."""
+
+    def __init__(self, confinement: Confinement, skill: str, limits: Limits | None = None) -> None:
+        self._confinement, self._skill, self._limits = confinement, skill, limits or Limits()
+        self._shared: dict[frozenset[str], tuple[Path, Mapping[str, File]]] = {}
         source = Path(__file__).with_name("sandbox_init.py").read_text()
-        numbers = map(str, (limits.memory, DISK_BYTES, 2 * limits.processes))
-        yield [str(folder), *confinement.command(folder, skill, [str(PYTHON), "-I", "-S", "-c", source, *numbers])]
+        numbers = (self._limits.memory, DISK_BYTES, 2 * self._limits.processes)
+        self._program = [str(PYTHON), "-I", "-S", "-c", source, *map(str, numbers)]
 
+    @asynccontextmanager
+    async def open(self, files: Mapping[str, File]) -> AsyncIterator["Sandbox"]:
+        with self._prepared(files) as (command, place):
+            pipe = asyncio.subprocess.PIPE
+            process = await asyncio.create_subprocess_exec(
+                *command, stdin=pipe, stdout=pipe, stderr=pipe, process_group=0, **place
+            )
+            sandbox = Sandbox(process, self._limits, place["cwd"] if isinstance(self._confinement, Srt) else None)
+            try:
+                try:
+                    await sandbox.files(WORKSPACE)
+                except SandboxLost as error:
+                    raise RunStopped(f"The sandbox did not start ({error}). Try again with --resume.") from None
+                yield sandbox
+            finally:
+                await sandbox.close()
 
-def _start_variables(folder: str) -> dict[str, str]:
-    return {"PATH": os.environ.get("PATH", os.defpath), "HOME": folder}
+    def problem(self) -> str | None:
+        """Why a sandbox does not start, if so."""
+        with self._prepared({}) as (command, place):
+            done = subprocess.run(command, input=b"", capture_output=True, timeout=ANSWER_SECONDS, **place)
+        said = one_line(done.stderr.decode(errors="replace"))[-300:]
+        return (said or f"it ended with status {done.returncode}") if done.returncode else None
+
+    @contextmanager
+    def _prepared(self, files: Mapping[str, File]) -> Iterator[tuple[list[str], dict[str, Any]]]:
+        """The command that starts a sandbox, and its folder and environment."""
+        with tempfile.TemporaryDirectory(prefix="autoresearch-", ignore_cleanup_errors=True) as private:
+            folder = Path(private).resolve()
+            if isinstance(self._confinement, Bubblewrap):
+                shared, copied = self._shared_copy(files)
+                edited = {path: file for path, file in files.items() if file != copied[path]}
+                _write_out(folder, edited)
+                over = {path: f"{folder}{path}" for path in edited}
+                command = self._confinement.command(shared, over, self._skill, self._program)
+            else:
+                _lay_out(folder, files)
+                command = self._confinement.command(folder, self._skill, self._program)
+            yield command, {"cwd": folder, "env": {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(folder)}}
+
+    def _shared_copy(self, files: Mapping[str, File]) -> tuple[Path, Mapping[str, File]]:
+        """Versions with the same paths share one copy on disk, over which each has its edited files mounted."""
+        if (paths := frozenset(files)) not in self._shared:
+            folder = Path(tempfile.mkdtemp(prefix="autoresearch-"))
+            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+            _lay_out(folder, files)
+            self._shared[paths] = folder, files
+        return self._shared[paths]
 
 
 def try_out(view: View) -> Confinement | str:
     """This system's confinement, or why it does not work."""
     try:
         confinement = confinement_for(view)
-        with _laid_out(confinement, "skill", {}, Limits()) as (folder, *command):
-            done = subprocess.run(
-                command, input=b"", capture_output=True, cwd=folder, env=_start_variables(folder), timeout=60
-            )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return "it did not start within a minute" if isinstance(error, subprocess.TimeoutExpired) else str(error)
-    if done.returncode:
-        return one_line(done.stderr.decode(errors="replace"))[-300:] or f"it ended with status {done.returncode}"
-    return confinement
+        return Sandboxes(confinement, "skill").problem() or confinement
+    except subprocess.TimeoutExpired:
+        return "it did not start within a minute"
+    except OSError as error:
+        return str(error)
 
 
-@asynccontextmanager
-async def open_sandbox(
-    confinement: Confinement, skill: str, files: Mapping[str, File], limits: Limits | None = None
-) -> AsyncIterator["Sandbox"]:
-    """`files` are the skill's, by their paths in the sandbox. Nothing of it is left afterwards."""
-    limits = limits or Limits()
-    with _laid_out(confinement, skill, files, limits) as (folder, *command):
-        pipe = asyncio.subprocess.PIPE
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=_start_variables(folder), process_group=0
-        )
-        sandbox = Sandbox(process, limits, None if confinement.moves_root else Path(folder))
-        try:
-            try:
-                await sandbox.files(WORKSPACE)
-            except SandboxLost as error:
-                raise RunStopped(f"The sandbox did not start ({error}). Try again with --resume.") from None
-            yield sandbox
-        finally:
-            await sandbox.close()
+def _lay_out(folder: Path, files: Mapping[str, File]) -> None:
+    _write_out(folder, {path: File(content) for path, content in OWN_FILES.items()} | dict(files), "/opt/bin", SKILLS)
+    for name in ("python", "python3"):
+        (folder / "opt/bin" / name).symlink_to(PYTHON)
+
+
+def _write_out(folder: Path, files: Mapping[str, File], *empty: str) -> None:
+    """Readable by the sandbox's user, whatever the umask. `folder` itself stays private."""
+    for parent in sorted({parent for path in files for parent in Path(path).parents[:-1]} | set(map(Path, empty))):
+        Path(f"{folder}{parent}").mkdir(exist_ok=True)
+        Path(f"{folder}{parent}").chmod(0o755)
+    for path, file in files.items():
+        with Path(f"{folder}{path}").open("wb") as copy:
+            copy.write(file.content)
+            os.fchmod(copy.fileno(), 0o755 if file.executable else 0o644)
 
 
 class Sandbox:
