@@ -36,7 +36,8 @@ from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
 
 EPISODES = "episodes.jsonl"
-CONTEXT_TOKENS, SMALL_CONTEXT_TOKENS = 170_000, 16_000
+CLAUDE_CONTEXT, OTHER_CONTEXT, SMALL_CONTEXT = 170_000, 110_000, 16_000
+"""Tokens, with room left for a reply."""
 FILES_NAMED = 20
 
 
@@ -132,7 +133,7 @@ class AgentExecutor:
                 await workplace.write(f"{WORKSPACE}/{name}", content)
             if entry.setup and (end := await workplace.run(f"cd {WORKSPACE}\n{entry.setup}", LONGEST_COMMAND)).status:
                 raise ToolError(f"its setup ended with status {end.status}: {one_line(clip(end.output, 300))}")
-        except (ToolError, SandboxLost) as error:
+        except ToolError as error:
             message = f"The workspace of the input '{entry.id}' cannot be made ({error}). Mend or remove that input."
             raise RunStopped(message, reason="checklist") from None
 
@@ -169,7 +170,8 @@ class AgentExecutor:
     def _is_too_long(self, talk: Conversation) -> bool:
         """A request that passes the model's context would stop the whole run."""
         added = len(json.dumps(talk.request.turns[-1], ensure_ascii=False).encode()) // 2
-        return tokens_of(talk.replies[-1]) + added > (SMALL_CONTEXT_TOKENS if self._backend.small else CONTEXT_TOKENS)
+        usual = CLAUDE_CONTEXT if "claude" in talk.request.model else OTHER_CONTEXT
+        return tokens_of(talk.replies[-1]) + added > (SMALL_CONTEXT if self._backend.small else usual)
 
     def _unloaded(self, version: Version, entry: Input) -> Request:
         return self._request(*self._prompts.split(version.skill), entry)

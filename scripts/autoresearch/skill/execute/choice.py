@@ -33,10 +33,7 @@ def executor_for(original: Version, suite: Suite, options: SkillOptions, caller:
     return AgentExecutor(original, suite, options, caller, None if isinstance(sandbox, str) else sandbox)
 
 
-def notes_on(
-    version: Version, suite: Suite, options: SkillOptions, lang: str, caller: Caller | None = None
-) -> list[str]:
-    caller = caller or Caller(options)
+def notes_on(version: Version, suite: Suite, options: SkillOptions, lang: str, caller: Caller) -> list[str]:
     notes = list(_on_executor(version, suite, options, lang, caller))
     if needs := _outside(version, options, lang):
         notes.append(say(lang, "agent_unmeasurable", needs=needs))

@@ -44,6 +44,8 @@ class View:
                 raise AutoresearchError(f"--mount: {mount} does not exist. Check the path.")
             if Path.home().resolve().is_relative_to(mount.resolve()):
                 raise AutoresearchError(f"--mount: {mount} holds your whole home folder. Name a folder within it.")
+            if any(Path(own).is_relative_to(mount) for own in (WORKSPACE, SKILLS, "/tmp", "/opt/bin", "/etc", "/run")):
+                raise AutoresearchError(f"--mount: the sandbox cannot show all of {mount}. Name a folder within it.")
             if os.geteuid() == 0 and not mount.stat().st_mode & 0o004:
                 raise AutoresearchError(f"--mount: root's commands run as nobody, who cannot read {mount}. Use chmod.")
 
@@ -55,7 +57,7 @@ class View:
 
     def hidden(self) -> list[Path]:
         """The secrets that a readable folder would show, by the paths that they would have there."""
-        ours = [settings.config_path().parent, state_dir(), *map(Path, NOT_SYSTEM)]
+        ours = [settings.config_path().parent, state_dir(), Path.home(), *map(Path, NOT_SYSTEM)]
         secrets = [path.resolve() for path in (*self.secrets, *ours) if path.exists()]
         tops = {top: top.resolve() for top in self.readable()}
         within = (

@@ -29,17 +29,17 @@ ACTION = re.compile(
     rf"|\b(?:creates|saves|writes|produces)\b.{{0,30}}\b(?:file\b|{FILE_NAME})"
     r"|스크립트를 실행|파일[을로] (?:만|생성|저장)"
 )
-MCP = re.compile(r"\bmcp__[\w-]+|(?i:\b(?:us(?:e|es|ing)|via|through|requires?|call)\b)[^\n.]{0,30}\bMCP\b")
+MCP = re.compile(r"\bmcp__[\w-]+|(?i:\b(?:us(?:e|es|ing)|via|through|requires?|call)\b)[^\n.|]{0,30}\bMCP\b")
 WEB_TOOLS = re.compile(r"\b(?:WebFetch|WebSearch|web_search|web_fetch)\b")
 BROWSER = re.compile(r"(?i)\b(?:playwright|puppeteer|selenium|agent-browser|browser-use|chromedriver)\b")
 NETWORK_COMMAND = re.compile(
-    r"\b(?:curl|wget|git clone)\b(?:[^\n]|\\\n){0,200}?https?://(?!localhost|127\.|[\w.]*example\.)[\w.-]+"
+    r"\b(?:curl|wget)\b(?:[^\n]|\\\n){0,200}?https?://(?!localhost|127\.|[\w.]*example\.)[\w.-]+"
     r"|(?:^|[`(|&]) *(?:gh (?:pr|issue|api|repo|run|release|search)|(?:aws|gcloud|az|kubectl) [a-z][\w-]+)\b",
     re.MULTILINE,
 )
 NETWORK_CODE = re.compile(
-    r"\b(?:requests|httpx)\.(?:get|post|request|Session|Client|AsyncClient)\b|\burlopen\(|\baiohttp\b|\bawait fetch\("
-    r"|\b(?:import|from) (?:openai|anthropic|boto3|yfinance|google\.genai)\b"
+    r"\b(?:requests|httpx)\.(?:get|post|request|Session|Client|AsyncClient)\b|\burlopen\(|\bfetch\(\s*.https://"
+    r"|\b(?:import|from) (?:aiohttp|openai|anthropic|boto3|yfinance|google\.genai)\b"
 )
 INSTALLS = re.compile(r"^.*(?:\binstall\b|\| *(?:ba)?sh\b).*$", re.MULTILINE)
 

@@ -23,7 +23,7 @@ from autoresearch.skill.execute.workplace import DISK_BYTES, SKILLS, WORKSPACE, 
 from autoresearch.skill_executor import CommandResult
 from autoresearch.skill_loader import File
 
-WATCH_EVERY = 0.2  # seconds
+WATCH_EVERY = 0.3  # seconds
 ANSWER_SECONDS = 60
 STOPPED = 137
 OWN_FILES = {
@@ -66,11 +66,9 @@ class Sandboxes:
             )
             sandbox = Sandbox(process, self._limits, place["cwd"] if isinstance(self._confinement, Srt) else None)
             try:
-                try:
-                    await sandbox.files(WORKSPACE)
-                except SandboxLost as error:
-                    raise RunStopped(f"The sandbox did not start ({error}). Try again with --resume.") from None
                 yield sandbox
+            except SandboxLost as error:
+                raise RunStopped(f"A sandbox failed as it started ({error}). Free some memory, and go on.") from None
             finally:
                 await sandbox.close()
 

@@ -16,7 +16,7 @@ PR_SET_DUMPABLE = 4
 KEPT_OUTPUT = 100_000  # bytes, at each end
 MAX_OUTPUT = 10_000_000
 MAX_LISTED = 20_000
-NOT_LISTED = (b".git", b"node_modules", b"__pycache__")
+NOT_LISTED = (b".git", b".venv", b"node_modules", b"__pycache__")
 IS_INIT = os.getpid() == 1
 """It has a process namespace of its own, where no command can end it or escape from it."""
 
@@ -120,6 +120,8 @@ def confine(memory: int, file_size: int, tasks: int) -> None:
         import ctypes
 
         _signal.signal(SIGINT, _signal.SIG_DFL)  # an init gets only the signals that it handles
+        with open("/proc/self/oom_score_adj", "wb") as score:  # noqa: PTH123
+            score.write(b"1000")  # if the machine runs out of memory, the sandbox goes first
         ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # or a command could write to its pipes and memory
         limits |= {resource.RLIMIT_NPROC: tasks, resource.RLIMIT_DATA: memory}
     for kind, limit in limits.items():
