@@ -58,8 +58,9 @@ def trigger(
     if options.resume:
         raise AutoresearchError("--resume goes on with one skill's run. --all and --check go on by themselves.")
     channel = channels.open_channel(Settings()) if how.notify else None
-    waiting = [detach(processes.unattended_log(), how)] if how.background else []  # for the prompt to come back
-    with processes.announcing("trigger"), Progress(stderr=how.json and not how.background) as progress:
+    lang = options.lang or "en"
+    waiting = [detach(processes.unattended_log(), how, lang)] if how.background else []  # for the prompt to come back
+    with processes.announcing("trigger"), Progress(lang, stderr=how.json and not how.background) as progress:
 
         def tell(line: str) -> None:
             progress.say(line)
@@ -70,7 +71,7 @@ def trigger(
         if report.checked:
             progress.console.print(_table(report))
         if not check:
-            tune_all(report, options, progress)
+            tune_all(report, options, progress.in_language)
         lines = [one_line(line) for line in _findings(report, options, check)]
         progress.say("\n".join(lines))
     if how.json:

@@ -23,6 +23,8 @@ from autoresearch.skill.trigger.trigger_job import TriggerJob
 from autoresearch.skill_loader import load_skill
 
 MOST_EACH_WAY = 50
+OF_ONE_SKILL = ("baseline", "bad_reply")
+"""Reasons for a stop that need not meet the next skill."""
 Tell = Callable[[str], None]
 
 
@@ -70,16 +72,21 @@ def tune_description(
 
 
 def check_triggers(
-    options: TriggerOptions, *, tell: Tell = lambda line: None, backend: Backend | None = None
+    options: TriggerOptions, *, tell: OF_ONE_SKILL = ("baseline", "bad_reply")
+"""Reasons for a stop that need not meet the next skill."""
+Tell = lambda line: None, backend: Backend | None = None
 ) -> TriggerReport:
     """Measure `options.skill`, or every skill if that is empty. `tell` gets the likely cost first."""
     return asyncio.run(_check(options, tell, backend))
 
 
 def tune_all(
-    report: TriggerReport, options: TriggerOptions, observer: Observer | None = None, backend: Backend | None = None
+    report: TriggerReport, options: TriggerOptions, observer_for: Callable[[str], Observer | None] = lambda lang: None, backend: Backend | None = None
 ) -> None:
-    """Tune the skills of the report that miss the target, with what is left of the cap, and add the runs to it."""
+    """Tune the skills of the report that miss the target, with what is left of the cap, and add the runs to it.
+
+    `observer_for` gives the observer of each run, from the run's language.
+    """
     entries = {entry.name: entry for entry in report.listing.entries}
     weak = [entries[each.name] for each in report.checked if each.misses(options.target_score)]
     report.in_plugins = [entry.name for entry in weak if in_plugin_cache(entry.folder)]
@@ -92,7 +99,8 @@ def tune_all(
         own = options.model_copy(update={"skill": str(entry.folder), "max_cost": dollars, "max_calls": calls})
         ledger = Ledger(dollars, calls)
         try:
-            report.tuned[entry.name] = asyncio.run(runner.execute(TriggerJob(own), observer, backend, ledger))
+            job = TriggerJob(own)
+            report.tuned[entry.name] = asyncio.run(runner.execute(job, observer_for(job.lang), backend, ledger))
         except AutoresearchError as error:
             _note_failure(report, entry.name, error)
         finally:
@@ -152,7 +160,7 @@ def _note_failure(report: TriggerReport, name: str, error: AutoresearchError) ->
     """A fault of one skill does not keep the others from their turn. One of the model would meet them all."""
     if isinstance(error, BudgetExhausted) or error.reason == "cap_too_small":
         report.waiting.append(name)
-    elif isinstance(error, RunStopped) and not isinstance(error, Refusal) and error.reason != "baseline":
+    elif isinstance(error, RunStopped) and not isinstance(error, Refusal) and error.reason not in OF_ONE_SKILL:
         raise error
     else:
         report.failed[name] = str(error)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -143,9 +144,15 @@ class Checker:
         store = _load(entry)
         if store.get("chooser") == self._identity and store["choices"]:
             return 0.0
+        choosing, writing = self._usual_costs
+        return choosing if store.get("written") else choosing + writing
+
+    @cached_property
+    def _usual_costs(self) -> tuple[float, float]:
+        """Of a skill's choices, and of writing its requests."""
         call = Usage(input=50, output=40, cache_read=600 + len(self._listing.text.encode()) // 4)
-        writing = 0 if store.get("written") else self._caller.price(self._writer).of(Usage(3500, 900))
-        return 2 * EACH_WAY * self._caller.price(self._chooser.model).of(call) + writing
+        price = self._caller.price
+        return 2 * EACH_WAY * price(self._chooser.model).of(call), price(self._writer).of(Usage(3500, 900))
 
     async def _requests(self, entry: Entry, store: Json) -> list[UserRequest]:
         neighbours = self._listing.neighbours(entry)
