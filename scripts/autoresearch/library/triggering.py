@@ -72,16 +72,17 @@ def tune_description(
 
 
 def check_triggers(
-    options: TriggerOptions, *, tell: OF_ONE_SKILL = ("baseline", "bad_reply")
-"""Reasons for a stop that need not meet the next skill."""
-Tell = lambda line: None, backend: Backend | None = None
+    options: TriggerOptions, *, tell: Tell = lambda line: None, backend: Backend | None = None
 ) -> TriggerReport:
     """Measure `options.skill`, or every skill if that is empty. `tell` gets the likely cost first."""
     return asyncio.run(_check(options, tell, backend))
 
 
 def tune_all(
-    report: TriggerReport, options: TriggerOptions, observer_for: Callable[[str], Observer | None] = lambda lang: None, backend: Backend | None = None
+    report: TriggerReport,
+    options: TriggerOptions,
+    observer_for: Callable[[str], Observer | None] = lambda lang: None,
+    backend: Backend | None = None,
 ) -> None:
     """Tune the skills of the report that miss the target, with what is left of the cap, and add the runs to it.
 
