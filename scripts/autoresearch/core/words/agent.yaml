@@ -1,6 +1,6 @@
 agent_chat:
-  en: 'Executor: chat, since the skill needs only one exchange of text.'
-  ko: '실행 방식: chat. 글을 한 번 주고받으면 되는 스킬입니다.'
+  en: 'Executor: chat, since neither the skill nor its tests seem to need commands or files.'
+  ko: '실행 방식: chat. 스킬과 테스트 모두 명령이나 파일이 필요해 보이지 않습니다.'
 agent_chosen:
   en: 'Executor: agent, with up to {turns} turns, since {why}.'
   ko: '실행 방식: agent, 최대 {turns}턴. 이유: {why}.'

@@ -131,8 +131,7 @@ def declaration(tool: type[Call], small: bool) -> Json:
     description = schema.pop("description")
     if small:
         description = description.partition("\n")[0]
-        needed = schema["required"]
-        schema = {"type": "object", "properties": {name: {"type": "string"} for name in needed}, "required": needed}
+        schema["properties"] = {name: {"type": "string"} for name in schema["required"]}
     return {"name": tool.__name__, "description": " ".join(description.split()), "input_schema": _untitled(schema)}
 
 
