@@ -17,6 +17,7 @@ from autoresearch.core.arguments import garbled_prices as garbled_prices
 from autoresearch.core.events import Json
 from autoresearch.core.text import data, plain
 from autoresearch.models.backend import Backend, BadReply, Reply, Request
+from autoresearch.models.batching import LEAST_SHARING
 from autoresearch.models.caller import Caller, together
 from autoresearch.skill_loader import Skill, Version
 from autoresearch.suite import frontmatter
@@ -158,7 +159,7 @@ class Prompts:
         """Fill the cache first wherever that is cheaper than letting requests sent together each write to it."""
         if not self._caller.backend(self._blank.model).warms:
             return
-        if self._caller.batched(self._blank.model, self._blank.role):
+        if batched := self._caller.batched(self._blank.model, self._blank.role):
             self.forget_cache()  # a batch takes longer than the cache lasts
         groups: dict[tuple[str, ...], list[Request]] = {}
         for request in requests:
@@ -168,7 +169,8 @@ class Prompts:
             sizes = [len(part.encode()) for part in parts]
             unwritten = sum(size for end, size in enumerate(sizes, 1) if hash(parts[:end]) not in self._warm)
             # Each request but one is spared a write (1.25 against 0.1); warming costs one more read (0.1).
-            if sum(sizes) >= LEAST_CACHED_BYTES and (len(group) - 1) * unwritten * 1.15 > sum(sizes) * 0.1:
+            pays = len(group) >= LEAST_SHARING if batched else (len(group) - 1) * unwritten * 1.15 > sum(sizes) * 0.1
+            if sum(sizes) >= LEAST_CACHED_BYTES and pays:
                 cold.append(group[0])
         await together(self._caller.warm(f"{place}/{index}", request) for index, request in enumerate(cold))
         self._warm.update(hash(parts[: end + 1]) for parts in groups for end in range(len(parts)))

@@ -58,6 +58,11 @@ def test_calls_that_wait_together_are_one_batch_at_half_the_price(server):
     assert ledger.bill == pytest.approx(10 * ask(request, parse=whole)[1].bill)
 
 
+def test_a_prefix_that_few_requests_share_is_not_written_to_the_cache(server):
+    ask_together(4, replace(PLAIN, cached=1))
+    assert "cache_control" not in str(server.batches.sent)
+
+
 def test_expired_entries_join_the_next_batch_and_failed_ones_are_sent_at_once(server):
     outcomes = iter(["expired", "expired", "errored"])
     server.batches.outcome = lambda params: next(outcomes, None)

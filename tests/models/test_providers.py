@@ -12,6 +12,7 @@ from autoresearch import RunOptions, optimize
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.models import sender
 from autoresearch.models.backend import Refusal, Usage
+from autoresearch.models.backends.registry import backend_for
 from models.asking import JUDGE, PLAIN, READ, ask, whole
 from models.provider_server import Providers
 from support.model import SKILL, ScriptedModel
@@ -129,6 +130,12 @@ def test_a_compatible_server_gets_the_limit_under_the_name_that_all_obey(provide
     plain, thinker = providers.requests
     assert plain["max_tokens"] == 2000 and "reasoning_effort" not in plain
     assert (thinker["max_completion_tokens"], thinker["reasoning_effort"]) == (6000, "low")
+
+
+def test_a_model_whose_name_gives_a_small_size_gets_the_short_prompts():
+    small = ["ollama:llama3.2:3b", "ollama:qwen3:0.6b", "openai:SmolLM2-360M-Instruct"]
+    others = ["ollama:qwen3:14b", "ollama:qwen3:30b-a3b", "openai:gpt-4o", "openai:qwen2.5-7b-instruct-1m"]
+    assert [model for model in small + others if backend_for(model).small] == small
 
 
 def test_what_is_missing_is_named(providers, monkeypatch):

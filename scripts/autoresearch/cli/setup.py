@@ -11,10 +11,11 @@ from rich.prompt import Confirm, Prompt
 from autoresearch.config import settings
 from autoresearch.config.options import Settings
 from autoresearch.config.options.layers import Language
-from autoresearch.config.skill_places import claude_dir, skills_dirs
+from autoresearch.config.plugins import claude_dir
+from autoresearch.config.skill_places import skills_dirs
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.core.text import printable
 from autoresearch.unattended.install import installation, readiness
 from autoresearch.unattended.notify import channels

@@ -3,9 +3,10 @@
 import asyncio
 import hashlib
 import time
+from collections import Counter
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from autoresearch.core.errors import RunStopped
@@ -17,6 +18,8 @@ from autoresearch.models.ledger import Call, Ledger
 
 QUIET_SECONDS = 0.3
 """A batch goes out when no call has joined it for this long."""
+LEAST_SHARING = 5
+"""Warming the hour's cache costs as much as four batched requests pay to send the prefix uncached."""
 MOST_BYTES = 50_000_000
 FIRST_POLL, LONGEST_POLL = 0.1, 60
 LONGEST_BATCH = 26 * 3600  # a batch expires after 24 hours
@@ -32,6 +35,16 @@ class _Entry:
 
 def _name(call: Call) -> str:
     return hashlib.sha256(f"{call.key}/{call.attempt}".encode(errors="replace")).hexdigest()[:40]
+
+
+def _requests(entries: list[_Entry]) -> dict[str, Request]:
+    """By name. A prefix that only a few of them share is not cached."""
+    prefixes = [entry.request.system[: entry.request.cached] for entry in entries]
+    sharing = Counter(prefixes)
+    return {
+        _name(entry.call): entry.request if sharing[prefix] >= LEAST_SHARING else replace(entry.request, cached=0)
+        for entry, prefix in zip(entries, prefixes, strict=True)
+    }
 
 
 class Batcher:
@@ -122,7 +135,7 @@ class Batcher:
 
     async def _submit(self, entries: list[_Entry]) -> OpenBatch:
         try:
-            name = await self._batches.submit({_name(entry.call): entry.request for entry in entries})
+            name = await self._batches.submit(_requests(entries))
         except (CallFailed, RunStopped) as error:
             for entry in entries:
                 self._settle(entry.call, error)

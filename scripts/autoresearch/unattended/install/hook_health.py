@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch.capturing.claude_events import MATCHERS
-from autoresearch.config.skill_places import claude_dir
+from autoresearch.config.plugins import claude_dir
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.unattended.install.foreign_json import JsonFile
 

@@ -9,7 +9,8 @@ from autoresearch.capturing.enrolment import OUR_SKILL
 from autoresearch.config import settings
 from autoresearch.config.options import RunOptions, Settings
 from autoresearch.config.options.layers import ROLES
-from autoresearch.config.skill_places import claude_dir, skills_dirs
+from autoresearch.config.plugins import claude_dir
+from autoresearch.config.skill_places import skills_dirs
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import state_dir
 from autoresearch.models.backends.claude_code import PREFIX as SUBSCRIPTION

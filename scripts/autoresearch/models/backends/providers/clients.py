@@ -62,7 +62,8 @@ def _bedrock(name: str, server: Server) -> Model:
 
     where: Any = {"region_name": server.settings.aws_region, "profile_name": server.settings.aws_profile}
     try:
-        provider = BedrockProvider(base_url=server.url or None, api_key=server.key or None, **where)
+        login: Any = {"api_key": server.key or None}
+        provider = BedrockProvider(base_url=server.url or None, **login, **where)
         if server.key and server.url.startswith("http:"):
             raise UserError("An API key is sent only over HTTPS")
         if not server.key and not boto3.Session(**where).get_credentials():

@@ -1,5 +1,6 @@
 """`openai:`, `google:`, `ollama:`, `bedrock:` and `openrouter:` models."""
 
+import re
 import warnings
 from contextlib import AsyncExitStack
 from functools import cached_property
@@ -19,6 +20,8 @@ from autoresearch.models.backends.model_server import Server
 from autoresearch.models.backends.providers import clients, parts
 
 PRICE_LISTS = {"google": "google", "openrouter": "openrouter", "bedrock": "aws", "openai": "openai"}
+SMALL = re.compile(r"(?<![\w.])(\d{2,3}m|[0-3](\.\d+)?b|4b)\b", re.IGNORECASE)
+"""In a model's name, a size of at most 4 billion parameters."""
 LONGEST_START = 120  # seconds
 SLOWEST_TOKENS_A_SECOND = 20
 
@@ -28,6 +31,7 @@ class ProviderBackend(ModelBackend):
         super().__init__(model)
         self._provider, _, self._name = model.partition(":")
         self._server = Server(self._provider)
+        self.small = self._provider in ("ollama", "openai") and bool(SMALL.search(self._name))
         self._opened = AsyncExitStack()
         if self._provider == "ollama":
             self._server.url = clients.ollama_url(self._server.url)
