@@ -4,7 +4,7 @@ import asyncio
 import logging
 import random
 from dataclasses import replace
-from statistics import fmean, median
+from statistics import fmean, median, stdev
 
 import cyclopts
 
@@ -15,6 +15,7 @@ from benchmarks.simulation import simulate
 from benchmarks.worlds import WORLDS
 
 HOUR = 3600
+FIRST_SEED = 100  # the search's pace in batches was tuned on lower ones
 TOGETHER = 8
 """Requests of a batch that are served at the same moment. If their prefix is not cached, each pays to write it."""
 
@@ -65,21 +66,20 @@ def in_batches(work: Work) -> list[Point]:
     return product(replace(work, backend=BatchedModel(work.backend)))
 
 
-def main(*, seeds: int = 20, world: str = "typical", caps: tuple[float, ...] = (10,), plain: bool = True) -> None:
-    """Default runs, and runs with --batch under each cap.
-
-    Args:
-        plain: Also run without --batch.
-    """
+def main(*, seeds: int = 30, world: str = "typical", cap: float = 2.3) -> None:
+    """Default runs with and without --batch, and runs without it under a lower cap."""
     logging.disable(logging.WARNING)
-    arms = {"at once": (product, {})} if plain else {}
-    arms |= {f"--batch, cap ${cap:g}": (in_batches, {"batch": True, "max_cost": cap}) for cap in caps}
+    arms = {"--batch": (in_batches, {"batch": True}), "at once": (product, {})}
+    arms[f"at once, --max-cost {cap:g}"] = product, {"max_cost": cap}
     for name, (contender, options) in arms.items():
-        runs = [simulate(contender, WORLDS[world], seed, **options)[0] for seed in range(seeds)]
-        hours = [run["minutes"] / 60 for run in runs]
+        runs = [simulate(contender, WORLDS[world], FIRST_SEED + n, **options)[0] for n in range(seeds)]
+        start, scores, dollars, minutes = (
+            [run[key] for run in runs] for key in ("start", "true", "dollars", "minutes")
+        )
         print(
-            f"{name}: true score {fmean(run['start'] for run in runs):.3f} to {fmean(run['true'] for run in runs):.3f}"
-            f", ${fmean(run['dollars'] for run in runs):.2f}, {median(hours):.1f} hours (longest {max(hours):.1f})",
+            f"{name}: true score {fmean(start):.3f} to {fmean(scores):.3f} (± {stdev(scores) / seeds**0.5:.3f}), "
+            f"${fmean(dollars):.2f}, {median(minutes) / 60:.1f} hours, "
+            f"{sum(each <= 12 * 60 for each in minutes)} of {seeds} within 12, the longest {max(minutes) / 60:.1f}",
             flush=True,
         )
 

@@ -93,10 +93,15 @@ class PooledSearch:
                 place = f"propose/{len(self._history)}/{turn}"
                 new += await lab.rounds.ask(place, lab.assignment.original, self._score, targets, self._showable)
             pool.edits += [entry for entry in new if entry.patch]
-        versions = pool.versions(self._pace.versions, self._pace.leave_out[bool(self._ended)])
         refused = new and not any(entry.patch for entry in new) and not pool.live
         inputs = [] if refused else self._take(self._wave_size // self._pace.versions)
-        return Wave([(version, entry) for version in versions for entry in inputs], new)
+        # Few waves must tell many edits apart, so in a batch each input gets versions of its own.
+        groups = [[entry] for entry in inputs] if lab.batched else [inputs]
+        drawn = [pool.versions(self._pace.versions, self._pace.leave_out[bool(self._ended)]) for _ in groups]
+        runs = [
+            (each, entry) for group, versions in zip(groups, drawn, strict=True) for each in versions for entry in group
+        ]
+        return Wave(runs, new)
 
     async def measure(self, wave: Wave) -> list[Sample]:
         lab, pool = self._lab, self._pool
@@ -162,7 +167,7 @@ class PooledSearch:
 
     def _target_in_sight(self) -> bool:
         """The estimate is drawn toward the prior, so a run of high scores counts too."""
-        if self._missed_target or self._options.dry_run or self._lab.batched:
+        if self._missed_target or self._options.dry_run or (self._lab.batched and self._pool.edits):
             return False
         kept = set(self._pool.kept)
         scores = [sample.score for edits, sample in self._pool.runs if sample.verdicts and kept.issubset(edits)]

@@ -35,7 +35,7 @@ class Pace(NamedTuple):
 
 
 AT_ONCE = Pace(baseline=4, asks=1, versions=2, inputs=(3, 2), waves=20, leave_out=(0, 0.2), most_waves=inf)
-IN_BATCHES = Pace(baseline=12, asks=3, versions=16, inputs=(3, 2, 1), waves=3, leave_out=(0.35, 0.2), most_waves=3)
+IN_BATCHES = Pace(baseline=6, asks=3, versions=5, inputs=(7, 5, 3, 2, 1), waves=3, leave_out=(0.35, 0.2), most_waves=3)
 
 KEEP_ABOVE, REVERT_UNDER = 0.55, 0.4
 LEAST_UPSIDE = 0.002
