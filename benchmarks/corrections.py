@@ -1,4 +1,4 @@
-"""Do corrections raise a real judge's agreement on other outputs? `python -m benchmarks.corrections local:MODEL`.
+"""Do corrections raise a real judge's agreement on other outputs? `python -m benchmarks.corrections MODEL [ITEM…]`.
 
 The outputs are short replies put together from fixed phrases. Each question stands for a check, which gives the true
 verdict and the note; as with a real checklist, the question does not spell out where its author draws the line.
@@ -47,10 +47,10 @@ async def agreed(judge: Judge, item: Item, others: list[Correction]) -> str:
     return f"{len(right)} of {len(others)} (true passes {sum(right)}, true failures {len(right) - sum(right)})"
 
 
-async def main(model: str, store: Path) -> None:
+async def main(store: Path, model: str, *only: str) -> None:
     async with open_caller(CallOptions(seed=0, concurrency=20)) as caller:
         judge, memory = Judge(caller, model), Memory(Store(store))
-        for item, check, note in ITEMS:
+        for item, check, note in (each for each in ITEMS if not only or each[0].id in only):
             cases = labelled(item, check, note, random.Random(item.id))
             corrections, others = cases[:CORRECTIONS], cases[CORRECTIONS:]
             test = GuidanceTest(judge, item, Suite(items=[item], inputs=[]), memory)
@@ -62,4 +62,4 @@ async def main(model: str, store: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        asyncio.run(main(sys.argv[1], Path(scratch, "store.sqlite")))
+        asyncio.run(main(Path(scratch, "store.sqlite"), *sys.argv[1:]))

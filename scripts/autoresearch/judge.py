@@ -1,9 +1,11 @@
 """Ask a model yes-or-no questions about one output. It never learns which version of the skill ran."""
 
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Literal
 
+from autoresearch.core.events import Json
 from autoresearch.core.templating import render
 from autoresearch.core.text import plain
 from autoresearch.models.backend import BadReply, Reply, Request
@@ -61,6 +63,8 @@ class Judge:
     model: str
     briefings: Mapping[str, Briefing] = field(default_factory=dict)
     """By question, and by theme for criteria that were written later."""
+    insists: bool = True
+    """A reply that cannot be used is asked for again, and in the end stops the run. Otherwise it has no verdicts."""
 
     def briefing(self, item: Item) -> Briefing:
         return self.briefings.get(item.question) or self.briefings.get(item.theme or "") or Briefing()
@@ -75,15 +79,31 @@ class Judge:
             actions=exhibit.work or any(each.about_actions for each in briefings.values()),
         )
         answers = await self.ask(place, system, render("judge.j2", items=items, exhibit=exhibit), list(briefings))
-        return [Verdict(item, answers[item.id].passed, answers[item.id].feedback) for item in items]
+        return [Verdict(item, each.passed, each.feedback) for item in items if (each := answers.get(item.id))]
 
     async def ask(self, place: str, system: str, prompt: str, ids: Sequence[str]) -> dict[str, JudgedItem]:
+        small = self.caller.backend(self.model).small
+
         def parse(reply: Reply) -> dict[str, JudgedItem]:
-            answers = parse_json(reply, JudgeReply).items
-            if sorted(plain(answer.id) for answer in answers) != sorted(ids):
-                raise BadReply("the judge did not give exactly one verdict for each item.")
+            try:
+                answers = parse_json(reply, JudgeReply).items
+                if sorted(plain(answer.id) for answer in answers) != sorted(ids):
+                    raise BadReply("the judge did not give exactly one verdict for each item.")
+            except BadReply:
+                if self.insists or (reply.stop == "max_tokens" and not small):  # then it lacked room to think
+                    raise
+                return {}
             return {plain(answer.id): answer for answer in answers}
 
+        schema = _schema_for(ids) if small else schema_of(JudgeReply)
         cached = int(len(system) >= LEAST_CACHED_CHARACTERS)
-        request = Request("judge", self.model, (system,), prompt, 2000 + 150 * len(ids), schema_of(JudgeReply), cached)
+        request = Request("judge", self.model, (system,), prompt, 2000 + 150 * len(ids), schema, cached)
         return await self.caller.ask(place, request, parse)
+
+
+def _schema_for(ids: Sequence[str]) -> Json:
+    """A small model is held to these ids as it writes. With guidance, it may otherwise not keep to them."""
+    schema = deepcopy(schema_of(JudgeReply))
+    schema["properties"]["items"] |= {"minItems": len(ids), "maxItems": len(ids)}
+    schema["$defs"][JudgedItem.__name__]["properties"]["id"]["enum"] = list(ids)
+    return schema

@@ -60,6 +60,25 @@ def test_guidance_that_only_makes_the_judge_lean_is_not_used(tmp_path, numbers, 
     assert failed == [n for n in numbers if n % 2], "a correction still holds for its own output"
 
 
+def test_guidance_that_confuses_the_judge_is_not_used_and_stops_nothing(tmp_path):
+    class Confused(Lenient):
+        def judge(self, system, prompt):
+            muddled = "<graded>" in system and between("output", prompt).endswith("4")
+            return {"items": super().judge(system, prompt)["items"] * (1 + muddled)}
+
+    (row,) = score(*corrected(tmp_path, range(10), Confused())).judge_agreement
+    assert (row["agreed"], row["agreed_guided"], row["guided"]) == (5, 9, False)
+
+
+def test_a_small_judge_is_held_to_the_ids_and_asked_nothing_else(skill):
+    backend = ScriptedBackend()
+    backend.small = True
+    score(skill, backend, test_input="One", rejudge=0)
+    (schema,) = [request.schema for request in backend.requests if request.schema]
+    assert schema["$defs"]["JudgedItem"]["properties"]["id"]["enum"] == ["beta", "gamma"]
+    assert schema["properties"]["items"]["maxItems"] == 2
+
+
 def test_a_file_written_by_hand_is_read_and_added_to(server, tmp_path):
     skill = make_skill(tmp_path, inputs=2)
     text = "# mine\r\n  - item: beta  # why\r\n    passed: yes\r\n    output: 'Note:'\r\n"

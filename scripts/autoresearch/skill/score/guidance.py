@@ -1,12 +1,14 @@
 """Turn the user's corrections into guidance for the judge, and use it only where it is seen to help."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, zip_longest
 
 from autoresearch.core.events import Json
 from autoresearch.core.text import clip, one_line
 from autoresearch.judge import Exhibit, Judge
+from autoresearch.models.backend import Refusal
 from autoresearch.models.caller import together
 from autoresearch.skill.score.corrections import Correction, agreement
 from autoresearch.skill.score.grading import Grader
@@ -92,7 +94,9 @@ class GuidanceTest:
             if old is not None
         ]
         guidance = guidance_from(corrections)
-        use = _agrees_more(results) and all(await together(self._can_give(k, guidance, tested) for k in (True, False)))
+        confused = any(new is None for old, new in zip(before, after, strict=True) if old is not None)
+        use = not confused and _agrees_more(results)
+        use = use and all(await together(self._can_give(k, guidance, tested) for k in (True, False)))
         facts = {"agreed_guided": sum(new for _, _, new in results), "guided": use}
         return guidance if use else "", [row | facts for row in rows]
 
@@ -124,14 +128,16 @@ class GuidanceTest:
         return Exhibit(text, correction.output, work=correction.work)
 
     async def _passes(self, guidance: str, exhibit: Exhibit) -> bool | None:
-        """None if the judge refuses."""
-        grader = Grader(guided(self.judge, self.item, guidance), False)
+        """None if the judge refuses, or if guidance so confuses it that it gives no verdict."""
+        judge = replace(guided(self.judge, self.item, guidance), insists=not guidance)
 
         async def ask() -> Json:
-            verdicts = await grader.judged("corrections", [self.item], exhibit, {})
-            return {"passed": None if isinstance(verdicts, str) else verdicts[0].passed}
+            verdicts = []
+            with suppress(Refusal):
+                verdicts = await judge.verdicts("corrections", [self.item], exhibit)
+            return {"passed": verdicts[0].passed if verdicts else None}
 
-        return (await self.memory.once(key_of(grader.key(self.item), asdict(exhibit)), ask))["passed"]
+        return (await self.memory.once(key_of(Grader(judge, False).key(self.item), asdict(exhibit)), ask))["passed"]
 
 
 def _agrees_more(results: Sequence[tuple[bool, bool, bool]]) -> bool:
