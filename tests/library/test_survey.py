@@ -8,7 +8,7 @@ from autoresearch.capturing import records
 from autoresearch.cli.main import _call
 from autoresearch.config.options.library_options import LibraryOptions
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.library import allocation
+from autoresearch.library import allocation, display
 from autoresearch.library.allocation import Interval
 from autoresearch.library.rows import Row, choose_step
 from autoresearch.library.survey import evaluate_all
@@ -128,7 +128,7 @@ def test_a_skill_that_is_broken_or_cannot_be_measured_costs_the_others_nothing(s
     result, rows = table(backend)
     assert [name for name, row in rows.items() if row.error] == ["binary", "broken", "bare"] and not result.stopped
     assert "checklist.yaml, line" in rows["broken"].next_step.text and rows["good"].score == 1
-    assert rows["remote"].score is None and "MCP" in rows["remote"].next_step.text
+    assert rows["remote"].score is None and any("MCP" in line for line in display.footnotes(result))
     assert not any("I am remote" in "".join(each.system) for each in backend.requests if each.role == "execute")
 
 

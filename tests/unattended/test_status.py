@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from autoresearch.core.errors import RunStopped
 from autoresearch.models.batch_file import OpenBatch, record_sent
 from autoresearch.unattended import runs
 from autoresearch.unattended.install import saving
 from support.model import SKILL, ScriptedModel, edit, make_skill
-from support.server import COMMAND
+from support.server import COMMAND, error
 from unattended.helpers import command, hold, until
 
 
@@ -82,3 +83,11 @@ def test_status_shows_the_wait_for_a_batch(skill, server, capsys):
     run.wait()
     gate.set()
     assert "--resume collects a batch of 2 calls" in said(capsys, "status")
+
+
+def test_a_stop_is_explained_in_korean_beside_the_servers_own_words(skill, server, capsys):
+    server.fault = lambda body: error(400, "invalid_request_error", "no such thing")
+    with pytest.raises(RunStopped) as stop:
+        command("run", skill, "--lang", "ko")
+    assert "오류" in stop.value.__notes__[0] and "이어서 실행하려면" in stop.value.__notes__[1]
+    assert re.search("demo: 오류.*no such thing", said(capsys, "status", "--lang", "ko"))

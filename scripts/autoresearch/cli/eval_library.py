@@ -37,7 +37,7 @@ def show(given: dict[str, Any], html: Path | None, json: bool) -> int:
     """`given` are the options that the user typed. Returns the exit status."""
     if clash := sorted(given.keys() - (LibraryOptions.model_fields.keys() - FOR_ONE_SKILL)):
         raise AutoresearchError(f"{flag(clash[0])} is for one skill at a time. Leave it out, or name only one skill.")
-    options = LibraryOptions(**given | {"skill": "", "skills": given.get("skill", [])})
+    options = LibraryOptions(**{"skills" if name == "skill" else name: value for name, value in given.items()})
     if html:
         check_page_path(html.expanduser())
     result = evaluate_all(options, on_note=lambda line: print(one_line(line), file=sys.stderr))
@@ -56,8 +56,8 @@ def _print(result: LibraryEvaluation, page: Path) -> None:
     # Commands stand below the table, where a narrow terminal does not fold them.
     steps: dict[str, dict[str, None]] = {}
     for row in result.skills:
-        if step := row.next_step:
-            steps.setdefault(step.text, {})[step.command or row.skill_name] = None
+        if (step := row.next_step) and step.command:
+            steps.setdefault(step.text, {})[step.command] = None
     lines = [(line, "dim") for line in display.footnotes(result)]
     for text, commands in steps.items():
         lines += [("", ""), (text, "bold"), *((f"  {command}", "") for command in commands)]
@@ -71,13 +71,14 @@ def _table(result: LibraryEvaluation) -> Table:
     first, *middle, last = display.columns(result.lang)
     table.add_column(first, overflow="fold")
     for name in middle:
-        table.add_column(name, justify="right")
+        table.add_column(name, justify="right", overflow="fold")
     table.add_column(last, overflow="fold")
     for row in result.skills:
         score, gain, *rest = display.figures(row)
+        interval = f" ({gain.detail.replace(' ', '')})" if gain.detail else ""
         cells = [
             Text(score.value),
-            Text.assemble((gain.value, COLOURS[gain.tone]), (f" {gain.detail}".rstrip(), "dim")),
+            Text.assemble((gain.value, COLOURS[gain.tone]), (interval, "dim")),
         ]
         step = say(result.lang, f"library_short_{row.next_step.step}") if row.next_step else ""
         table.add_row(Text(one_line(row.skill_name)), *cells, *(each.value for each in rest), step)

@@ -19,7 +19,7 @@ from autoresearch.core.errors import NOT_RESUMABLE, AutoresearchError, RunStoppe
 from autoresearch.core.events import Attached, Event
 from autoresearch.core.phrases import say
 from autoresearch.runner import Job
-from autoresearch.unattended import background
+from autoresearch.unattended import background, stop_reasons
 from autoresearch.unattended.notify import messages
 from autoresearch.unattended.notify.channels import open_channel
 
@@ -59,6 +59,8 @@ def launch(job: Job, how: Launch, resume_command: str, answers: Mapping[str, Any
         if isinstance(error, KeyboardInterrupt):
             progress.say(f"{say(job.lang, 'progress_stopped')} {hint}".strip())
             raise
+        if isinstance(error, RunStopped) and (why := stop_reasons.in_language(job.lang, error.reason, str(error))):
+            error.add_note(why)
         if hint and isinstance(error, RunStopped) and error.reason not in NOT_RESUMABLE:
             error.add_note(hint)
         if channel and progress.attached:

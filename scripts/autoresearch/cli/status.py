@@ -19,7 +19,7 @@ from autoresearch.config import rules, settings
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
-from autoresearch.unattended import daily, next_steps, runs
+from autoresearch.unattended import daily, next_steps, runs, stop_reasons
 from autoresearch.unattended.install import hook_health
 
 STYLES = {"running": "cyan", "dead": "red", "stopped": "yellow", "kept": "green", "on_trial": "cyan", "reverted": "dim"}
@@ -152,7 +152,7 @@ def _advice(views: list[runs.RunView], lang: str) -> Iterator[str]:
         if view.state == "dead":
             parts = [say(lang, "status_gone")]
         elif view.state == "stopped":
-            parts = [say(lang, "status_interrupted") if log["stop_reason"] == "interrupted" else log["error"]]
+            parts = [stop_reasons.explained(lang, log["stop_reason"], log["error"])]
         elif view.state == "finished" and log["kind"] == "skill" and log.get("next_command"):
             parts = next_steps.after_run(log, view.folder, lang)
         # The message of a cap that was too small says with what cap to resume.

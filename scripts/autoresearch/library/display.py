@@ -44,6 +44,9 @@ def footnotes(result: LibraryEvaluation) -> Iterator[str]:
     yield say(result.lang, "library_legend")
     if any(row.drafted for row in result.skills):
         yield say(result.lang, "library_drafted")
+    for row in result.skills:
+        if row.unmeasurable:
+            yield say(result.lang, "library_not_scored", name=row.skill_name, reason=row.unmeasurable)
     if names := [row.skill_name for row in result.skills if row.description_fits is False]:
         yield say(result.lang, "library_name_only", names=", ".join(names))
 

@@ -112,7 +112,7 @@ def next_step(row: Row, target: float, lang: str, again: list[str]) -> NextStep:
         "run": ["run", folder],
         "harder": ["init", folder, "--harder"],
     }.get(step)
-    text = say(lang, f"library_step_{step}", reason=row.error or row.unmeasurable)
+    text = say(lang, f"library_step_{step}", reason=row.error)
     return NextStep(step, text, arguments and shlex.join(["autoresearch", *arguments]))
 
 

@@ -13,6 +13,7 @@ from autoresearch.library import shelf
 from autoresearch.library.allocation import Interval
 from autoresearch.models.caller import Caller
 from autoresearch.skill.drafter import Drafter, lacking
+from autoresearch.skill.execute.needs import outside_needs
 from autoresearch.skill.score.sampler import Sample, Sampler, mean_score, sampler_for, scored
 from autoresearch.skill_loader import MAIN, Skill, Version, read_skill_file
 from autoresearch.stats.intervals import difference_interval, score_interval
@@ -39,6 +40,11 @@ class Subject:
         """Samples without the skill, on the first of the same inputs."""
         self._options, self._caller = options, caller
         self._sampler: Sampler | None = None
+
+    @cached_property
+    def seems_measurable(self) -> bool:
+        """Going by SKILL.md alone."""
+        return not any(outside_needs(Version(self.skill), self._options.allow_network))
 
     @property
     def likely_drafts(self) -> list[str]:

@@ -107,7 +107,7 @@ class Survey:
         about = {
             "skills": len(self._members),
             "unchanged": sum(bool(each.settled) for each in subjects),
-            "drafts": sum(bool(each.likely_drafts) for each in subjects),
+            "drafts": sum(bool(each.likely_drafts and each.seems_measurable) for each in subjects),
             "tokens": pricing.output_tokens,
         }
         self._tell(say(self._lang, "library_plan", dollars=likely, cap=options.max_cost, **about))

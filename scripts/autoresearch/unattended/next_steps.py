@@ -14,5 +14,9 @@ def after_run(log: Changelog, run: Path, lang: str) -> list[str]:
     from autoresearch.skill.review.advice import advice
     from autoresearch.skill.review.placing import standing
 
-    now = {"lang": lang, "skill_folder": run.parents[2], "standing": standing(run) if log.get("proposal") else "none"}
+    now = {
+        "lang": lang,
+        "skill_folder": run.parents[2],
+        "standing": standing(run) if log.get("next_command") else "none",
+    }
     return [f"{one_line(step.text)} {step.command or ''}".rstrip() for step in advice(log | now)]

@@ -37,12 +37,13 @@ library_drafted:
 library_name_only:
   en: "The list of skills has no room for these descriptions, so the model sees only the names: {names}"
   ko: "스킬 목록에 자리가 없어 설명 없이 이름만 모델에 전달되는 스킬: {names}"
+library_not_scored: {en: "{name} is not scored, since {reason}.", ko: "{name}의 점수는 측정하지 않았습니다: {reason}."}
 library_page: {en: "Page: {path}", ko: "페이지: {path}"}
 
 library_step_mend: {en: "Mend it: {reason}", ko: "문제를 해결하세요: {reason}"}
 library_step_apply: {en: "Apply the confirmed proposal.", ko: "검증된 제안을 적용하세요."}
 library_step_trigger: {en: "Tune the description: the skill is not chosen when it should be, or is when it should not.", ko: "필요할 때 호출되지 않거나 엉뚱한 요청에 호출됩니다. 설명을 다듬으세요."}
-library_step_unmeasurable: {en: "Not scored, since {reason}.", ko: "점수를 측정하지 않았습니다({reason})."}
+library_step_unmeasurable: {en: "None: it cannot be scored here.", ko: "여기서는 점수를 측정할 수 없습니다."}
 library_step_unfinished: {en: "Finish measuring.", ko: "남은 측정을 이어서 하세요."}
 library_step_harms: {en: "The model does better without the skill. Remove it, or improve it.", ko: "스킬이 없을 때 결과가 더 좋습니다. 스킬을 지우거나 개선하세요."}
 library_step_not_needed:

@@ -64,7 +64,6 @@ status_counts:
 status_no_runs: {en: No runs yet., ko: 아직 실행한 기록이 없습니다.}
 status_gone: {en: "its process is gone.", ko: "프로세스가 사라졌습니다."}
 status_resumable: {en: "--resume goes on with the run.", ko: "--resume으로 이어서 실행할 수 있습니다."}
-status_interrupted: {en: "Interrupted.", ko: "사용자가 중단했습니다."}
 status_process: {en: "Process {pid}: {work}.", ko: "프로세스 {pid}: {work}"}
 status_today: {en: "Unattended today: ${spent:.2f} of ${limit:g}{calls}.", ko: "오늘 자동 실행에 쓴 비용: ${spent:.2f} / ${limit:g}{calls}"}
 status_today_calls: {en: ", {calls} of {limit} claude-code: calls", ko: ", claude-code: 호출 {calls} / {limit}회"}
@@ -88,3 +87,12 @@ status_hook_gone:
   en: "the hook: {path} is gone, so nothing is captured. Run `autoresearch setup` again."
   ko: "훅: {path} 파일이 없어 입력이 수집되지 않습니다. `autoresearch setup`을 다시 실행하세요."
 status_work_trigger: {en: measuring or tuning descriptions, ko: 스킬 설명 측정·개선}
+term_blocked: {en: blocked, ko: 진행 불가}
+
+stopped_error: {en: An error stopped the run., ko: 오류가 나서 더 진행할 수 없습니다.}
+stopped_interrupted: {en: Interrupted., ko: 사용자가 중단했습니다.}
+stopped_usage_limit: {en: The subscription's usage limit is reached., ko: 구독 사용 한도에 도달했습니다. 한도가 풀린 뒤 이어서 실행하세요.}
+stopped_bad_reply: {en: A model kept giving replies that cannot be used., ko: 모델이 쓸 수 없는 응답만 보냈습니다. 더 성능이 좋은 모델을 지정해 보세요.}
+stopped_checklist: {en: The tests cannot be scored., ko: 테스트를 채점할 수 없습니다. 체크리스트와 입력을 고친 뒤 새로 실행하세요.}
+stopped_baseline: {en: The baseline could not be measured., ko: 시작 상태를 측정하지 못했습니다. 원인을 해결한 뒤 새로 실행하세요.}
+stopped_blocked: {en: Experiments cannot go on., ko: 실험을 더 진행할 수 없는 상태입니다.}

@@ -25,7 +25,7 @@ skip_capture_only: {en: "enrolled with --capture-only", ko: "입력 수집만 �
 skip_busy: {en: "another run is at work", ko: "이미 실행 중"}
 skip_daily_limit: {en: "too little is left of the daily limit", ko: "오늘 남은 한도 부족"}
 skip_usage_limit: {en: "the subscription's usage limit is reached", ko: "구독 사용 한도 도달"}
-skip_cap_too_small: {en: "its cap is too small (raise max_cost)", ko: "비용 한도가 너무 작음, max_cost를 높여야 함"}
+skip_cap_too_small: {en: "its cap is too small (raise max_cost or daily_cost)", ko: "비용 한도가 너무 작음, max_cost나 daily_cost를 높여야 함"}
 skip_unmeasurable: {en: "a run would not show what it does", ko: "실행해도 동작을 측정할 수 없음"}
 skip_plugin: {en: "a plugin's update would undo any edit", ko: "플러그인을 업데이트하면 수정이 사라짐"}
 digest_waiting:

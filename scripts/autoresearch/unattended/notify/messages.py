@@ -9,7 +9,7 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.runner import Result
-from autoresearch.unattended import next_steps
+from autoresearch.unattended import next_steps, stop_reasons
 from autoresearch.unattended.notify.channels import Channel
 
 SUBJECT = "notification"
@@ -26,7 +26,9 @@ def finished_text(result: Result, lang: str) -> str:
 
 def failed_text(name: str, error: Exception, lang: str) -> str:
     cause = clip(one_line(error) or type(error).__name__, 1000)
-    return "\n".join([say(lang, "notice_failed", name=name, cause=cause), *getattr(error, "__notes__", [])])
+    why = stop_reasons.in_language(lang, getattr(error, "reason", "error"), cause)
+    lines = [say(lang, "notice_failed", name=name, cause=cause), why, *getattr(error, "__notes__", [])]
+    return "\n".join(filter(None, dict.fromkeys(lines)))
 
 
 def deliver(channel: Channel, text: str, file: Path | None = None) -> None:

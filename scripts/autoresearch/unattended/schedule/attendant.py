@@ -52,6 +52,12 @@ class Visit:
         """A limit of the day stopped the run, or kept it from starting."""
         return self.reason in LIMITS
 
+    @property
+    def goes_on(self) -> bool:
+        """The run left work for a later start, even if the skill gets no new input."""
+        test = self.result and self.result.changelog["confirmation"]
+        return bool(test and test.get("open")) or (bool(self.error) and self.reason == "cap_too_small")
+
 
 def every_skill(skills_dir: Path | None) -> list[Path]:
     """Those of this folder, or else those of the usual folders and every enrolled one."""
@@ -71,7 +77,7 @@ class Attendant:
 
     def __init__(self, given: dict[str, Any], watcher: Callable[[str], Observer], tell: Callable[[str], None]) -> None:
         self._given, self._watcher, self._tell = {"batch": Settings().batch} | given, watcher, tell
-        self._options = RunOptions(**given | {"skill": ""})
+        self._options = RunOptions(**{"skill": "", **given})
         self._limit: str | None = None
 
     def attend(self, folders: list[Path]) -> Iterator[Visit]:
@@ -164,6 +170,7 @@ def _remember(folder: Path, visit: Visit) -> None:
         record.pop("waiting_since", None)
         if visit.waits:  # one that has had its turn waits anew
             record["waiting_since"] = (visit.skipped and visit.claim.waiting_since) or time.time()
+        record["goes_on"] = visit.goes_on
         if not visit.skipped:
             record["attempted"] = time.time()
         if visit.error or visit.result:
