@@ -1,5 +1,6 @@
 import json
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -141,6 +142,8 @@ def test_a_plugins_cache_is_measured_and_never_written(tmp_path, monkeypatch):
     before = snapshot(root)
     row = table(skills=[str(root)])[1]["kit:notes"]
     assert (row.score, row.next_step.step) == (0, "copy") and snapshot(root) == before
+    copied = [subprocess.run(row.next_step.command, shell=True, capture_output=True).returncode for _ in range(2)]
+    assert copied == [0, 1] and (Path.home() / ".claude/skills/notes/SKILL.md").exists()
 
 
 @pytest.mark.parametrize("lang", ["en", "ko"])

@@ -55,7 +55,8 @@ def evaluate(
     if eval_library.is_asked_for(arguments.skill, all, html):
         for_one = {name: path for name, path in (("markdown", markdown), ("junit", junit)) if path}
         return eval_library.show(given | for_one, html, json)
-    options = EvalOptions(**given | {"skill": arguments.skill[0]})
+    given["skill"] = arguments.skill[0]
+    options = EvalOptions(**given)
     files = [(path, write) for path, write in ((markdown, as_markdown), (junit, as_junit)) if path]
     for path, _ in files:
         if path.is_dir():

@@ -52,4 +52,4 @@ def _summary(result: Draft, skill: Skill, lang: str) -> Iterator[str]:
     elif not harder:
         yield t("init_has_tests", name=skill.name)
     if not harder or harder.added:
-        yield t("progress_next", command=shlex.join(["autoresearch", "run" if harder else "eval", str(skill.folder)]))
+        yield f"{t('progress_next')} {shlex.join(['autoresearch', 'run' if harder else 'eval', str(skill.folder)])}"

@@ -99,8 +99,9 @@ def next_step(row: Row, target: float, lang: str, again: list[str]) -> NextStep:
     step, folder = choose_step(row, target), row.folder
     if row.in_plugin_cache and step in CHANGING_STEPS:
         copy = claude_dir() / "skills" / Path(folder).name
+        commands = ["mkdir", "-p", str(copy.parent)], ["mkdir", str(copy)], ["cp", "-R", f"{folder}/.", str(copy)]
         text = say(lang, "library_step_copy", step=say(lang, f"library_step_{step}"))
-        return NextStep("copy", text, shlex.join(["cp", "-Rn", f"{folder}/.", str(copy)]))
+        return NextStep("copy", text, " && ".join(map(shlex.join, commands)))
     arguments = {
         "unfinished": ["eval", *again],
         "mend": ["eval", folder],
@@ -113,7 +114,7 @@ def next_step(row: Row, target: float, lang: str, again: list[str]) -> NextStep:
         "harder": ["init", folder, "--harder"],
     }.get(step)
     text = say(lang, f"library_step_{step}", reason=row.error)
-    return NextStep(step, text, arguments and shlex.join(["autoresearch", *arguments]))
+    return NextStep(step, text, shlex.join(["autoresearch", *arguments]) if arguments else None)
 
 
 def _misfires(row: Row) -> float:

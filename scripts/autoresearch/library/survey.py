@@ -11,7 +11,7 @@ from autoresearch.config.options.layers import flag
 from autoresearch.config.options.library_options import LibraryOptions
 from autoresearch.config.skill_places import Found, in_plugin_cache, lasting_path
 from autoresearch.core.errors import AutoresearchError, BudgetExhausted, RunStopped
-from autoresearch.core.journal import run_folders
+from autoresearch.core.files import run_folders
 from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of, plain
 from autoresearch.library import allocation, members
@@ -200,7 +200,7 @@ class Survey:
     def _arguments(self) -> list[str]:
         """Those of a command that would go on where this one ended."""
         options = self._options
-        given = options.model_dump(mode="json", include=options.given - {"skill", "skills", "fresh"})
+        given = options.model_dump(mode="json", include=set(options.given) - {"skill", "skills", "fresh"})
         pairs = ((flag(name), each) for name, value in given.items() for each in _as_list(value))
         flags = [part for name, value in pairs for part in ([name] if value is True else [name, str(value)])]
         return [*(options.skills or [options.skill or "--all"]), *flags]

@@ -27,6 +27,7 @@ from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
 
 T = TypeVar("T")
+FILES_TOKENS = 400
 NO_TESTS = Suite(items=[], inputs=[])
 
 
@@ -83,7 +84,8 @@ class Drafter:
         def parse(reply: Reply) -> list[Input]:
             return replies.as_inputs(parse_json(reply, shape).inputs)
 
-        return await self._ask(template, shape, count, self.size.input_tokens, parse, **shown)
+        tokens = self.size.input_tokens + self.acts * FILES_TOKENS
+        return await self._ask(template, shape, count, tokens, parse, **shown)
 
     async def _checklist(self) -> Json:
         shape = replies.DraftedAgentChecklist if self.acts else replies.DraftedChecklist

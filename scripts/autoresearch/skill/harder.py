@@ -15,8 +15,9 @@ from autoresearch.skill.drafter import Drafter
 from autoresearch.skill.score.sampler import Sample, sampler_for
 from autoresearch.skill_loader import Skill, Version
 from autoresearch.suite import HARDER
+from autoresearch.suite.captured import CAPTURED
 from autoresearch.suite.inputs import Input
-from autoresearch.suite.suite import CAPTURED, Suite, load_suite, same_text
+from autoresearch.suite.suite import Suite, load_suite, same_text
 
 WAVES = 2
 """At least. The writer is shown how its earlier inputs fared."""

@@ -9,8 +9,8 @@ from autoresearch.config.skill_places import find_skill
 from autoresearch.core import processes
 from autoresearch.core.errors import NOT_RESUMABLE, AutoresearchError
 from autoresearch.core.events import Attached, Ended, Event, Progress
-from autoresearch.core.files import read_lines
-from autoresearch.core.journal import known_homes, last, read_events, run_folders
+from autoresearch.core.files import read_lines, run_folders
+from autoresearch.core.journal import known_homes, last, read_events
 from autoresearch.core.text import plain
 from autoresearch.models.batch_file import OpenBatch, open_batches
 

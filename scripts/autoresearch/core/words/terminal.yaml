@@ -53,7 +53,7 @@ background_work: {en: "The work goes on in the background. Log: {log}", ko: "백
 background_watch: {en: "Watch: {command}", ko: "지켜보기: {command}"}
 background_end: {en: "End:   {command}", ko: "중단하기: {command}"}
 
-progress_next: {en: "Next: {command}", ko: "다음 단계: {command}"}
+progress_next: {en: "Next:", ko: "다음 단계:"}
 
 status_columns: {en: "Name | Run | State | Kept | Best | Spent | Progress", ko: "이름 | 실행 | 상태 | 유지 | 최고 | 비용 | 진행"}
 status_skill_columns: {en: "Round | Verdict | Score | Reason | Edit", ko: "라운드 | 판정 | 점수 | 이유 | 수정"}

@@ -21,7 +21,8 @@ def finished_text(result: Result, lang: str) -> str:
         f"{log['skill_name']}: {result.verdict}",
         say(lang, "notice_counts", rounds=log["total_rounds"], kept=log["kept"], spent=log["spent"]),
     ]
-    return "\n".join(lines + next_steps.after_run(log, result.changelog_path.parent / "runs" / log["run_id"], lang))
+    run = result.changelog_path.parent / "runs" / log["run_id"]
+    return "\n".join(lines + next_steps.after_run(log, run, lang, before_command="\n"))
 
 
 def failed_text(name: str, error: Exception, lang: str) -> str:
