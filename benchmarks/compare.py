@@ -11,35 +11,41 @@ from autoresearch.core.events import Json
 from autoresearch.core.files import append_line, read_lines
 from benchmarks import tables
 from benchmarks.contenders import RIVALS, UNTIL_THE_CAP, product
+from benchmarks.controls import keep_then_confirm, paste_checklist
 from benchmarks.simulation import simulate
 from benchmarks.worlds import WORLDS
 
 CAPS = {
-    "typical": (1.2, 2.0, 2.6),
-    "hard": (1.5, 2.3),
+    "public": (4.5, 6.5),
+    "agent": (5.0,),
+    "obedient": (1.2,),
+    "typical": (1.4, 2.2),
+    "hard": (1.8, 2.8),
     "few inputs": (1.2, 1.9),
-    "short skill": (1.3, 2.1),
-    "off target": (2.8, 3.9),
-    "clashing": (1.1, 1.9),
-    "repeats": (2.3, 3.4),
-    "per-case criteria": (2.0, 2.45, 3.7, 5.5),
-    "long outputs": (3.3, 4.3),
-    "nearly perfect": (4.0, 7.5),
-    "other constants": (1.5, 2.3),
+    "short skill": (1.0, 1.8),
+    "off target": (2.0, 3.4),
+    "clashing": (1.2, 2.0),
+    "repeats": (1.6, 3.2),
+    "per-case criteria": (2.2, 3.6),
+    "long outputs": (3.0, 4.3),
+    "nearly perfect": (4.0, 6.5),
+    "other constants": (1.8, 3.0),
 }
 """For the product: on both sides of what it takes to match GEPA, where it does."""
-OPTIMIZERS = ("autoresearch", *RIVALS)
+CONFIRMING = {"autoresearch": product, tables.CONFIRMED: keep_then_confirm}
+OTHERS = RIVALS | {tables.PASTED: paste_checklist}
+OPTIMIZERS = (*CONFIRMING, *OTHERS)
 
 
 def caps_of(optimizer: str, name: str) -> tuple[float | None, ...]:
     """None stands for the default options."""
-    return (tables.RIVAL_DOLLARS,) if optimizer in RIVALS else (*CAPS.get(name, ()), None)
+    return (*CAPS.get(name, ()), None) if optimizer in CONFIRMING else (tables.rival_dollars(name),)
 
 
 def trial(optimizer: str, name: str, seed: int, cap: float | None) -> list[Json]:
-    if optimizer in RIVALS:
-        return simulate(RIVALS[optimizer], WORLDS[name], seed, max_cost=cap)
-    return simulate(product, WORLDS[name], seed, **({"max_cost": cap, **UNTIL_THE_CAP} if cap else {}))
+    if optimizer in OTHERS:
+        return simulate(OTHERS[optimizer], WORLDS[name], seed, max_cost=cap)
+    return simulate(CONFIRMING[optimizer], WORLDS[name], seed, **({"max_cost": cap, **UNTIL_THE_CAP} if cap else {}))
 
 
 def row(results: dict[tuple, list[Json]], name: str, seed: int) -> Json:
@@ -50,7 +56,7 @@ def row(results: dict[tuple, list[Json]], name: str, seed: int) -> Json:
 
 
 def main(
-    *, seeds: int = 200, worlds: tuple[str, ...] = tuple(WORLDS), jobs: int = 2, out: Path = Path("build/bench")
+    *, seeds: int = 30, worlds: tuple[str, ...] = tuple(WORLDS), jobs: int = 2, out: Path = Path("build/bench")
 ) -> None:
     """Print the tables, and draw the plot.
 

@@ -10,10 +10,11 @@ from typing import Any
 
 import gepa
 
-from autoresearch import runner
+from autoresearch import changelog, runner
 from autoresearch.config.options import RunOptions
-from autoresearch.core.errors import BudgetExhausted
+from autoresearch.core.errors import BudgetExhausted, RunStopped
 from autoresearch.core.events import Json
+from autoresearch.core.journal import find_run
 from autoresearch.core.patches import Refused
 from autoresearch.models.backend import Backend
 from autoresearch.models.caller import Caller
@@ -53,10 +54,15 @@ class Point:
     log: Json = field(default_factory=dict)
 
 
-def product(work: Work) -> list[Point]:
+def product(work: Work, kind: type[SkillJob] = SkillJob) -> list[Point]:
     start = work.loop.time()
-    job = SkillJob(work.options, work.checklist, work.inputs)
-    log = work.loop.run_until_complete(runner.execute(job, backend=work.backend)).changelog
+    job = kind(work.options, work.checklist, work.inputs)
+    try:
+        log = work.loop.run_until_complete(runner.execute(job, backend=work.backend)).changelog
+    except RunStopped as stop:
+        if stop.reason != "cap_too_small":
+            raise
+        log = changelog.load(find_run(job.home)) | {"applied": False}
     claimed = log["final_score"] if log["applied"] else log["initial_score"]
     return [Point(load_skill(work.options.skill).body, log["spent"], work.loop.time() - start, claimed, log)]
 

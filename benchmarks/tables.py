@@ -1,6 +1,7 @@
 """The comparison's tables and plot."""
 
 from collections.abc import Iterable
+from math import inf
 from pathlib import Path
 from statistics import fmean, stdev
 
@@ -9,27 +10,32 @@ import numpy as np
 from autoresearch.core.events import Json
 from benchmarks.worlds import WORLDS
 
-RIVAL_DOLLARS = 6
+CONFIRMED, PASTED = "keep everything, confirmed", "paste the checklist"
 RIVALS = ("GEPA", "specification", "keep everything")
+
+
+def rival_dollars(world: str) -> float:
+    return {"public": 10, "agent": 10, "obedient": 3}.get(world, 6)
 
 
 def mean(points: Iterable[Json], field: str) -> float:
     return fmean(point[field] for point in points)
 
 
-def at(rows: list[Json], rival: str, limit: float = RIVAL_DOLLARS, field: str = "dollars") -> list[Json]:
+def at(rows: list[Json], rival: str, limit: float = inf, field: str = "dollars") -> list[Json]:
     """What the rival had, for each seed, by this many dollars or minutes."""
     return [[point for point in row[rival] if point[field] <= limit][-1] for row in rows]
 
 
-def by_cap(rows: list[Json]) -> list[list[Json]]:
-    """The product's runs under each cap, and last those with the default options."""
-    return [list(runs) for runs in zip(*(row["autoresearch"] for row in rows), strict=True)]
+def by_cap(rows: list[Json], optimizer: str = "autoresearch") -> list[list[Json]]:
+    """Its runs under each cap, and last those with the default options."""
+    return [list(runs) for runs in zip(*(row[optimizer] for row in rows), strict=True)]
 
 
 def to_reach(rows: list[Json], score: float, field: str, whole: float) -> str:
     """The product's mean dollars or minutes at a mean score, between its caps, as a share of `whole`."""
-    curve = [(mean(runs, "true"), mean(runs, field)) for runs in by_cap(rows)[:-1]]
+    points = sorted(by_cap(rows), key=lambda runs: mean(runs, "dollars"))
+    curve = [(mean(runs, "true"), mean(runs, field)) for runs in points]
     first = next((index for index, (true, _) in enumerate(curve) if true >= score), None)
     if first is None:
         return "not reached"
@@ -38,19 +44,32 @@ def to_reach(rows: list[Json], score: float, field: str, whole: float) -> str:
     return f"{np.interp(score, *zip(*curve[first - 1 : first + 1], strict=True)) / whole:.2f}"
 
 
+def _reached(rows: list[Json], optimizer: str) -> list[str]:
+    return [f"{mean(runs, 'true'):.3f} (${mean(runs, 'dollars'):.2f})" for runs in by_cap(rows, optimizer)]
+
+
 def _scores(name: str, rows: list[Json]) -> list[str]:
-    ours, theirs = by_cap(rows), at(rows, "GEPA")
+    theirs, (*capped, defaults) = at(rows, "GEPA"), _reached(rows, "autoresearch")
     goal = mean(theirs, "true")
-    error = stdev(a["true"] - b["true"] for a, b in zip(ours[-2], theirs, strict=True)) / len(rows) ** 0.5
-    reached = [f"{mean(runs, 'true'):.3f} (${mean(runs, 'dollars'):.2f})" for runs in ours]
+    error = stdev(a["true"] - b["true"] for a, b in zip(by_cap(rows)[-1], theirs, strict=True)) / len(rows) ** 0.5
     return [
         f"{name} | {mean(theirs, 'start'):.3f}",
-        ", ".join(reached[:-1]),
-        reached[-1],
-        f"{mean(at(rows, 'GEPA', 2), 'true'):.3f} | {goal:.3f} ± {error:.3f}",
-        *(f"{mean(at(rows, rival), 'true'):.3f}" for rival in RIVALS[1:]),
-        to_reach(rows, goal, "dollars", RIVAL_DOLLARS),
+        ", ".join(capped),
+        defaults,
+        f"{goal:.3f} ± {error:.3f} (${rival_dollars(name)})",
+        f"{mean(at(rows, 'specification'), 'true'):.3f}",
+        to_reach(rows, goal, "dollars", rival_dollars(name)),
         to_reach(rows, goal, "minutes", mean(theirs, "minutes")),
+    ]
+
+
+def _controls(name: str, rows: list[Json]) -> list[str]:
+    kept = at(rows, "keep everything")
+    return [
+        name,
+        f"{mean(at(rows, PASTED), 'true'):.3f}",
+        f"{mean(kept, 'true'):.3f} (${mean(kept, 'dollars'):.2f})",
+        ", ".join(_reached(rows, CONFIRMED)),
     ]
 
 
@@ -66,7 +85,7 @@ def _claims(name: str, rows: list[Json]) -> list[str]:
         f"{len(applied) / len(runs):.0%}",
         f"{fmean(test['low'] <= test['true'] <= test['high'] for test in tested):.0%}" if tested else "–",
         f"{fmean(run['test']['gain'] - run['test']['true'] for run in applied):+.3f}" if applied else "–",
-        *(f"{fmean((p['claimed'] or p['true']) - p['true'] for p in at(rows, rival)):+.3f}" for rival in RIVALS[:2]),
+        *(f"{fmean((p['claimed'] or p['true']) - p['true'] for p in at(rows, rival)):+.3f}" for rival in RIVALS[:1]),
         useless(runs),
         useless(at(rows, "GEPA")),
     ]
@@ -89,17 +108,21 @@ def markdown(worlds: dict[str, list[Json]]) -> str:
     return "\n\n".join(
         [
             _table(
-                "World | Start | autoresearch, under caps | autoresearch, defaults | GEPA, $2 | GEPA, $6"
-                " | Specification, $6 | Keep everything | Dollars to match | Time to match",
+                "World | Start | autoresearch, under caps | autoresearch, defaults | GEPA | Simple rule"
+                " | Dollars to match | Time to match",
                 (_scores(*world) for world in helped.items()),
             ),
             _table(
+                "World | Paste the checklist | Keep everything | The same, confirmed: under caps, and defaults",
+                (_controls(*world) for world in helped.items()),
+            ),
+            _table(
                 "World | Applied | Interval holds the true gain | Claimed less true gain, applied runs"
-                " | GEPA: claimed less true | Specification: the same | Useless edits | GEPA: useless edits",
+                " | GEPA: claimed less true | Useless edits | GEPA: useless edits",
                 (_claims(*world) for world in helped.items()),
             ),
             _table(
-                "Runs that change the skill | autoresearch | GEPA | Specification | Keep everything",
+                "Runs that change the skill | autoresearch | GEPA | Simple rule | Keep everything",
                 (_changes(name, rows) for name, rows in worlds.items() if name not in helped),
             ),
             f"Results with a true gain of 0.08 to 0.12 that were confirmed: {sum(near)} of {len(near)}.",
@@ -113,7 +136,7 @@ def plot(world: str, rows: list[Json], path: Path) -> None:
     figure = Figure(figsize=(9, 3.6), layout="constrained")
     figure.suptitle(f"Simulated: the {world} world, mean of {len(rows)} seeds")
     for axes, field in zip(figure.subplots(1, 2, sharey=True), ("dollars", "minutes"), strict=True):
-        ours = by_cap(rows)[:-1]
+        ours = sorted(by_cap(rows), key=lambda runs: mean(runs, "dollars"))
         axes.plot(
             [mean(runs, field) for runs in ours], [mean(runs, "true") for runs in ours], "o-", label="autoresearch"
         )

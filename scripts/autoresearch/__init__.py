@@ -5,7 +5,10 @@ from importlib import import_module
 TYPE_CHECKING = False  # importing `typing` would slow the capture hook
 if TYPE_CHECKING:
     from autoresearch.config.options import EvalOptions, InitOptions, RunOptions, TriggerOptions
+    from autoresearch.config.options.library_options import LibraryOptions
     from autoresearch.core.errors import AutoresearchError, RunStopped
+    from autoresearch.library.rows import LibraryEvaluation
+    from autoresearch.library.survey import evaluate_all
     from autoresearch.library.triggering import check_triggers, tune_description
     from autoresearch.runner import Result, optimize
     from autoresearch.skill.drafting import draft
@@ -22,6 +25,8 @@ __all__ = [
     "InitOptions",
     "Input",
     "Item",
+    "LibraryEvaluation",
+    "LibraryOptions",
     "Result",
     "RunOptions",
     "RunStopped",
@@ -29,6 +34,7 @@ __all__ = [
     "check_triggers",
     "draft",
     "evaluate",
+    "evaluate_all",
     "optimize",
     "tune_description",
 ]
@@ -41,6 +47,9 @@ _HOMES = {
     "InitOptions": "config.options",
     "Input": "suite.inputs",
     "Item": "suite.checklist",
+    "LibraryEvaluation": "library.rows",
+    "LibraryOptions": "config.options.library_options",
+    "evaluate_all": "library.survey",
     "Result": "runner",
     "RunOptions": "config.options",
     "RunStopped": "core.errors",

@@ -26,6 +26,7 @@ from autoresearch.core.events import Attached, Finding, Finished, SearchEnded, S
 from autoresearch.core.files import keep_out_of_git, new_run_id
 from autoresearch.core.journal import FORMAT_VERSION, Journal, Observer, first, remember
 from autoresearch.core.locks import lock_home
+from autoresearch.core.phrases import say
 from autoresearch.core.protocol import Search
 from autoresearch.models.backend import Backend
 from autoresearch.models.caller import Caller, open_caller
@@ -136,7 +137,7 @@ async def execute(
         with lock_home(job.home):
             journal = _open(job, caller, observer, job.resumes or job.home / "runs" / new_run_id())
             caller.tell = journal.note
-            with _recording_stops(journal, caller.ledger):
+            with _recording_stops(journal, caller.ledger, job.lang):
                 for line in notes:
                     journal.note(line)
                 search = await job.search(journal, caller)
@@ -166,7 +167,7 @@ def _open(job: Job, caller: Caller, observer: Observer | None, folder: Path) -> 
 
 
 @contextmanager
-def _recording_stops(journal: Journal, ledger: Ledger) -> Iterator[None]:
+def _recording_stops(journal: Journal, ledger: Ledger, lang: str) -> Iterator[None]:
     def record(reason: str, message: str) -> None:
         with suppress(OSError):  # on a full disk, the first error is the one to show
             journal.emit(Stopped(reason=reason, message=message, spent=ledger.bill, cost=ledger.by_model()))
@@ -178,7 +179,7 @@ def _recording_stops(journal: Journal, ledger: Ledger) -> Iterator[None]:
         raise
     except OSError as error:
         record("error", str(error))
-        raise RunStopped(f"The run stopped: {error}.") from error
+        raise RunStopped(say(lang, "run_stopped", error=error)) from error
     except Exception as error:
         record(error.reason if isinstance(error, AutoresearchError) else "error", str(error))
         raise

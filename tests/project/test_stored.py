@@ -1,6 +1,7 @@
 """What users stored with a release opens, whole, in every later one. Never regenerate tests/stored."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -8,8 +9,10 @@ import pytest
 
 from autoresearch import AutoresearchError, RunOptions, changelog, optimize
 from autoresearch.capture import capture_input
+from autoresearch.cli.main import _call
 from autoresearch.config import settings
 from autoresearch.config.options import Settings
+from autoresearch.core.files import read_lines
 from autoresearch.core.journal import find_run
 from autoresearch.reporter import generate_report
 from autoresearch.skill import applying
@@ -18,6 +21,7 @@ from autoresearch.suite.inputs import load_inputs
 from support.model import SKILL, ScriptedBackend
 
 STORED = Path(__file__).parents[1] / "stored/v1"
+STORED_BILL = 0.01169
 
 
 @pytest.fixture
@@ -35,11 +39,32 @@ def test_the_journal_and_the_changelog_open(stored, tmp_path):
     assert (stored / "SKILL.md").read_text() == SKILL
 
 
-def test_an_unfinished_run_resumes(stored):
-    journal = find_run(stored / "evals") / "journal.jsonl"
-    journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:5]))
+def test_an_unfinished_run_says_what_starting_anew_costs_before_it_spends(stored):
+    run = find_run(stored / "evals")
+    (run / "journal.jsonl").write_text("".join((run / "journal.jsonl").read_text().splitlines(keepends=True)[:10]))
     (stored / "SKILL.md").write_text(SKILL)
-    assert optimize(RunOptions(skill=str(stored), resume=True), backend=ScriptedBackend()).summary["applied"]
+    recorded = {line["key"] for line in read_lines(run / "calls.jsonl")}
+    backend, warnings = ScriptedBackend(), []
+
+    def observer(event):
+        if found := re.search(r"Starting anew costs about \$([\d.]+) more", getattr(event, "text", "")):
+            warnings.append((len(backend.requests), float(found[1])))
+
+    log = optimize(RunOptions(skill=str(stored), resume=True), backend=backend, observer=observer).changelog
+    [(calls_before, dollars)] = warnings
+    assert log["applied"] and calls_before == 0 and log["spent"] - STORED_BILL <= dollars + 0.01
+    bought = [line["key"] for line in read_lines(run / "calls.jsonl") if "most" in line][len(recorded) :]
+    assert len(bought) == len(backend.requests) == 0
+    # The baseline's outputs are the same requests as then, and come from the ledger.
+    assert not recorded & set(bought) and not [key for key in bought if re.match("baseline/.*/execute", key)]
+
+
+def test_the_commands_open_a_stored_run(stored, tmp_path, capsys):
+    applied = (stored / "SKILL.md").read_text()
+    for command in (["report"], ["report", "--html", str(tmp_path / "page.html")], ["status"], ["undo"], ["apply"]):
+        assert _call([command[0], str(stored), *command[1:]]) == 0
+        assert ((stored / "SKILL.md").read_text() == applied) == (command != ["undo"])
+    assert "20270102-161524-417" in capsys.readouterr().out and "Say alpha." in (tmp_path / "page.html").read_text()
 
 
 def test_a_newer_journal_is_refused(stored):

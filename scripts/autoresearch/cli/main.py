@@ -9,9 +9,9 @@ from autoresearch.core.errors import AutoresearchError
 
 COMMANDS = {
     "run": ("run:run", "Optimize a skill."),
-    "eval": ("evaluate:evaluate", "Score a skill without changing it."),
+    "eval": ("evaluate:evaluate", "Score a skill, or a whole library, without changing it."),
     "trigger": ("trigger:trigger", "Tune a skill's description, so that it is used when it should be."),
-    "init": ("init:init", "Draft a checklist and inputs for a skill that has none."),
+    "init": ("init:init", "Draft a checklist and inputs for a skill, or add harder inputs."),
     "report": ("report:report", "Show a run's report, as Markdown or as a page."),
     "status": ("status:status", "List runs, with their progress and spend."),
     "stop": ("status:stop", "End a run cleanly."),

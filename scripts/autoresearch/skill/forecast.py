@@ -90,16 +90,14 @@ def check_cap(version: Version, suite: Suite, options: RunOptions, caller: Calle
         executor_for(version, suite, options, caller).dearest_call(version, suite.inputs[0]),
         caller.price(options.model_mutate).of(Usage(4 * body, longest)),
     )
-    refuse_small_cap(options, "a baseline, one trial and a confirmation", needed, samples * (1 + suite.needs_judge) + 2)
+    refuse_small_cap(
+        options, say(options.lang or "en", "run_least_work"), needed, samples * (1 + suite.needs_judge) + 2
+    )
 
 
 def refuse_small_cap(options: SkillOptions, work: str, dollars: float, calls: int) -> None:
+    lang = options.lang or "en"
     if dollars > options.max_cost:
-        raise AutoresearchError(
-            f"A cap of ${options.max_cost:g} cannot cover {work}. They need at least ${dollars + 0.005:.2f}: "
-            "raise --max-cost."
-        )
+        raise AutoresearchError(say(lang, "run_cannot_cover", cap=options.max_cost, work=work, dollars=dollars + 0.005))
     if options.max_calls and calls > options.max_calls:
-        raise AutoresearchError(
-            f"{options.max_calls} calls cannot cover {work}. They need at least {calls}: raise --max-calls."
-        )
+        raise AutoresearchError(say(lang, "run_calls_cannot_cover", limit=options.max_calls, work=work, calls=calls))

@@ -49,3 +49,11 @@ run_not_yours:
 stop_batches:
   en: The search stopped after as many batches as end overnight.
   ko: 하룻밤에 끝낼 수 있는 배치 수를 다 써서 탐색을 마쳤습니다.
+run_stopped: {en: "The run stopped: {error}.", ko: "실행이 멈췄습니다: {error}."}
+run_least_work: {en: "a baseline, one trial and a confirmation", ko: "시작 점수 측정, 시험 1회, 검증"}
+run_cannot_cover:
+  en: "A cap of ${cap:g} cannot cover {work}. They need at least ${dollars:.2f}: raise --max-cost."
+  ko: "비용 한도 ${cap:g}로는 모자랍니다({work}). 최소 ${dollars:.2f}가 필요하니 --max-cost를 올려 주세요."
+run_calls_cannot_cover:
+  en: "{limit} calls cannot cover {work}. They need at least {calls}: raise --max-calls."
+  ko: "호출 {limit}회로는 모자랍니다({work}). 최소 {calls}회가 필요하니 --max-calls를 올려 주세요."

@@ -31,6 +31,8 @@ from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
 
 BOLDNESS_IN_BATCHES = 1.6
+MINUTES_IN_BATCHES = 11 * 60
+"""At an hour a batch."""
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class Lab(Testbed):
         return in_a_row
 
     async def confirm(self, result: Version, score: float | None, gain: float) -> None:
-        """`score` and `gain` are the search's estimates."""
+        """`score` and `gain` are what the search found."""
         ended = last(self.journal.events, SearchEnded)
         tried = sum(bool(trial.samples) for trial in self.rounds)
         if ended and ended.stop_reason == "cost" and not self._kept and tried < USEFUL_ROUNDS:
@@ -112,6 +114,7 @@ class Lab(Testbed):
         samples = likely_samples(options, len(self.inputs), self.rounds_left)
         samples = min(samples, max(0, self.budget.left) / each / OVERHEAD) if each else samples
         minutes = ceil(OVERHEAD * samples / options.concurrency * seconds_a_sample / 60)
+        minutes = MINUTES_IN_BATCHES if self.batched else minutes
         self.say("run_likely", dollars=ledger.bill_replayed + OVERHEAD * samples * each, minutes=max(1, minutes))
 
     def _cap_too_small(self) -> RunStopped:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 from math import ceil
+from statistics import fmean
 
 import numpy as np
 
@@ -50,6 +51,13 @@ class PooledSearch:
     @property
     def best(self) -> Version:
         return self._version(self._pool.kept)
+
+    @property
+    def _measured(self) -> float | None:
+        """The mean of the outputs that had all the kept edits. Unlike the estimate, it owes nothing to the prior."""
+        kept = set(self._pool.kept)
+        scores = [sample.score for edits, sample in self._pool.runs if sample.verdicts and kept.issubset(edits)]
+        return fmean(scores) if len(scores) >= 3 or (scores and not kept) else None
 
     async def baseline(self) -> None:
         for sample in await self._lab.baseline(self._take(min(self._pace.baseline, len(self._lab.inputs)))):
@@ -106,7 +114,7 @@ class PooledSearch:
     async def measure(self, wave: Wave) -> list[Sample]:
         lab, pool = self._lab, self._pool
         on_trial = [entry.edit.description for entry in pool.live if entry.decision.status == "on_trial"]
-        lab.progress("target check" if wave.checks_target else "search", self._score, on_trial)
+        lab.progress("target check" if wave.checks_target else "search", self._measured, on_trial)
         runs = [(self._version(edits), entry) for edits, entry in wave.runs]
         samples = await lab.sampler.measure(f"wave/{len(self._history)}", runs)
         for (edits, _), sample in zip(wave.runs, samples, strict=True):
@@ -137,7 +145,7 @@ class PooledSearch:
             if entry.decision.status == "kept" and entry.decision.effect:
                 entry.score_before = self._score - entry.decision.effect["gain"]
             self._lab.journal.emit(entry.event(entry.decision, estimated=True))
-        await self._lab.confirm(self.best, self._score, self._gain)
+        await self._lab.confirm(self.best, self._measured, self._gain)
 
     async def _add_inputs(self) -> None:
         """With only a few inputs the mutator sees them all, and an edit that suits only those would look good."""
@@ -166,13 +174,9 @@ class PooledSearch:
         self._lab.journal.emit(Estimate(round_num=len(self._lab.rounds), score=self._score, low=low, high=high))
 
     def _target_in_sight(self) -> bool:
-        """The estimate is drawn toward the prior, so a run of high scores counts too."""
         if self._missed_target or self._options.dry_run or (self._lab.batched and self._pool.edits):
             return False
-        kept = set(self._pool.kept)
-        scores = [sample.score for edits, sample in self._pool.runs if sample.verdicts and kept.issubset(edits)]
-        seen = sum(scores) / len(scores) if len(scores) >= 3 or (scores and not kept) else 0
-        return self._holds > 0 or max(self._score, seen) >= self._options.target_score - 1e-9
+        return self._holds > 0 or max(self._score, self._measured or 0) >= self._options.target_score - 1e-9
 
     def _reason_to_settle(self) -> str | None:
         lab = self._lab

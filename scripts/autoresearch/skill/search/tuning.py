@@ -4,7 +4,7 @@ from math import inf
 from typing import NamedTuple
 
 USUAL_ITEMS = 8
-"""The gains below are for this many items or fewer. With more, each item weighs less, and so they shrink."""
+"""LEAST_UPSIDE is for this many items or fewer. With more, each item weighs less, and so it shrinks."""
 
 BASELINE_INPUTS = 4
 FEW_INPUTS, ENOUGH_INPUTS = 6, 12
@@ -40,7 +40,8 @@ IN_BATCHES = Pace(baseline=6, asks=3, versions=5, inputs=(7, 5, 3, 2, 1), waves=
 KEEP_ABOVE, REVERT_UNDER = 0.55, 0.4
 LEAST_UPSIDE = 0.002
 """An edit is also reverted if its expected gain is under this even with its losses counted as nothing."""
-LEAST_GAIN = 0.01
+LEAST_SHARE, USUAL_EDITS = 0.02, 20
+"""In the end an edit must bring this share of the whole gain, or less where more than this many are kept."""
 REQUIRED_HARM = -0.05
 """A fall in a required item's pass rate that counts."""
 
@@ -48,14 +49,9 @@ SETTLING_SHARE = 0.2
 """The cap must leave this share of all waves for after the last proposal."""
 MOST_SETTLING = 1
 """After the last proposal, at most this many waves run for each one that had a proposal."""
-SETTLED_LOSS = 0.004
-"""Trials end once wrong decisions are expected to cost less score than this."""
-PLATEAU_WAVES = 5
-PLATEAU_SHARE = 0.05
-"""Stop when that many waves have closed less than this share of the gap to 1.0."""
+SETTLED_LOSS, SETTLING_A_DOLLAR = 0.004, 0.1
+"""Trials end once wrong decisions are expected to cost less score than this, or than this for each dollar of a wave."""
+PLATEAU_WAVES, PLATEAU_SHARE, SCORE_A_DOLLAR = 6, 0.05, 0.015
+"""Stop when this many waves have closed less than this share of the gap to 1.0, or bought less score a dollar."""
 LEAST_CHECK, MOST_CHECK = 3, 4
 """Outputs in a check of the target."""
-LEAST_SHARE = 0.02
-USUAL_EDITS = 20
-SCORE_A_DOLLAR = 0.02
-SETTLING_A_DOLLAR = 0.1
