@@ -1,64 +1,111 @@
-"""How often the metric loop's rule keeps a change, in simulation. Run: python -m benchmarks.metric_noise"""
+"""How often whole metric runs keep a change, in simulation. Run: python -m benchmarks.metric_noise [RUNS]"""
 
 import random
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
 from autoresearch.stats import noise
 
-EXPERIMENTS_A_RUN = 10
+ROUNDS = 20
+Benchmark = Callable[[random.Random, float], float]
+"""One run's time, given the share of the original time that the code truly takes."""
 
 
 class Rates(NamedTuple):
     kept: float
+    """The share of runs that kept a change: the special one, if there is one."""
+    reported: float
+    """The share of runs whose final measurement showed a gain."""
     runs: float
+    """Of the benchmark, in an average round."""
 
 
-def bell(rng: random.Random) -> float:
-    return rng.gauss(0, 1)
+def normal(rng: random.Random, share: float) -> float:
+    return share * rng.gauss(1, 0.05)
 
 
-def spiky(rng: random.Random) -> float:
-    """Mostly quiet, with a slow run now and then, as wall times are. Its standard deviation is 1 as well."""
-    return (rng.lognormvariate(0, 1) - 1.649) / 2.161
+def long_tailed(rng: random.Random, share: float) -> float:
+    """Mostly quiet, with a slow run now and then, as wall times are. Its standard deviation is 5% as well."""
+    return share * (1 + 0.05 * (rng.lognormvariate(0, 1) - 1.649) / 2.161)
 
 
-def simulate(
-    gain: float, spread: float, experiments: int, less_code: bool = False, shape: Callable[..., float] = bell
-) -> Rates:
-    """Each change lowers a time by the share `gain`. The noise is learnt anew after a keep, or after ten changes."""
-    rng = random.Random(0)
+def rounded(level: float, deviation: float) -> Benchmark:
+    return lambda rng, share: round(rng.gauss(level * share, deviation))
 
-    def run(time: float) -> float:
-        return -time * (1 + spread * shape(rng))
 
-    kept = runs = 0
-    known = None
-    for number in range(experiments):
-        if known is None or number % EXPERIMENTS_A_RUN == 0:
-            baseline: list[float] = []
-            while not noise.enough_for_baseline(baseline):
-                baseline.append(run(1))
-            known = noise.Noise((tuple(baseline),))
+def exact(rng: random.Random, share: float) -> float:
+    return share
+
+
+def simulate(benchmark: Benchmark, gain: float, count: int, less_code: bool = False) -> Rates:
+    """Every edit does nothing, but that with a `gain` or `less_code` one at a random round is special."""
+    rng, special = random.Random(0), bool(gain or less_code)
+    results = [
+        _one_run(rng, benchmark, rng.randrange(ROUNDS) if special else None, gain, less_code) for _ in range(count)
+    ]
+    return Rates(*(sum(column) / count for column in zip(*results, strict=True)))
+
+
+def _one_run(rng: random.Random, benchmark: Benchmark, special: int | None, gain: float, less_code: bool) -> Rates:
+    def score(share: float) -> float:
+        return -benchmark(rng, share)
+
+    baseline: list[float] = []
+    while not noise.enough_for_baseline(baseline):
+        baseline.append(score(1))
+    known, accepted, kept, runs = noise.Noise((tuple(baseline),)), 1.0, [], 0
+    for number in range(ROUNDS):
+        share, shorter = (accepted * (1 - gain), less_code) if number == special else (accepted, False)
         old, new = [], []
-        verdict = noise.screen(known, run(1 - gain), 0, less_code)
+        verdict = noise.screen(known, score(share), 0, shorter)
         while verdict is None:
-            old.append(run(1))
-            new.append(run(1 - gain))
-            verdict = noise.confirm(known, old, new, 0, less_code)
-        keeps = verdict in ("better", "simpler")
-        known = None if keeps else noise.after(known, old, new, kept=False)
-        kept += keeps
-        runs += 1 + 2 * len(new)
-    return Rates(kept / experiments, runs / experiments)
+            old.append(score(accepted))
+            new.append(score(share))
+            verdict = noise.confirm(known, old, new, 0, shorter)
+        if keeps := verdict in ("better", "simpler"):
+            accepted = share
+            kept.append(number)
+        known, runs = noise.after(known, old, new, keeps), runs + 1 + 2 * len(new)
+        if number % 5 == 4 and known.deviation:  # the loop follows drift in this way
+            known = known.plus([score(accepted), score(accepted)])
+    old, new = [], []
+    while kept and not noise.enough_for_report(known, old, new):
+        old.append(score(1))
+        new.append(score(accepted))
+    final = noise.difference(old, new) if kept else None
+    reported = bool(final and final.gain > final.margin(0.975))
+    return Rates(bool(kept) if special is None else special in kept, reported, runs / ROUNDS)
+
+
+BENCHMARKS = {
+    "5%, normal": normal,
+    "5%, long-tailed": long_tailed,
+    "10 ± 0.4, whole numbers": rounded(10, 0.4),
+    "10.3 ± 0.4, whole numbers": rounded(10.3, 0.4),
+    "10.5 ± 0.2, whole numbers": rounded(10.5, 0.2),
+    "20 ± 1, whole numbers": rounded(20, 1),
+    "None": exact,
+}
+
+
+def main(count: int = 2000) -> None:
+    print("| Noise | Useless edits: keeps one | reports a gain | runs a round | A true 15%: kept | reported |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, benchmark in BENCHMARKS.items():
+        idle, real = simulate(benchmark, 0, count), simulate(benchmark, 0.15, count)
+        cells = (
+            f"{idle.kept:.1%}",
+            f"{idle.reported:.1%}",
+            f"{idle.runs:.1f}",
+            f"{real.kept:.1%}",
+            f"{real.reported:.1%}",
+        )
+        print(f"| {name} | {' | '.join(cells)} |")
+    for gain, less_code in ((0.05, False), (0.1, False), (0, True), (-0.05, True)):
+        kept = simulate(normal, gain, count, less_code).kept
+        print(f"With 5% normal noise, a gain of {gain:.0%}{' with less code' * less_code} is kept in {kept:.0%}.")
 
 
 if __name__ == "__main__":
-    print("| Noise | True gain | Kept | Runs an experiment |\n|---|--:|--:|--:|")
-    cases = [("5%, normal", 0.05, bell, gain, False) for gain in (0, 0.05, 0.1, 0.15)]
-    cases += [("5%, long-tailed", 0.05, spiky, gain, False) for gain in (0, 0.15)]
-    cases += [("5%, normal; less code", 0.05, bell, gain, True) for gain in (0, -0.05, -0.1)]
-    cases += [("none", 0, bell, gain, False) for gain in (0, 0.001)]
-    for name, spread, shape, gain, less_code in cases:
-        rates = simulate(gain, spread, 20_000, less_code, shape)
-        print(f"| {name} | {gain:.1%} | {rates.kept:.1%} | {rates.runs:.1f} |")
+    main(*map(int, sys.argv[1:]))

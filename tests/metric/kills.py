@@ -15,7 +15,7 @@ STEPS = [
     "echo spoiled >> bench.sh; rm -f notes.txt",
     cost(80),
 ]
-EVENTS = 28
+EVENTS = 30
 STATUSES = ["keep", "keep", "discard", "crash", "discard", "keep"]
 
 

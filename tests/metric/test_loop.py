@@ -27,7 +27,7 @@ def test_every_verdict_and_its_records(toy):
         "true",
         cost(95),
         cost("nan"),
-        append("echo METRIC ms=1; exit 3"),
+        append("echo METRIC m''s=1; exit 3"),
         [append("exit 1"), UNDO + cost(85)],
         [append("exit 1"), *(append(f"# repair {n}") for n in range(1, 5))],
         [cost(13), cost(14), cost(70)],
@@ -35,20 +35,19 @@ def test_every_verdict_and_its_records(toy):
         cost(1) + "; echo x > elsewhere",
         cost(1) + "; echo 'exit 0' > .auto/checks.sh",
         "echo A=1 > src/other.sh",
-        cost(1) + "; exit 7",
     ]
     log = toy.run(steps, guard='! grep -q "COST=1[34]" src/*lib.sh', goal="더 빠르게")
     assert verdicts(log) == [
         *[("keep", "better"), ("discard", "worse"), ("no-op", "no_change"), ("no-op", "repeat")],
         *[("crash", "metric_error"), ("crash", "failed"), ("keep", "better"), ("crash", "failed")],
         *[("checks_failed", "checks_failed"), ("keep", "better"), ("discard", "out_of_scope")],
-        *[("discard", "protected"), ("keep", "simpler"), ("blocked", "agent_failed")],
+        *[("discard", "protected"), ("keep", "simpler")],
     ]
     logs, session = toy.logs(), toy.experiment.session
     assert {"run-8-fix3.log", "run-9-fix1.log"} <= logs
-    assert not {"run-8-fix4-agent.log", "run-9-fix2-agent.log", "run-11.log", "run-12.log", "run-1-confirm1.log"} & logs
+    assert not {"run-8-fix4-agent.log", "run-9-fix2-agent.log", "run-11.log", "run-12.log", "run-2-confirm1.log"} & logs
     assert not (session.folder / "elsewhere").exists() and not session.path("checks").exists()
-    assert sum(subject.startswith("experiment:") for subject in toy.subjects()) == 13
+    assert sum(subject.startswith("experiment:") for subject in toy.subjects()) == 12
 
     table = rows(log["results_tsv"])
     assert [table[1][name] for name in ("metric", "delta", "guard", "move")] == ["90", "-10", "pass", "switch"]
@@ -61,7 +60,7 @@ def test_every_verdict_and_its_records(toy):
     assert [table[n]["move"] for n in (0, 2, 13)] == ["baseline", "follow", "simplify"]
     header, *runs = records(session.path("log"))
     assert (header["type"], header["metricName"], header["bestDirection"]) == ("config", "ms", "lower")
-    assert [run["run"] for run in runs] == list(range(1, 16))
+    assert [run["run"] for run in runs] == list(range(1, 15))
     assert {run["status"] for run in runs} == {"keep", "discard", "crash", "checks_failed"}
     assert (runs[1]["asi"], runs[1]["files"], runs[1]["metrics"]) == (
         {"hypothesis": "less work"},
@@ -109,9 +108,9 @@ def test_a_broken_dependency_blocks_and_the_run_can_go_on(toy):
     broken = toy.outside / "broken"
     toy.commit({"bench.sh": f"[ ! -e {broken} ] || exit 9\n{BENCH}"})
     with pytest.raises(RunStopped, match="blocked. Without the change too"):
-        toy.run([f"touch {broken}; {cost(90)}", cost(90), cost(90)])
+        toy.run([f"touch {broken}; {cost(90)}", cost(90), cost(90), cost(80)], max_iterations=2)
     broken.unlink()
-    assert [status for status, _ in verdicts(toy.execute(resume=True))] == ["blocked", "blocked", "keep"]
+    assert [status for status, _ in verdicts(toy.execute(resume=True))] == ["blocked", "blocked", "keep", "keep"]
 
 
 def test_an_agent_may_commit_change_branch_and_write_notes(toy):
@@ -205,7 +204,7 @@ def test_over_the_messages_api_a_crash_is_repaired_and_the_cap_ends_the_search(t
     assert "unexpected EOF" in server.requests[1]["messages"][0]["content"]
 
 
-def test_missing_files_are_brought_and_an_install_of_the_checkout_is_overridden(toy):
+def test_missing_files_are_brought_and_an_install_of_the_checkout_is_overridden(toy, mount):
     bench = "import helper, pkg\nprint('ms:', pkg.COST + len(open('data/rows.txt').read()))\n"
     toy.commit({"src/pkg/__init__.py": "COST = 50\n", "bench.py": bench, ".gitignore": "data/\nenv/\n"})
     toy.write({"helper.py": "", "data/rows.txt": "12345", "unrelated.txt": ""})
@@ -213,14 +212,15 @@ def test_missing_files_are_brought_and_an_install_of_the_checkout_is_overridden(
     steps = [f"echo 'COST = {value}' > src/pkg/__init__.py" for value in (40, 45, 30)]
     pth = next(toy.root.glob("env/lib/*/site-packages")) / "editable.pth"
     pth.write_text(f"import sys; sys.path.append({ascii(str(toy.root / 'src'))})\n")
-    log = toy.run(steps, command="env/bin/python bench.py")
+    log = toy.run(steps, command="env/bin/python bench.py", no_mount=not mount)
     assert [entry["metric"] for entry in log["rounds"]] == [45, 50, 35]
-    assert (toy.experiment.root / "env").is_symlink() and not (toy.experiment.root / "unrelated.txt").exists()
+    assert (toy.experiment.root / "env/pyvenv.cfg").is_file() and not (toy.experiment.root / "unrelated.txt").exists()
 
 
-def test_a_benchmark_that_reads_the_checkout_is_refused(toy):
-    with pytest.raises(AutoresearchError, match="does not run the worktree's code.*--in-place"):
-        toy.run([cost(90)], command=f"cd '{toy.root}' && bash bench.sh")
+def test_a_benchmark_that_reads_other_code_is_refused(toy):
+    (toy.outside / "installed.sh").write_text("echo METRIC ms=5")
+    with pytest.raises(AutoresearchError, match="does not run the workspace's code"):
+        toy.run([cost(90)], command=f"bash {toy.outside}/installed.sh")
 
 
 @pytest.mark.parametrize(
@@ -235,7 +235,8 @@ def test_a_benchmark_that_reads_the_checkout_is_refused(toy):
         ({"metric": "a b"}, "--metric: give the name alone"),
         ({"tag": "a b"}, "Try 'a-b'"),
         ({"guard": "false"}, "the checks exited with status 1"),
-        ({"link": ["absent"]}, "no absent in the checkout"),
+        ({"bring": ["absent"]}, "no absent in the checkout"),
+        ({"share": ["src"]}, "git tracks files in src"),
         ({"resume": True, "tag": None}, "no unfinished run"),
     ],
 )

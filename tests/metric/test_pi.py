@@ -37,7 +37,7 @@ def test_a_session_goes_on_in_place(toy, layout):
         (toy.root / names["hooks"] / f"{stage}.sh").chmod(0o755)
     written_by_pi = (toy.root / names["log"]).read_bytes()
 
-    log = toy.execute(agent=toy.agent({3: cost(13), 4: cost(90)}))
+    log = toy.execute(agent=toy.agent({3: cost(13), 4: cost(90)}), in_place=True)
     assert verdicts(log) == [("checks_failed", "checks_failed"), ("keep", "better")]
     assert (toy.git("branch", "--show-current"), (toy.root / LIB).read_text()) == ("autoresearch/faster", "COST=90\n")
     assert (toy.root / ".auto").exists() == (layout == 0)
@@ -57,16 +57,40 @@ def test_a_session_goes_on_in_place(toy, layout):
 
 
 def test_twenty_more_than_are_logged_and_a_new_metric_starts_a_segment(toy):
-    names = begin_in_pi(toy, 0)
+    begin_in_pi(toy, 0)
     assert toy.execute(agent="true", attended=True)["max_iterations"] == 22
     toy.execute(metric="rss_mb", direction="lower", max_iterations=1)
-    history = History(toy.root / names["log"])
+    history = History(toy.experiment.session.path("log"))
     assert (history.segment.metricName, history.baseline, len(history.entries)) == ("rss_mb", 41, 2)
+
+
+def test_without_in_place_a_session_goes_on_in_a_workspace(toy):
+    begin_in_pi(toy, 0)
+    before = toy.state()
+    log = toy.execute(agent=toy.agent({3: cost(90), 4: cost(80)}), max_iterations=3)
+    assert (log["branch"], log["initial_score"], log["final_score"]) == ("autoresearch/faster-2", 100, 90)
+    assert "| 1 | – | 95 | keep: better | Trim |" in toy.result.report_path.read_text()
+    assert toy.execute(max_iterations=4)["branch"] == "autoresearch/faster-2"
+    assert [row["metric"] for row in rows(log["results_tsv"])] == ["100", "95", "", "90", "80"]
+    assert toy.state() == before
+
+
+def test_a_new_job_beside_a_finished_log_leaves_main_alone(toy, in_place):
+    begin_in_pi(toy, 0)
+    (toy.root / ".auto/checks.sh").unlink()
+    toy.git("switch", "-qC", "main")
+    toy.write({"README": "unfinished\n"})
+    before, main = toy.state(), toy.git("rev-parse", "main")
+    log = toy.run([cost(90)], tag=None, in_place=in_place)
+    assert log["branch"].startswith("autoresearch/") and (log["initial_score"], log["final_score"]) == (95, 90)
+    assert toy.git("rev-parse", "main") == main and (toy.state() == before) != in_place
 
 
 def test_a_session_of_pi_alone_can_be_finalized(toy):
     begin_in_pi(toy, 1)
-    (review,) = json.loads(cli("metric", "finalize", "--json", cwd=toy.root).stdout)["branches"]
+    done = cli("metric", "finalize", "--json", cwd=toy.root)
+    assert done.returncode == 0, done.stderr
+    (review,) = json.loads(done.stdout)["branches"]
     assert (review["branch"], review["alone"]["gain"], review["guard"]) == (
         "autoresearch/faster-review/01-trim",
         5,

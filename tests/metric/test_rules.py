@@ -13,7 +13,7 @@ from autoresearch.metric.pi.history import Iteration
 from autoresearch.metric.propose import moves
 from autoresearch.metric.workspace.scope import Scope
 from autoresearch.stats import noise
-from benchmarks.metric_noise import simulate
+from benchmarks.metric_noise import BENCHMARKS, exact, normal, simulate
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 names = st.text("abz_µ.0한", min_size=1, max_size=8).map("m{}".format)
@@ -67,16 +67,20 @@ def test_names_that_look_alike_are_alike():
     assert read_metrics(unicodedata.normalize("NFD", "METRIC 시간_μs=3"), "시간_µs") == {"시간_µs": 3}
 
 
-def test_noise_rarely_wins_and_a_real_gain_usually_does():
-    assert simulate(gain=0, spread=0.05, experiments=2000).kept <= 0.05
-    assert simulate(gain=0.15, spread=0.05, experiments=2000).kept >= 0.9
-    assert simulate(gain=0.001, spread=0, experiments=50) == (1, 1)
-    assert simulate(gain=0, spread=0, experiments=50) == (0, 1)
+@pytest.mark.parametrize("name", BENCHMARKS)
+def test_whole_runs_of_useless_edits_rarely_keep_one_and_a_real_gain_is_usually_kept(name):
+    idle = simulate(BENCHMARKS[name], gain=0, count=300)
+    assert idle.kept <= 0.05 and idle.reported <= 0.01
+    assert simulate(BENCHMARKS[name], gain=0.15, count=300).kept >= 0.9
+
+
+def test_without_noise_the_least_gain_is_kept():
+    assert simulate(exact, gain=0.001, count=5)[:2] == (1, 1)
 
 
 def test_less_code_is_kept_for_a_tie_and_not_for_a_loss():
-    assert simulate(gain=0, spread=0.05, experiments=500, less_code=True).kept > 0.6
-    assert simulate(gain=-0.15, spread=0.05, experiments=500, less_code=True).kept < 0.01
+    assert simulate(normal, gain=0, count=200, less_code=True).kept > 0.6
+    assert simulate(normal, gain=-0.15, count=200, less_code=True).kept < 0.01
     assert noise.screen(noise.Noise(((0.1,) * 3,)), 0.0999, 1, less_code=True) == "worse"
     assert moves.has_less_code("--- a\n+++ b\n-x = 1\n-y = 2\n+x = 3") and not moves.has_less_code("-# why\n-\n")
 

@@ -47,14 +47,25 @@ def killer(toy, phase):
     )
 
 
-@pytest.mark.parametrize("phase", ["run-0", "run-2-agent", "run-2", "run-3-fix1-agent", "run-5-checks1", "final-1"])
+@pytest.mark.parametrize(
+    ("phase", "in_place"),
+    [
+        ("run-0", True),
+        ("run-2-agent", False),
+        ("run-2", True),
+        ("run-3-fix1-agent", True),
+        ("run-4-agent", False),
+        ("run-5-checks1", True),
+        ("final-1", False),
+    ],
+)
 def test_a_kill_at_each_phase(toy, in_place, phase):
     script = toy.outside / "kill.sh"
     script.write_text(killer(toy, phase), "utf-8")
     toy.commit({"bench.sh": f". {script}\n{BENCH}"})
     toy.leave_work_unfinished()
     agent = f"{toy.agent(kills.STEPS)}; . {script}"
-    flags = toy.flags(None, agent=agent, max_iterations=5, guard=f". {script}", in_place=in_place)
+    flags = toy.flags(None, agent=agent, max_iterations=5, guard=f". {script}", in_place=in_place, no_mount=True)
     assert cli(*flags, cwd=toy.root).returncode == -signal.SIGKILL
     toy.execute(resume=True)
     kills.check(toy, toy.result.summary, in_place)
@@ -68,9 +79,8 @@ def test_the_locks_of_an_agents_git_that_died_with_us_do_not_block_the_resume(to
         f"{toy.agent(kills.STEPS)}; [ -e {once} ] || {{ touch {once}; {locks}; sleep 0.2; kill -9 $PPID; sleep 9; }}"
     )
     toy.leave_work_unfinished()
-    flags = toy.flags(None, agent=agent, max_iterations=5, in_place=in_place)
+    flags = toy.flags(None, agent=agent, max_iterations=5, in_place=in_place, no_mount=True)
     assert cli(*flags, cwd=toy.root).returncode == -signal.SIGKILL
-    wait_for(lambda: list(toy.root.glob(".git/autoresearch/t/logs/.killed")))
     toy.execute(resume=True)
     kills.check(toy, toy.result.summary, in_place)
 
@@ -137,20 +147,19 @@ def test_stopping_ends_the_agent_and_later_edits_are_the_users(toy, how):
     process.send_signal(how)
     assert process.wait() == (130 if how == signal.SIGTERM else -how)
     wait_for(lambda: is_gone(int(pid.read_text())))
-    if how == signal.SIGKILL:
-        wait_for((toy.root / ".git/autoresearch/t/logs/.killed").exists)
-        time.sleep(0.05)  # file times move in ticks
     toy.write({"README": "edited after the stop\n"})
     log = toy.execute(resume=True, agent=toy.agent([cost(90)]))
     assert (log["initial_score"], log["final_score"]) == (100, 90)
     assert (toy.root / "README").read_text() == "edited after the stop\n"
 
 
-def test_in_place_an_edit_to_a_file_under_experiment_is_set_aside(toy):
-    toy.commit({"bench.sh": BENCH + f'[ $COST != 120 ] || echo "# my edit" >> "{LIB}"\n'})
-    toy.run([cost(120)], in_place=True)
-    assert (toy.root / LIB).read_text() == "COST=100\n"
-    assert "# my edit" in next(toy.experiment.home.glob(f"rescued/*/{LIB}")).read_text()
+def test_in_place_a_change_to_a_file_that_the_user_edits_meanwhile_is_not_kept(toy):
+    def edit(event):
+        if event.stored_as == "progress" and event.phase == "measuring":
+            toy.write({LIB: "COST=100\n# my edit\n"})
+
+    assert verdicts(toy.execute(edit, **toy.options([cost(90)], in_place=True))) == [("no-op", "edited_meanwhile")]
+    assert (toy.root / LIB).read_text() == "COST=100\n# my edit\n"
 
 
 def test_in_place_an_edit_between_rounds_stays_and_is_not_credited_to_an_experiment(toy):
@@ -216,7 +225,7 @@ def test_secrets_reach_no_command_unless_passed(toy, monkeypatch):
 
 def test_a_time_out_ends_the_whole_tree(toy):
     pids = toy.outside / "pids"
-    hang = f"echo METRIC ms=1; sleep 100 & echo $! > {pids}; set -m; (sleep 100 & echo $! >> {pids}); sleep 100"
+    hang = f"echo METRIC m''s=1; sleep 100 & echo $! > {pids}; set -m; (sleep 100 & echo $! >> {pids}); sleep 100"
     assert verdicts(toy.run([append(hang)], timeout=1.5)) == [("crash", "timeout")]
     for pid in pids.read_text().split():
         wait_for(lambda pid=pid: is_gone(int(pid)))

@@ -4,6 +4,7 @@ import asyncio
 import csv
 import json
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from autoresearch.metric.metric_job import MetricJob
 
 LIB = "src/빠른 lib.sh"
 BENCH = f'. "./{LIB}" || exit 1\necho "METRIC ms=$COST"\necho "rss_mb: 41"\n'
+CAN_MOUNT = bool(shutil.which("bwrap")) and not subprocess.call(["bwrap", "--dev-bind", "/", "/", "true"])
 
 
 def cost(value):
@@ -58,14 +60,38 @@ class Toy:
         self.before = self.state()
 
     def state(self):
-        files = {
-            path: path.read_bytes() for path in self.root.rglob("*") if path.is_file() and ".git" not in path.parts
+        """Every byte, mode, link and folder of the checkout, and of .git all but our records, branches and objects."""
+        ours = (
+            ".git/autoresearch",
+            ".git/objects",
+            ".git/refs/heads/autoresearch",
+            ".git/logs/refs/heads/autoresearch",
+        )
+        return {
+            name: (path.lstat().st_mode, path.readlink() if path.is_symlink() else path.is_file() and path.read_bytes())
+            for path in self.root.rglob("*")
+            if not (name := str(path.relative_to(self.root))).startswith(ours)
         }
-        return files, [(self.root / ".git" / name).read_bytes() for name in ("index", "HEAD", "refs/heads/main")]
+
+    def rescued(self):
+        folder = self.root / ".git/autoresearch/t/rescued"
+        return {
+            "/".join(path.relative_to(folder).parts[1:]): path.read_text()
+            for path in folder.rglob("*")
+            if path.is_file()
+        }
+
+    def in_a_clone(self, command, branch="autoresearch/t"):
+        """What the command prints in a clean checkout of the branch."""
+        clone = self.outside / "clone"
+        self.git("clone", "-q", "-b", branch, str(self.root), str(clone))
+        return subprocess.run(["bash", "-c", command], cwd=clone, capture_output=True, text=True, check=True).stdout
 
     def check_work_survived(self, in_place):
         assert self.git("show", "stash@{0}:README") == "stashed"
-        assert "notes.txt" not in self.git("log", "--branches", "--name-only", "--format=")
+        assert not {"notes.txt", "src/새 파일.sh"} & {
+            *self.git("log", "--branches", "--name-only", "--format=").split("\n")
+        }
         if not in_place:
             assert self.state() == self.before
             return

@@ -22,6 +22,8 @@ class MetricBaseline(Finding, stored_as="metric_baseline"):
     noise: float
     start_commit: str
     first_iteration: int
+    earlier_rounds: list[Json] = field(default_factory=list)
+    """The experiment's iterations before this run."""
 
 
 class MetricRound(Round, stored_as="metric_round"):
@@ -46,6 +48,8 @@ class MetricRound(Round, stored_as="metric_round"):
     old_scores: list[float] = field(default_factory=list)
     new_scores: list[float] = field(default_factory=list)
     """Of the interleaved runs without and with the change, signed so that more is better."""
+    log_tail: str = ""
+    """The end of the output that failed."""
 
 
 class NoiseMeasured(Event, stored_as="noise"):
@@ -64,6 +68,12 @@ class TrendFound(Finding, stored_as="trend"):
     trend: Json
 
 
+class BestSoFar(Finding, stored_as="metric_best"):
+    best_commit: str
+    diff: str
+    """Of all that the experiment has kept."""
+
+
 class Remeasured(Finding, stored_as="confirmed"):
     initial_score: float | None = None
     final_score: float
@@ -73,6 +83,7 @@ class Remeasured(Finding, stored_as="confirmed"):
     best_commit: str
     kept_files: list[str]
     diff: str
+    final_guard: str = "na"
 
     def fields(self) -> Json:
         """With nothing kept, the baseline's score stands."""

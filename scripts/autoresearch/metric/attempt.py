@@ -6,22 +6,23 @@ from pathlib import Path
 
 from autoresearch.core.errors import BudgetExhausted
 from autoresearch.core.metric_events import MetricRound
+from autoresearch.core.templating import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.metric.bench import Bench
 from autoresearch.metric.measure.benchmark import Measurement
+from autoresearch.metric.measure.parsing import adds_metric_line
 from autoresearch.metric.measure.referee import Pairs
-from autoresearch.metric.pi.history import Iteration
 from autoresearch.metric.propose.assignment import Assignment, Proposal, Proposer
 from autoresearch.metric.propose.moves import Move, has_less_code
-from autoresearch.metric.workspace.scope import Scope
-from autoresearch.metric.workspace.worktree import Change
+from autoresearch.metric.workspace.committer import Change
+from autoresearch.models.backend import Refusal
 from autoresearch.stats import noise
 
 REPAIRS = 3
 DIFF_LENGTH = 20_000
 REASONS = {
     "keep": ("better", "simpler"),
-    "discard": ("worse", "no_gain", "out_of_scope", "protected"),
+    "discard": ("worse", "no_gain", "out_of_scope", "protected", "prints_metric"),
     "crash": ("failed", "timeout", "log_limit", "metric_error"),
     "checks_failed": ("checks_failed",),
     "no-op": ("no_change", "repeat", "bad_edit", "edited_meanwhile"),
@@ -56,9 +57,9 @@ class Evidence:
     seconds: float = 0
 
 
-def objection(proposal: Proposal, scope: Scope, earlier: list[Iteration]) -> Evidence | None:
+def objection(proposal: Proposal, assignment: Assignment) -> Evidence | None:
     """Why a proposal is not even measured."""
-    change = proposal.change
+    change, scope, metric = proposal.change, assignment.plan.scope, assignment.plan.options.metric
     if proposal.problem:
         return Evidence(proposal.problem, proposal.detail)
     touched = (*change.paths, *change.undone)
@@ -68,8 +69,12 @@ def objection(proposal: Proposal, scope: Scope, earlier: list[Iteration]) -> Evi
         return Evidence("out_of_scope", ", ".join(outside))
     if not change.paths:
         return Evidence("no_change")
-    if same := [entry for entry in earlier if entry.tree == change.tree and entry.result != "blocked"]:
-        return Evidence("repeat", f"The same as iteration {same[0].iteration}.")
+    if metric and adds_metric_line(change.diff, metric):
+        return Evidence("prints_metric")
+    if same := [
+        entry for entry in assignment.history.entries if entry.tree == change.tree and entry.result != "blocked"
+    ]:
+        return Evidence("repeat", say(assignment.plan.experiment.lang, "metric_same_as", iteration=same[0].iteration))
     return None
 
 
@@ -83,17 +88,20 @@ async def examine(attempt: Attempt, bench: Bench, proposer: Proposer) -> Evidenc
         crashes, failed_checks = crashes + crashed, failed_checks + (not crashed)
         failure = f"{evidence.detail}\n{evidence.output}"
         assignment = replace(assignment, fix=assignment.fix + 1, failure=failure, last_diff=change.diff)
-        if crashed and crashes == 2 and (blocked := await _blocked(bench, change, assignment.name)):
+        assignment = replace(assignment, commit=change.commit, repairs=attempt.proposal.description)
+        if crashed and crashes == 2 and (blocked := await _blocked(bench, assignment.name)):
             evidence = blocked
             break
         may_repair = crashes <= REPAIRS if crashed else failed_checks == 1
         repair = await _repair(proposer, assignment, change) if may_repair else None
         if not repair:
             if crashed and crashes == 1:
-                evidence = await _blocked(bench, change, assignment.name) or evidence
+                evidence = await _blocked(bench, assignment.name) or evidence
             break
         change = repair.change
         evidence = await _measure(replace(attempt, assignment=assignment, proposal=repair), bench)
+    if STATUS_OF[evidence.reason] == "keep" and bench.workspace.branch.is_overtaken(change.paths):
+        evidence = replace(evidence, reason="edited_meanwhile")
     return replace(evidence, change=change, seconds=time.monotonic() - attempt.started)
 
 
@@ -126,6 +134,7 @@ def decide(attempt: Attempt, evidence: Evidence) -> MetricRound:
         runs=bool(evidence.log) + len(pairs.old) + len(pairs.new),
         seconds=round(evidence.seconds, 3),
         log=str(evidence.log or ""),
+        log_tail=evidence.output,
         old_scores=pairs.old,
         new_scores=pairs.new,
     )
@@ -134,45 +143,46 @@ def decide(attempt: Attempt, evidence: Evidence) -> MetricRound:
 async def _repair(proposer: Proposer, assignment: Assignment, failed: Change) -> Proposal | None:
     try:
         repair = await proposer.propose(assignment)
-    except BudgetExhausted:
+    except (BudgetExhausted, Refusal):
         return None
     return repair if repair.change.paths and (repair.change.tree != failed.tree or repair.change.undone) else None
 
 
-async def _blocked(bench: Bench, change: Change, name: str) -> Evidence | None:
+async def _blocked(bench: Bench, name: str) -> Evidence | None:
     """If the accepted code fails too, the fault lies outside the change."""
-    run = await bench.referee.measure_at(bench.workspace.accepted, change.paths, f"{name}-old")
-    return _broken(run) if run.value is None else None
+    run = await bench.benchmark.measure(bench.workspace.branch.accepted, f"{name}-old")
+    return _broken(run, bench) if run.value is None else None
 
 
 async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
     assignment, change, known = attempt.assignment, attempt.proposal.change, attempt.known
-    if refused := objection(attempt.proposal, assignment.plan.scope, assignment.history.entries):
+    if refused := objection(attempt.proposal, assignment):
         return refused
     benchmark, name = bench.benchmark, assignment.name
     min_delta, less_code = assignment.plan.options.min_delta, has_less_code(change.diff)
-    first = await benchmark.measure(name)
+    first = await benchmark.measure(change.commit, name)
     if first.value is None:
-        return _crash(first)
+        return _crash(first, bench)
     verdict = noise.screen(known, first.value * benchmark.sign, min_delta, less_code)
     if verdict in ("worse", "no_gain"):
         return Evidence(verdict, first=first, log=first.execution.log)
     if check := await benchmark.failed_check(name):
-        detail = f"The checks {check.ending}."
+        detail = benchmark.voice.say("metric_checks_ended", ending=check.ending)
         return Evidence("checks_failed", detail, first, "fail", log=check.log, output=check.tail())
     pairs = Pairs()
     while verdict is None:
-        await bench.referee.add_pair(pairs, bench.workspace.accepted, change.paths, f"{name}-confirm")
+        await bench.referee.add_pair(pairs, bench.workspace.branch.accepted, change.commit, f"{name}-confirm")
         if pairs.failed:
-            return _broken(pairs.failed) if pairs.old_failed else _crash(pairs.failed)
+            return (_broken if pairs.old_failed else _crash)(pairs.failed, bench)
         verdict = noise.confirm(known, pairs.old, pairs.new, min_delta, less_code)
     return Evidence(verdict, "", first, "pass" if benchmark.checks else "na", pairs, first.execution.log)
 
 
-def _crash(run: Measurement) -> Evidence:
-    return Evidence(run.failure, f"The benchmark {run.problem}.", log=run.execution.log, output=run.execution.tail(50))
+def _crash(run: Measurement, bench: Bench) -> Evidence:
+    detail = bench.benchmark.voice.say("metric_benchmark_ended", ending=run.problem)
+    return Evidence(run.failure, detail, log=run.execution.log, output=run.execution.tail(50))
 
 
-def _broken(run: Measurement) -> Evidence:
-    detail = f"Without the change too, the benchmark {run.problem}. {run.execution.tail(3)}"
-    return Evidence("benchmark_broken", detail, log=run.execution.log)
+def _broken(run: Measurement, bench: Bench) -> Evidence:
+    detail = bench.benchmark.voice.say("metric_broken_anyway", ending=run.problem, output=run.execution.tail(3))
+    return Evidence("benchmark_broken", detail, log=run.execution.log, output=run.execution.tail(50))

@@ -1,25 +1,27 @@
-"""Before the loop: the snapshot, the worktree, and a baseline that is known to measure the right code."""
+"""Before the loop: the snapshot, the workspace, and a baseline that is known to measure the right code."""
 
-import shutil
-from collections.abc import Callable
+import os
 from dataclasses import dataclass, replace
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import write_text
-from autoresearch.metric.measure import probe
 from autoresearch.metric.measure.benchmark import Benchmark, Measurement
+from autoresearch.metric.measure.probe import probe
 from autoresearch.metric.measure.referee import Referee
-from autoresearch.metric.measure.shell import Shell, clean_environment
+from autoresearch.metric.measure.shell import Shell
+from autoresearch.metric.pi.session import measure_script
 from autoresearch.metric.plan import Plan
-from autoresearch.metric.workspace.experiment import RECORD, Experiment
+from autoresearch.metric.voice import Voice, listed
+from autoresearch.metric.workspace import inventory
+from autoresearch.metric.workspace.branch import Branch
+from autoresearch.metric.workspace.experiment import RECORD
 from autoresearch.metric.workspace.git import Git
-from autoresearch.metric.workspace.scope import MANIFEST
+from autoresearch.metric.workspace.older_worktree import take_over
+from autoresearch.metric.workspace.scope import words
 from autoresearch.metric.workspace.snapshot import snapshot, unfinished_work
 from autoresearch.metric.workspace.supplies import Supplies
-from autoresearch.metric.workspace.worktree import Workspace, signatures
+from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.stats.noise import Noise
-
-Note = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -30,109 +32,113 @@ class Bench:
     benchmark: Benchmark
     referee: Referee
     first_runs: tuple[Measurement, Noise] | None = None
-    """The baseline, if the experiment has only just been set up."""
+    """The baseline, if it has only just been measured."""
 
-    @classmethod
-    def of(cls, plan: Plan, note: Note) -> "Bench":
-        experiment = plan.experiment
-        environment = probe.with_python_path(clean_environment(plan.options.pass_env), experiment.python_path)
-        shell = Shell(experiment.session.folder, experiment.home / "logs", environment)
-        workspace, benchmark = (
-            Workspace(experiment, plan.scope, note),
-            Benchmark(plan.options, shell, experiment.session),
-        )
-        return cls(workspace, benchmark, Referee(benchmark, workspace))
-
-    def recover(self) -> None:
-        """After a kill or an error. The open experiment stays only if the history has it as a keep."""
-        self.workspace.recover(self.workspace.experiment.last_keep(), self.benchmark.shell.killed_at())
+    def close(self) -> None:
+        self.benchmark.shell.close()
+        self.workspace.close()
 
 
-async def set_up(plan: Plan, note: Note) -> Bench:
+async def set_up(plan: Plan, voice: Voice) -> Bench:
     """Start an experiment. If its benchmark turns out unusable, nothing but the logs is left behind."""
     experiment, git = plan.experiment, Git.around(plan.experiment.checkout)
+    take_over(experiment)
     status = git.status()
     start = snapshot(git, experiment, status.head, unfinished_work(status, plan.scope), checksums=experiment.in_place)
-    (experiment.home / "pending.json").unlink(missing_ok=True)
+    inventory.remove(experiment.base)
+    (experiment.home / "lent.json").unlink(missing_ok=True)
+    experiment.prepared_for = ""
     try:
-        supplies = None if experiment.in_place else _make_worktree(plan, git, start, note)
-        bench = Bench.of(plan, note)
-        first, noise = await _baseline(plan, bench, supplies, note)
+        bench = await open_bench(plan, voice, start)
     except AutoresearchError as error:
-        if not experiment.in_place:
-            remove_worktree(experiment, git)
-            git.ask("update-ref", "-d", f"refs/heads/{experiment.branch}")
+        inventory.remove(experiment.base)
         (experiment.home / RECORD).unlink(missing_ok=True)
         raise AutoresearchError(str(error), reason="baseline") from None
-    if experiment.in_place:
-        bench.workspace.move_to(start)
-        if MANIFEST in git.paths_between(status.head, start):
-            bench.workspace.git("checkout-index", "--force", "--index", "--", MANIFEST)
+    bench.workspace.branch.begin()
     if start != status.head:
-        note(f"Your unfinished work is in commit {start[:7]} of {experiment.branch}.")
+        voice.note("metric_work_committed", commit=start[:7], branch=experiment.branch)
     session = experiment.session
     ours = [session.path("log"), session.path("brief"), session.path("measure"), experiment.results]
     experiment.created = [path for path in ours if not path.exists()]
+    if experiment.in_place:
+        git.exclude(path for path in experiment.created if path.parent != experiment.home)
     experiment.start = start
     experiment.save()
     if not session.path("measure").exists():  # so that pi can go on with the experiment
         session.path("measure").parent.mkdir(exist_ok=True)
-        write_text(session.path("measure"), f"#!/usr/bin/env bash\n{plan.options.command}\n", 0o755)
-    return replace(bench, first_runs=(first, noise))
+        write_text(session.path("measure"), measure_script(plan.options.command), 0o700)
+    return bench
 
 
-def remove_worktree(experiment: Experiment, git: Git) -> None:
-    git.ask("worktree", "remove", "--force", "--force", str(experiment.root))
-    shutil.rmtree(experiment.root.parent, ignore_errors=True)
-    git.ask("worktree", "remove", "--force", "--force", str(experiment.root))  # one that a kill left half made
-
-
-def _make_worktree(plan: Plan, git: Git, start: str, note: Note) -> Supplies:
+async def open_bench(plan: Plan, voice: Voice, start: str | None = None) -> Bench:
+    """`start` is the commit to measure while the experiment has no branch."""
     experiment = plan.experiment
-    remove_worktree(experiment, git)
-    git("worktree", "add", "--quiet", "-B", experiment.branch, str(experiment.root), start)
-    supplies = Supplies(experiment, plan.scope, note)
-    supplies.bring_session()
-    supplies.link(plan.options.link)
-    supplies.bring_environments()
-    supplies.bring_named(plan.commands)
-    return supplies
+    take_over(experiment)
+    workspace = Workspace(experiment, plan.scope, Branch(experiment, plan.scope, voice, start), voice)
+    workspace.open()
+    if start:
+        workspace.session_files.bring()
+    benchmark = Benchmark(plan.options, Shell(workspace, plan.options, voice))
+    bench = Bench(workspace, benchmark, Referee(benchmark))
+    options = plan.options
+    commands = repr([options.command, options.metric, options.guard, options.holdout, options.bring, options.share])
+    if experiment.prepared_for == commands:
+        return bench
+    try:
+        bench = replace(bench, first_runs=await _prepare(plan, bench, voice))
+    except BaseException:
+        benchmark.shell.close()
+        raise
+    experiment.prepared_for = commands
+    if experiment.start:
+        experiment.save()
+    return bench
 
 
-async def _baseline(plan: Plan, bench: Bench, supplies: Supplies | None, note: Note) -> tuple[Measurement, Noise]:
-    experiment, benchmark = plan.experiment, bench.benchmark
-    while True:
-        before = signatures(bench.workspace.git)
-        first = await benchmark.measure("run-0")
-        check = await benchmark.failed_check("run-0") if first.value is not None else None
-        failed = Measurement(check, None, problem=check.ending) if check else first
-        if failed.value is not None:
-            break
-        if not (supplies and supplies.bring_named(failed.execution.tail())):
-            raise AutoresearchError(_advice("checks" if check else "benchmark", failed, supplies))
-    written = {path for path, now in signatures(bench.workspace.git).items() if before.get(path, 0) != now}
-    tracked, scope = written.intersection(bench.workspace.files()), plan.scope
-    sources = {*filter(scope.matches, tracked | (written & set(before))), *filter(scope.protects, tracked)}
-    experiment.outputs = sorted(written - sources)
-    noise = await bench.referee.learn("run-0-confirm", first)
-    if supplies and not plan.options.skip_probe:
-        experiment.python_path = await probe.needed_python_path(bench.workspace, benchmark, noise)
-        if experiment.python_path:
-            note("Python was importing your checkout's code. The worktree now comes first on PYTHONPATH.")
-            return await _measured_again(bench)
+async def _prepare(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement, Noise]:
+    """Find out what the commands need, write and print, and measure the baseline."""
+    workspace, benchmark, accepted = bench.workspace, bench.benchmark, bench.workspace.branch.accepted
+    workspace.learning = True
+    benchmark.shell.set_python_path([])
+    first = await _first_measurement(plan, bench, voice)
+    noise = await bench.referee.learn(accepted, "run-0-confirm", first)
+    if not plan.options.skip_probe and await probe(benchmark, noise):
+        voice.note("metric_python_path")
+        first = await _first_measurement(plan, bench, voice)
+        noise = await bench.referee.learn(accepted, "run-0-confirm", first)
+    workspace.show(accepted)
+    workspace.learning = False
     return first, noise
 
 
-async def _measured_again(bench: Bench) -> tuple[Measurement, Noise]:
-    first = await bench.benchmark.measure("run-0")
-    return first, await bench.referee.learn("run-0-confirm", first)
+async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurement:
+    """Add supplies until the benchmark and the checks pass."""
+    workspace, benchmark, experiment = bench.workspace, bench.benchmark, plan.experiment
+    supplies = Supplies(experiment, plan.scope)
+    in_variables = (part for value in benchmark.shell.environment.values() for part in value.split(os.pathsep))
+    inside = f"{workspace.root}/"
+    for name in plan.options.bring:
+        supplies.add_given(experiment.from_top(name))
+    supplies.add_environments()
+    supplies.add_named(plan.commands)
+    supplies.add(path for path in map(experiment.from_top, words(plan.options.agent or "")) if path in supplies.missing)
+    supplies.add_named(" ".join(part.removeprefix(inside) for part in in_variables if part.startswith(inside)))
+    while True:
+        workspace.supply()
+        first = await benchmark.measure(workspace.branch.accepted, "run-0", usual=True)
+        check = await benchmark.failed_check("run-0") if first.value is not None else None
+        failed = Measurement(check, None, problem=check.ending) if check else first
+        if failed.value is not None:
+            return first
+        clues = "\n".join([failed.execution.tail(), *workspace.broken_links()])
+        if failed.execution.cut_short or not (supplies.add_named(clues) or supplies.add_small()):
+            key = "metric_checks_fail_at_start" if check else "metric_benchmark_fails_at_start"
+            advice = [voice.say(key, problem=failed.explain()), *_remedies(failed, supplies, benchmark.shell, voice)]
+            raise AutoresearchError("\n".join(advice))
 
 
-def _advice(what: str, failed: Measurement, supplies: Supplies | None) -> str:
-    slow = " or raise its time limit," if failed.execution.cut_short == "timeout" else ""
-    remedy = f"Mend the command,{slow} and start again."
-    if supplies and supplies.missing:
-        remedy += (
-            f" The worktree lacks {', '.join(supplies.missing[:8])}; add what it needs with --link, or use --in-place."
-        )
-    return f"Before any change, the {what} {failed.explain()}\n{remedy}"
+def _remedies(failed: Measurement, supplies: Supplies, shell: Shell, voice: Voice) -> list[str]:
+    remedies = [voice.say("metric_mend_slow" if failed.execution.cut_short == "timeout" else "metric_mend_command")]
+    if supplies.missing:
+        remedies.append(voice.say("metric_mend_missing", files=listed(supplies.missing)))
+    return remedies + ([voice.say("metric_mend_mount")] if shell.mount else [])

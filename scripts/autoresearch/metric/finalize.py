@@ -1,65 +1,48 @@
 """Independent review branches of the kept changes, each measured alone."""
 
-import tempfile
-from dataclasses import dataclass
-from pathlib import Path
-
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
-from autoresearch.metric.bench import Bench, Note
+from autoresearch.core.journal import last, read_events, run_folders
+from autoresearch.core.metric_events import NoiseMeasured
+from autoresearch.metric.bench import Bench, open_bench
+from autoresearch.metric.kept import Group, grouped, kept_changes, origin, with_files_of
 from autoresearch.metric.measure.benchmark import Measurement
-from autoresearch.metric.pi.history import Iteration
 from autoresearch.metric.plan import Plan
+from autoresearch.metric.voice import Voice
+from autoresearch.metric.workspace import inventory
 from autoresearch.metric.workspace.experiment import slug
 from autoresearch.metric.workspace.git import Git
+from autoresearch.stats.noise import Noise
 
 
-@dataclass(frozen=True)
-class Group:
-    entries: list[Iteration]
-    paths: set[str]
-
-
-def grouped(changes: list[Group]) -> list[Group]:
-    """Changes that share a file belong together, so that no file is in two groups. In the order of their first."""
-    groups: list[Group] = []
-    for change in changes:
-        joined = [*(group for group in groups if group.paths & change.paths), change]
-        entries = sorted((entry for group in joined for entry in group.entries), key=lambda entry: entry.run)
-        groups = [group for group in groups if group not in joined]
-        groups.append(Group(entries, {path for group in joined for path in group.paths}))
-    return sorted(groups, key=lambda group: group.entries[0].run)
-
-
-async def finalize(plan: Plan, note: Note) -> Json:
-    experiment, bench = plan.experiment, Bench.of(plan, note)
-    workspace, git = bench.workspace, bench.workspace.git
-    bench.recover()
-    final = git("rev-parse", "HEAD")
-    workspace.tidy()
-    changes = []
-    for entry in experiment.history().kept:
-        if not git.resolve(f"{entry.commit}^"):
-            raise AutoresearchError(f"The kept commit '{entry.commit}' is not in this repository. Fetch it first.")
-        paths = git.paths_between(f"{entry.commit}^", entry.commit)
-        changes.append(Group([entry], {path for path in paths if not plan.scope.ignores(path)}))
+async def finalize(plan: Plan, voice: Voice) -> Json:
+    experiment, history, git = plan.experiment, plan.experiment.history(), Git.around(plan.experiment.checkout)
+    changes = kept_changes(history, git, plan.scope)
+    if absent := [entry for entry in history.kept if [entry] not in [change.entries for change in changes]]:
+        raise AutoresearchError(f"The kept commit '{absent[0].commit}' is not in this repository. Fetch it first.")
     if not changes:
         raise AutoresearchError(f"Experiment {experiment.tag} has kept nothing, so there is nothing to review.")
-    # The parent of the first keep: what the experiment started from, with the reverted experiments in its past.
-    first = git("rev-parse", f"{changes[0].entries[0].commit}^")
-    logged = git.resolve(experiment.history().entries[0].commit or first)
-    base = logged if logged and git.tree(logged) == git.tree(first) else first
+    try:
+        bench = await open_bench(plan, voice, None if experiment.start else git("rev-parse", "HEAD"))
+        try:
+            return await _review(plan, bench, origin(history, changes, git), grouped(changes), voice)
+        finally:
+            bench.close()
+    finally:
+        if not experiment.start:  # a session of pi alone has a workspace only for this
+            inventory.remove(experiment.base)
+
+
+async def _review(plan: Plan, bench: Bench, base: str, groups: list[Group], voice: Voice) -> Json:
+    git, final, known = bench.workspace.git, bench.workspace.branch.accepted, _known_noise(plan, bench)
     differing = {path for path in git.paths_between(base, final) if not plan.scope.ignores(path)}
-    groups = [Group(group.entries, group.paths & differing) for group in grouped(changes) if group.paths & differing]
-    everything = sorted(path for group in groups for path in group.paths)
+    groups = [Group(group.entries, group.paths & differing) for group in groups if group.paths & differing]
     branches = []
     for number, group in enumerate(groups, 1):
-        name = f"autoresearch/{experiment.tag}-review/{number:02}-{slug(group.entries[0].description) or 'change'}"
-        commit = _branch(git, name, base, final, group, experiment.home)
-        note(f"Measuring {name}")
-        with workspace.showing(commit, everything):
-            alone = await bench.referee.compare(base, everything, f"finalize-{number}-")
-            failed = await bench.benchmark.failed_check(f"finalize-{number}")
+        name = f"autoresearch/{plan.experiment.tag}-review/{number:02}-{slug(group.entries[0].description) or 'change'}"
+        commit = _branch(git, name, base, final, group)
+        voice.note("metric_measuring", branch=name)
+        alone = await bench.referee.compare(base, commit, known, f"finalize-{number}-")
         branches.append(
             {
                 "branch": name,
@@ -67,26 +50,28 @@ async def finalize(plan: Plan, note: Note) -> Json:
                 "changes": [entry.description for entry in group.entries],
                 "alone": None if isinstance(alone, Measurement) else alone,
                 "problem": alone.problem if isinstance(alone, Measurement) else None,
-                "guard": "fail" if failed else "pass" if bench.benchmark.checks else "na",
+                "guard": await bench.benchmark.guard(commit, f"finalize-{number}"),
             }
         )
-    return {"base": base, "branches": branches, "left_out": sorted(differing - set(everything))}
+    left_out = differing.difference(*(group.paths for group in groups))
+    return {"base": base, "branches": branches, "left_out": sorted(left_out)}
 
 
-def _branch(git: Git, name: str, base: str, final: str, group: Group, scratch_in: Path) -> str:
+def _known_noise(plan: Plan, bench: Bench) -> Noise:
+    if bench.first_runs:
+        return bench.first_runs[1]
+    event = last([event for run in run_folders(plan.experiment.home) for event in read_events(run)], NoiseMeasured)
+    return Noise.of(event.groups if event else [])
+
+
+def _branch(git: Git, name: str, base: str, final: str, group: Group) -> str:
     """One commit on the base, with the group's files as they finally are. An existing branch is never moved."""
-    with tempfile.TemporaryDirectory(dir=scratch_in) as scratch:
-        index = str(Path(scratch) / "index")
-        git("read-tree", base, GIT_INDEX_FILE=index)
-        git("restore", "--staged", f"--source={final}", "--", *group.paths, GIT_INDEX_FILE=index)
-        tree = git("write-tree", GIT_INDEX_FILE=index)
+    subject, *others = (entry.description for entry in group.entries)
+    message = "\n".join([subject, "", *(f"- {text}" for text in others)]).strip()
+    commit = with_files_of(git, base, final, group.paths, message)
     if existing := git.resolve(f"refs/heads/{name}"):
-        if git.tree(existing) != tree:
+        if git.tree(existing) != git.tree(commit):
             raise AutoresearchError(f"The branch {name} exists with other contents. Rename or delete it first.")
         return existing
-    descriptions = [entry.description for entry in group.entries]
-    commit = git.commit(
-        tree, base, "\n".join([descriptions[0], "", *(f"- {text}" for text in descriptions[1:])]).strip()
-    )
     git("update-ref", f"refs/heads/{name}", commit, "")
     return commit

@@ -9,11 +9,11 @@ from autoresearch.config.options import MetricOptions
 from autoresearch.core.events import Json, Progress
 from autoresearch.core.journal import Journal
 from autoresearch.core.metric_events import MetricPlanned, MetricResult
-from autoresearch.core.text import language_of
-from autoresearch.metric.bench import Bench, set_up
+from autoresearch.metric.bench import open_bench, set_up
 from autoresearch.metric.pi.history import STATUSES
 from autoresearch.metric.plan import make_plan
 from autoresearch.metric.search import MetricSearch
+from autoresearch.metric.voice import Voice
 from autoresearch.metric.workspace.snapshot import altered_work
 from autoresearch.models.caller import Caller
 
@@ -30,7 +30,7 @@ class MetricJob:
         self.plan = make_plan(options, folder or Path.cwd())
         self.options = self.plan.options
         self.name = self.plan.experiment.tag
-        self.lang: str = self.options.lang or language_of(self.options.goal or "")
+        self.lang = self.plan.experiment.lang
         self.models = [] if self.options.agent else [self.options.model_mutate]
         self.resumes = self.plan.resumes
         self._attended = attended
@@ -63,15 +63,15 @@ class MetricJob:
     async def search(self, journal: Journal, caller: Caller) -> MetricSearch:
         journal.emit(Progress(phase="baseline", round_num=self.plan.logged))
         self.plan.experiment.save()
-        begun = self.plan.experiment.start is not None
-        bench = Bench.of(self.plan, journal.note) if begun else await set_up(self.plan, journal.note)
+        prepare = open_bench if self.plan.experiment.start else set_up
+        bench = await prepare(self.plan, Voice(self.lang, journal.note))
         return MetricSearch(self.plan, bench, journal, caller, self._attended)
 
     def conclude(self, search: MetricSearch, journal: Journal) -> MetricResult:
         log, history, experiment = changelog.build(journal.events), search.history, self.plan.experiment
         statuses = [entry["status"] for entry in log["rounds"]]
-        git, on_purpose = search.bench.workspace.git, [path for entry in history.kept for path in entry.files]
-        altered = altered_work(git, experiment.start or "", [*on_purpose, *experiment.outputs])
+        git, on_purpose = search.bench.workspace.branch.git, [path for entry in history.kept for path in entry.files]
+        altered = altered_work(git, experiment.start or "", on_purpose)
         facts: Json = {
             "branch": experiment.branch,
             "results_tsv": str(experiment.results),
@@ -80,7 +80,9 @@ class MetricJob:
             "altered_work": altered if experiment.in_place else [],
         }
         scores = {"baseline": log["initial_score"], "best": log["final_score"]}
-        shown = {name: log[name] for name in ("metric_name", "best_commit", "fresh", "holdout", "workspace")}
+        shown = {
+            name: log[name] for name in ("metric_name", "best_commit", "fresh", "holdout", "final_guard", "workspace")
+        }
         return MetricResult(
             **facts,
             summary=facts | scores | shown,

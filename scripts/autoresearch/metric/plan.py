@@ -14,11 +14,20 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.core.journal import first, read_events, unfinished_run
 from autoresearch.core.metric_events import MetricPlanned
+from autoresearch.core.processes import refuse_windows
 from autoresearch.metric.measure.benchmark import WALL_TIME
 from autoresearch.metric.pi import brief
 from autoresearch.metric.pi.history import History, Segment
 from autoresearch.metric.pi.session import Session
-from autoresearch.metric.workspace.experiment import Experiment, experiments, find, homes_folder, slug, worktree_for
+from autoresearch.metric.workspace.experiment import (
+    Experiment,
+    checkout_around,
+    experiments,
+    find,
+    homes_folder,
+    new_root,
+    slug,
+)
 from autoresearch.metric.workspace.git import Git
 from autoresearch.metric.workspace.scope import Scope
 
@@ -36,9 +45,11 @@ class Plan:
     scope: Scope
     protected: list[str]
     """Files that the scope matches, and that may not change all the same."""
+    untracked: list[str]
+    """Files that the scope matches, and that are left out because git does not track them."""
     segment: Segment
     logged: int
-    """Iterations that the history already has, the baseline aside."""
+    """Iterations that the history already counts."""
     new_segment: bool
     limit: int
     resumes: Path | None
@@ -54,25 +65,29 @@ class Plan:
 
 def working_place(folder: Path) -> tuple[Git, Path]:
     """The checkout, and the folder in it in which commands run."""
+    refuse_windows("The metric loop")
     if moved := Session(folder).config().working_dir:
         if not (folder / moved).is_dir():
             raise AutoresearchError(f"{Session(folder).path('config')}: workingDir {moved} is no folder. Mend it.")
         folder /= moved
-    return Git.around(folder), folder.resolve()
+    return checkout_around(folder)
 
 
-def here(git: Git, folder: Path) -> Experiment | None:
-    """The experiment whose files are in this folder: one of ours, or a pi session."""
+def here(git: Git, folder: Path, in_place: bool = False) -> Experiment | None:
+    """The experiment whose log is in this folder: one of ours, or a pi session that has yet to be adopted."""
     for experiment in reversed(experiments(git)):
-        if experiment.session.folder == folder:
+        if (
+            experiment.in_place or (experiment.adopted and not in_place)
+        ) and experiment.checkout / experiment.prefix == folder:
             return experiment
     if History(Session(folder).path("log")).segment is None:
         return None
-    branch = git.branch()
-    tag = _free_tag(git, slug((branch or "").removeprefix("autoresearch/")) or "pi", need_branch=not branch)
-    return _new(git, folder, tag, in_place=True).model_copy(
-        update={"branch": branch or f"autoresearch/{tag}", "adopted": True}
-    )
+    branch = git.branch() or ""
+    stays = in_place and branch.startswith("autoresearch/")
+    stem = slug(branch.removeprefix("autoresearch/")) if branch.startswith("autoresearch/") else ""
+    tag = _free_tag(git, stem or "pi", need_branch=not stays)
+    changed = {"branch": branch if stays else f"autoresearch/{tag}", "adopted": True}
+    return _new(git, folder, tag, in_place).model_copy(update=changed)
 
 
 def make_plan(given: MetricOptions, folder: Path) -> Plan:
@@ -81,15 +96,10 @@ def make_plan(given: MetricOptions, folder: Path) -> Plan:
     experiment = _choose(given, git, folder)
     if experiment.start is None:
         _check_checkout(Git.around(experiment.checkout))
-    elif not experiment.root.is_dir():
+    elif not experiment.session.folder.is_dir():
         raise AutoresearchError(
-            f"The worktree {experiment.root} is gone. Run `autoresearch metric clear --tag {experiment.tag}`, "
+            f"The workspace {experiment.root} is gone. Run `autoresearch metric clear --tag {experiment.tag}`, "
             f"and start anew from the branch {experiment.branch}."
-        )
-    elif Git(experiment.root).branch() != experiment.branch:
-        raise AutoresearchError(
-            f"{experiment.root} holds experiment {experiment.tag}, but has left its branch. "
-            f"Go on with `git switch {experiment.branch}`, or give a new --tag."
         )
     session = _session(experiment)
     known = experiment.start is not None or experiment.adopted
@@ -97,6 +107,8 @@ def make_plan(given: MetricOptions, folder: Path) -> Plan:
     chosen = {name: getattr(given, name) for name in given.given}
     saved = experiment.options or (_from_pi(history.segment) if known and history.segment else {})
     redefined = [name for name in DEFINING if name in saved and chosen.get(name, saved[name]) != saved[name]]
+    if experiment.adopted and not experiment.options and given.command:
+        redefined.append("command")
     if redefined and given.resume:
         raise AutoresearchError(f"{flag(redefined[0])} cannot change within a run. Leave it out, or drop --resume.")
     outdated = {"unit", "direction"} if "metric" in redefined else set()
@@ -112,22 +124,44 @@ def make_plan(given: MetricOptions, folder: Path) -> Plan:
         bestDirection=options.direction or "lower",
     )
     new_segment = not known or bool(redefined) or not segment.is_like(history.segment)
-    logged = 0 if new_segment else max(len(history.entries) - 1, 0)
+    logged = 0 if new_segment else history.used
     resumes = unfinished_run(experiment.home) if given.resume else None
     limit = _limit(options, [called_in, session], logged, resumes)
-    source = Git.around(experiment.root if experiment.start else experiment.checkout)
-    files = source.names("ls-files", "--cached", "--others", "--exclude-standard")
+    _check_paths(options, experiment)
+    files, untracked = _files(experiment, Scope(experiment.prefix, options.scope, []))
     checked = bool(options.guard or session.path("checks").is_file())
     commands = _commands(options, session)
     scope = Scope.guarding(experiment.prefix, options.scope, options.protect, commands, checked, files)
     inside = list(filter(scope.matches, files))
     protected = list(filter(scope.protects, inside))
-    _check_scope(scope, inside, protected)
-    return Plan(options, experiment, scope, protected, segment, logged, new_segment, limit, resumes)
+    _check_scope(scope, inside, protected, untracked)
+    return Plan(options, experiment, scope, protected, untracked, segment, logged, new_segment, limit, resumes)
+
+
+def _files(experiment: Experiment, scope: Scope) -> tuple[list[str], list[str]]:
+    """The files that the branch holds or will hold, and the untracked ones in the scope that it will not."""
+    git = Git.around(experiment.checkout)
+    if experiment.start and (head := git.resolve(f"refs/heads/{experiment.branch}")):
+        return list(git.entries(head)), []
+    untracked = list(filter(scope.matches, git.names("ls-files", "--others", "--exclude-standard")))
+    named = list(filter(scope.names, untracked))
+    return [*git.names("ls-files"), *named], [path for path in untracked if path not in named]
+
+
+def _check_paths(options: MetricOptions, experiment: Experiment) -> None:
+    for option, name in [
+        *(("--bring", name) for name in options.bring),
+        *(("--share", name) for name in options.share),
+    ]:
+        path = experiment.from_top(name)
+        if path.split("/")[0] in ("", ".", "..", ".git") or not os.path.lexists(experiment.checkout / path):
+            raise AutoresearchError(f"{option}: there is no {name} in the checkout. Give a relative path.")
+        if option == "--share" and Git.around(experiment.checkout)("ls-files", "--", path):
+            raise AutoresearchError(f"--share: git tracks files in {name}. Give a path in which it tracks none.")
 
 
 def _session(experiment: Experiment) -> Session:
-    """Until there is a worktree, the session's files are those in the checkout."""
+    """Until there is a workspace, the session's files are those in the checkout."""
     return experiment.session if experiment.start else Session(experiment.checkout / experiment.prefix)
 
 
@@ -139,11 +173,12 @@ def _choose(options: MetricOptions, git: Git, folder: Path) -> Experiment:
             return unfinished[-1]
         remedy = f"`autoresearch metric --tag {wanted[-1].tag}` adds iterations" if wanted else "Start without --resume"
         raise AutoresearchError(f"There is no unfinished run to resume. {remedy}.")
-    present = here(git, folder)
+    present = here(git, folder, options.in_place)
     for experiment in [*known, *filter(None, [present])]:
         if experiment.tag == options.tag:
             return experiment
-    if present and not options.tag:
+    # A command of its own makes a new job, unless that is to work where the other's log lies.
+    if present and not options.tag and (options.in_place or not options.command):
         return present
     if present and options.in_place:
         raise AutoresearchError(
@@ -159,10 +194,10 @@ def _choose(options: MetricOptions, git: Git, folder: Path) -> Experiment:
 
 
 def _new(git: Git, folder: Path, tag: str, in_place: bool) -> Experiment:
-    home = homes_folder(git) / tag
-    root = git.root if in_place else worktree_for(home, git.root)
-    prefix = os.path.relpath(folder, git.root)
-    return Experiment(home=home, branch=f"autoresearch/{tag}", checkout=git.root, root=root, prefix=prefix)
+    places = {"home": homes_folder(git) / tag, "checkout": git.root, "root": new_root(tag, git.root)}
+    return Experiment(
+        **places, branch=f"autoresearch/{tag}", prefix=os.path.relpath(folder, git.root), in_place=in_place
+    )
 
 
 def _free_tag(git: Git, stem: str, need_branch: bool = True) -> str:
@@ -203,7 +238,8 @@ def _completed(values: Json, session: Session) -> Json:
 
 
 def _commands(options: MetricOptions, session: Session) -> str:
-    scripts = (re.sub(r"(?m)^\s*#.*", "", session.script_text(kind)) for kind in ("measure", "checks"))
+    used = ("measure", "checks") if session.path("measure").name in (options.command or "") else ("checks",)
+    scripts = (re.sub(r"(?m)^\s*#.*", "", session.script_text(kind)) for kind in used)
     return "\n".join(filter(None, [options.command, options.guard, options.holdout, *scripts]))
 
 
@@ -219,12 +255,16 @@ def _limit(options: MetricOptions, sessions: list[Session], logged: int, resumes
     return logged + MORE_ITERATIONS if limit is None else limit
 
 
-def _check_scope(scope: Scope, inside: list[str], protected: list[str]) -> None:
+def _check_scope(scope: Scope, inside: list[str], protected: list[str], untracked: list[str]) -> None:
     if inside != protected:
         return
     if inside:
         raise AutoresearchError(
             f"All that --scope matches belongs to the benchmark or the checks, such as {inside[0]}. "
             "To let such a file change, name it in --scope without a wildcard."
+        )
+    if untracked:
+        raise AutoresearchError(
+            f"git tracks nothing that --scope matches, such as {untracked[0]}. `git add` the files."
         )
     raise AutoresearchError(f"--scope {shlex.join(scope.patterns)} matches no file that git does not ignore. Mend it.")

@@ -5,14 +5,25 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from itertools import takewhile
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
-from autoresearch.core.events import Json, Progress
+from autoresearch.core.events import Attached, Json, Progress
 from autoresearch.core.journal import Journal, first, last
-from autoresearch.core.metric_events import HookRan, MetricBaseline, MetricRound, NoiseMeasured, Remeasured, TrendFound
+from autoresearch.core.metric_events import (
+    BestSoFar,
+    HookRan,
+    MetricBaseline,
+    MetricRound,
+    NoiseMeasured,
+    Remeasured,
+    TrendFound,
+)
 from autoresearch.core.text import clip, one_line
+from autoresearch.metric import logbook
 from autoresearch.metric.attempt import DIFF_LENGTH, Attempt, Evidence, decide, examine
 from autoresearch.metric.bench import Bench
+from autoresearch.metric.kept import kept_changes, origin, with_files_of
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.pi import brief, hooks
 from autoresearch.metric.plan import Plan
@@ -20,11 +31,11 @@ from autoresearch.metric.propose import moves
 from autoresearch.metric.propose.agent_proposer import AgentProposer
 from autoresearch.metric.propose.assignment import Assignment
 from autoresearch.metric.propose.model_proposer import ModelProposer
+from autoresearch.models.backend import Refusal
 from autoresearch.models.caller import Caller
 from autoresearch.stats import noise
 
 MOST_BLOCKED = 2
-LOGGED = ("reason", "detail", "gain", "guard", "move", "move_reason", "files", "tree", "metrics", "log")
 
 
 class MetricSearch:
@@ -36,30 +47,33 @@ class MetricSearch:
         self._journal = journal
         self._attended = attended
         self._session = plan.experiment.session
-        self._blocked = 0
+        self._branch = bench.workspace.branch
+        self._voice = bench.benchmark.voice
         self._proposer = (
-            AgentProposer(options.agent, options.agent_timeout, bench.benchmark.shell, bench.workspace)
+            AgentProposer(options.agent, options.agent_timeout, bench.benchmark.shell)
             if options.agent
             else ModelProposer(caller, options.model_mutate, bench.workspace)
         )
 
     async def baseline(self) -> None:
-        journal = self._journal
-        # A kill can fall between the journal and the history.
-        if (entry := last(journal.events, MetricRound)) and entry.round_num == len(self.history.entries):
-            self._log(entry)
-        self.history.mend_results()
-        self.bench.recover()
-        if self.bench.first_runs:
-            self._remember(self.bench.first_runs[1])
-        if self._plan.new_segment:
-            self.history.start_segment(self._plan.segment)
-        await self._refresh()
-        if not self.history.entries:
-            self._log_baseline(self.bench.first_runs and self.bench.first_runs[0])
-        if not last(journal.events, MetricBaseline):
-            self._announce_baseline()
-        self._update_brief()
+        with self._closing_on_error():
+            first_run, known = self.bench.first_runs or (None, None)
+            if known:
+                self._remember(known)
+            if entry := last(self._journal.events, MetricRound):  # a kill may have come before it was acted on
+                self._record(entry)
+            self.history.mend_results()
+            if self._plan.new_segment:
+                self.history.start_segment(self._plan.segment)
+            await self._refresh()
+            if not self.history.entries:
+                logbook.add_baseline(
+                    self.history, self._level, self._branch.accepted, first_run, bool(self.bench.benchmark.checks)
+                )
+            if not last(self._journal.events, MetricBaseline):
+                self._announce_baseline()
+            self._announce_best()
+            self._update_brief()
 
     def stop_reason(self) -> str | None:
         rounds, since = self.history.entries[1:], self._baseline.first_iteration
@@ -68,70 +82,85 @@ class MetricSearch:
     async def propose(self) -> Attempt:
         started = time.monotonic()
         self._journal.emit(Progress(phase="proposing", round_num=len(self.history.entries), best=self._level))
-        with self._tidy_on_error():
+        with self._closing_on_error():
             await self._refresh()
             move = moves.choose(self.history.entries[1:], self._plan.options.scale, self._attended)
             steer, latest = await self._steer(), last(self._journal.events, MetricRound)
-            assignment = Assignment(
-                self._plan, self.history, move, brief.read(self._session), steer, latest.diff if latest else ""
-            )
-            return Attempt(assignment, await self._proposer.propose(assignment), self._known, started)
+            texts = (brief.read(self._session), steer, latest.diff if latest else "")
+            assignment = Assignment(self._plan, self.history, move, *texts, self._branch.accepted)
+            try:
+                return Attempt(assignment, await self._proposer.propose(assignment), self._known, started)
+            except Refusal as error:
+                raise RunStopped(self._voice.say("metric_refused", refusal=error.refusal), "blocked") from None
 
     async def measure(self, attempt: Attempt) -> Evidence:
         number, on_trial = len(self.history.entries), [attempt.proposal.description]
         self._journal.emit(Progress(phase="measuring", round_num=number, best=self._level, on_trial=on_trial))
-        with self._tidy_on_error():
+        with self._closing_on_error():
             return await examine(attempt, self.bench, self._proposer)
 
     def decide(self, attempt: Attempt, evidence: Evidence) -> list[MetricRound]:
         return [decide(attempt, evidence)]
 
     async def settle(self, attempt: Attempt, rounds: Sequence[MetricRound]) -> None:
-        entry, workspace = rounds[0], self.bench.workspace
-        old, new = entry.old_scores, entry.new_scores
-        self._log(entry)
-        if entry.status == "keep":
-            workspace.keep()
-            self._remember(noise.after(attempt.known, old, new or [(entry.metric or 0) * self.history.sign], True))
-        else:
-            workspace.revert()
-            if new:
-                self._remember(noise.after(attempt.known, old, new, False))
-        self._update_brief()
-        await self._hook("after")
-        if trend := moves.trend(self.history.entries[1:]):
-            self._journal.emit(TrendFound(trend={"iteration": entry.round_num, **asdict(trend)}))
-            self._journal.note(f"Trend: {trend.advice} ({trend.reason}).")
-            await self._follow_drift()
-        self._blocked = self._blocked + 1 if entry.status == "blocked" else 0
-        if self._blocked >= MOST_BLOCKED:
-            hint = " If it needs one of our keys, add --pass-env NAME." if entry.reason == "agent_failed" else ""
-            raise RunStopped(f"{MOST_BLOCKED} rounds running were blocked. {entry.detail}{hint}", "blocked")
+        entry, kept = rounds[0], rounds[0].status == "keep"
+        with self._closing_on_error():
+            self._record(entry)
+            if entry.new_scores:
+                self._remember(noise.after(attempt.known, entry.old_scores, entry.new_scores, kept))
+            if kept:
+                self._announce_best()
+            self._update_brief()
+            await self._hook("after")
+            if trend := moves.trend(self.history.entries[1:]):
+                self._journal.emit(TrendFound(trend={"iteration": entry.round_num, **asdict(trend)}))
+                self._voice.note(f"metric_trend_{trend.advice}", iteration=entry.round_num)
+                await self._follow_drift()
+            if self._latest_statuses()[:MOST_BLOCKED] == ["blocked"] * MOST_BLOCKED:
+                raise RunStopped(self._voice.say("metric_blocked", count=MOST_BLOCKED, detail=entry.detail), "blocked")
 
     async def confirm(self) -> None:
-        """Measure the first and the best version afresh, since the runs that led to a keep were partly lucky."""
+        """Measure the branch afresh, with and without all that was kept: the runs that won a keep were partly lucky."""
         self._journal.emit(Progress(phase="confirming", round_num=len(self.history.entries) - 1, best=self._level))
-        self.bench.workspace.tidy()
-        start, git = self._baseline.start_commit, self.bench.workspace.git
-        kept = [entry for entry in self.history.kept if (entry.iteration or 0) >= self._baseline.first_iteration]
-        paths = sorted({path for entry in kept for path in entry.files})
-        facts: Json = {
-            "final_score": self._baseline.initial_score,
-            "fresh": None,
-            "holdout": None,
-            "holdout_error": None,
-        }
-        if paths:
-            fresh = await self.bench.referee.compare(start, paths, "final-")
-            if isinstance(fresh, Measurement):
-                raise RunStopped(f"In the final measurement, the benchmark {fresh.explain()}")
-            facts |= {"fresh": fresh, "initial_score": fresh["before"], "final_score": fresh["after"]}
-        if paths and self._plan.options.holdout:
-            held = await self.bench.referee.compare(start, paths, "holdout-", holdout=True)
+        with self._closing_on_error():
+            self._branch.refresh()
+            before, best, git = self._without_keeps(), self._branch.accepted, self._branch.git
+            facts: Json = {"final_score": self._baseline.initial_score} | dict.fromkeys(
+                ("fresh", "holdout", "holdout_error")
+            )
+            if paths := git.paths_between(before, best):
+                facts |= await self._remeasure(before, best)
+            diff = clip(git.diff(before, best), 5 * DIFF_LENGTH)
+            self._journal.emit(Remeasured(**facts, best_commit=self._best_commit(), kept_files=paths, diff=diff))
+        self.bench.close()
+
+    async def _remeasure(self, before: str, best: str) -> Json:
+        fresh = await self.bench.referee.compare(before, best, self._known, "final-")
+        if isinstance(fresh, Measurement):
+            raise RunStopped(self._voice.say("metric_final_failed", problem=fresh.explain()))
+        facts = {"fresh": fresh, "initial_score": fresh["before"], "final_score": fresh["after"]}
+        facts["final_guard"] = await self.bench.benchmark.guard(best, "final")
+        if self._plan.options.holdout:
+            held = await self.bench.referee.compare(before, best, self._known, "holdout-", holdout=True)
             facts |= {"holdout_error": held.explain()} if isinstance(held, Measurement) else {"holdout": held}
-        best = kept[-1].commit if kept else start
-        facts |= {"best_commit": git.resolve(best) or best, "kept_files": paths}
-        self._journal.emit(Remeasured(**facts, diff=clip(git.diff(start, best), 5 * DIFF_LENGTH)))
+        return facts
+
+    def _without_keeps(self) -> str:
+        """The branch as it would be had nothing been kept, so that the user's own edits are no gain of ours."""
+        git, head = self._branch.git, self._branch.accepted
+        if not (changes := kept_changes(self.history, git, self._plan.scope)):
+            return head
+        paths = {path for change in changes for path in change.paths}
+        return with_files_of(git, head, origin(self.history, changes, git), paths, "without the kept changes")
+
+    def _best_commit(self) -> str:
+        kept = self.history.kept
+        return (self._branch.git.resolve(kept[-1].commit) if kept else None) or self._baseline.start_commit
+
+    def _latest_statuses(self) -> list[str]:
+        """Since this process took the run up, the newest first."""
+        events = takewhile(lambda event: not isinstance(event, Attached), reversed(self._journal.events))
+        return [event.status for event in events if isinstance(event, MetricRound)]
 
     @property
     def _baseline(self) -> MetricBaseline:
@@ -140,7 +169,7 @@ class MetricSearch:
     @property
     def _known(self) -> noise.Noise:
         event = last(self._journal.events, NoiseMeasured)
-        return noise.Noise(tuple(map(tuple, event.groups if event else [])))
+        return noise.Noise.of(event.groups if event else [])
 
     @property
     def _level(self) -> float:
@@ -148,8 +177,8 @@ class MetricSearch:
 
     def _fingerprint(self) -> str:
         """Of the accepted code, and of a measure.sh that git may not hold."""
-        workspace, own = self.bench.workspace, self._session.path("measure") in self._plan.experiment.created
-        text = workspace.git.tree(workspace.accepted) + ("" if own else self._session.script_text("measure"))
+        own = self._session.path("measure") in self._plan.experiment.created
+        text = self._branch.git.tree(self._branch.accepted) + ("" if own else self._session.script_text("measure"))
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def _remember(self, known: noise.Noise) -> None:
@@ -157,15 +186,19 @@ class MetricSearch:
 
     async def _refresh(self) -> None:
         """A change is only ever compared with runs of the very code that it changes."""
-        self.bench.workspace.tidy()
+        self._branch.refresh()
         measured = last(self._journal.events, NoiseMeasured)
         if not measured or measured.of != self._fingerprint():
-            self._remember(await self.bench.referee.learn(f"run-{len(self.history.entries)}-base"))
+            self._remember(
+                await self.bench.referee.learn(self._branch.accepted, f"run-{len(self.history.entries)}-base")
+            )
+            self._plan.experiment.save()
 
     async def _follow_drift(self) -> None:
         """On a machine that has become slower, no change would look good beside the old runs."""
         if self._known.deviation:
-            runs = [await self.bench.benchmark.measure(f"run-{len(self.history.entries)}-base{n}") for n in (0, 1)]
+            name = f"run-{len(self.history.entries)}-base"
+            runs = [await self.bench.benchmark.measure(self._branch.accepted, f"{name}{n}") for n in (0, 1)]
             if scores := [run.value * self.history.sign for run in runs if run.value is not None]:
                 self._remember(self._known.plus(scores))
 
@@ -181,52 +214,44 @@ class MetricSearch:
 
     async def _hook(self, stage: str) -> None:
         if command := hooks.command(stage, self._session):
-            number, given = len(self.history.entries), hooks.standard_input(stage, self._session, self.history)
-            name = f"run-{number - (stage == 'after')}-{stage}"
-            hook = await self.bench.benchmark.shell.run(command, name, hooks.TIMEOUT, given)
+            number = len(self.history.entries)
+            given = hooks.standard_input(stage, self._plan.experiment.folder, self.history)
+            name, shell = f"run-{number - (stage == 'after')}-{stage}", self.bench.benchmark.shell
+            hook = await shell.run(command, name, hooks.TIMEOUT, given, on=self._branch.accepted, trusted=True)
             text = hook.stdout if hook.ok else f"The {stage} hook {hook.ending}.\n{hook.tail()}"
             self._journal.emit(HookRan(stage=stage, next=number, text=hooks.advice(text)))
 
-    def _log(self, entry: MetricRound) -> None:
-        self.history.add(
-            entry.status,
-            entry.metric,
-            commit=entry.commit[:12],
-            description=entry.mutation_description,
-            asi={"hypothesis": entry.hypothesis},
-            wall_seconds=entry.seconds,
-            **{name: getattr(entry, name) for name in LOGGED},
-        )
-
-    def _log_baseline(self, first: Measurement | None) -> None:
-        fields = (
-            {"metrics": first.others, "log": str(first.execution.log), "wall_seconds": first.execution.seconds}
-            if first
-            else {}
-        )
-        guard, commit = "pass" if first and self.bench.benchmark.checks else "na", self.bench.workspace.accepted[:12]
-        self.history.add(
-            "keep", self._level, commit=commit, description="baseline", move="baseline", guard=guard, **fields
-        )
+    def _record(self, entry: MetricRound) -> None:
+        """Put a round of the journal in the history and on the branch, unless they have it."""
+        if entry.round_num == len(self.history.entries):
+            logbook.add_round(self.history, entry)
+        self._branch.settle(entry.commit, entry.status == "keep")
 
     def _announce_baseline(self) -> None:
-        segment, deviation = self._plan.segment, self._known.deviation
-        facts = {"initial_score": self._level, "noise": deviation, "start_commit": self.bench.workspace.accepted}
-        self._journal.emit(MetricBaseline(**facts, first_iteration=len(self.history.entries)))
-        spread = f"noise ±{deviation:.3g}" if deviation else "no noise"
-        self._journal.note(
-            one_line(f"Baseline: {segment.metricName} {self._level:.6g} {segment.metricUnit} ({spread}).")
+        segment, history, deviation = self._plan.segment, self.history, self._known.deviation
+        start = history.baseline if history.kept and history.baseline is not None else self._level
+        facts = {"initial_score": start, "noise": deviation, "start_commit": self._branch.accepted}
+        earlier = logbook.earlier_rounds(history, self._plan.experiment.home)
+        self._journal.emit(MetricBaseline(**facts, first_iteration=len(history.entries), earlier_rounds=earlier))
+        value = one_line(f"{segment.metricName} {self._level:.6g} {segment.metricUnit}")
+        self._voice.note(
+            "metric_baseline_noisy" if deviation else "metric_baseline_exact", value=value, noise=deviation
         )
+
+    def _announce_best(self) -> None:
+        if self.history.kept:
+            diff = clip(self._branch.git.diff(self._without_keeps(), self._branch.accepted), 5 * DIFF_LENGTH)
+            self._journal.emit(BestSoFar(best_commit=self._best_commit(), diff=diff))
 
     def _update_brief(self) -> None:
         brief.update(self._session, plan=self._plan, history=self.history)
 
     @contextmanager
-    def _tidy_on_error(self) -> Iterator[None]:
+    def _closing_on_error(self) -> Iterator[None]:
         """An interrupted run leaves the accepted code behind. If it cannot, the next one sees to it."""
         try:
             yield
         except BaseException:
             with suppress(OSError, AutoresearchError):
-                self.bench.workspace.recover()
+                self.bench.close()
             raise

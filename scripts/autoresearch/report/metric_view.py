@@ -31,16 +31,22 @@ def number(value: float | None, signed: bool = False) -> str:
 
 
 def view(log: Changelog) -> dict[str, Any]:
-    rounds = log["rounds"]
+    rounds = log.get("earlier_rounds", []) + log["rounds"]
     hints = {_link(entry): f"{entry['round_num']}: {_about(entry)}" for entry in rounds}
-    kept = [entry["metric"] for entry in rounds if entry["status"] == "keep"]
+    kept = [entry for entry in rounds if entry["status"] == "keep"]
+    levels = [log["initial_score"], *(entry["metric"] for entry in kept if entry["metric"] is not None)]
     counts = Counter(entry["status"] for entry in rounds)
     tests = [test for test in (log.get("fresh"), log.get("holdout")) if test]
     shown = all((test["gain"] if test["low"] is None else test["low"]) > 0 for test in tests)
+    tone = "good" if shown and not log.get("holdout_error") else "warn"
     return {
-        "tone": "" if not tests else "good" if shown and not log.get("holdout_error") else "warn",
-        "chart": chart(partial(_draw, log), hints) if log["initial_score"] is not None else None,
-        "best": log["final_score"] if log["status"] == "finished" else [log["initial_score"], *kept][-1],
+        "rounds": rounds,
+        "kept": kept,
+        "tone": "" if not tests else "bad" if log.get("final_guard") == "fail" else tone,
+        "chart": chart(partial(_draw, log["initial_score"], rounds), hints)
+        if log["initial_score"] is not None
+        else None,
+        "best": log["final_score"] if log["status"] == "finished" else levels[-1],
         "counts": {status: counts[status] for status in reversed(MARKS) if counts[status]},
         "number": number,
     }
@@ -54,11 +60,11 @@ def _about(entry: dict[str, Any]) -> str:
     return f"{one_line(entry['mutation_description'])[:100]} ({number(entry['metric'])})"
 
 
-def _draw(log: Changelog, axes: Axes) -> None:
-    rounds = log["rounds"]
+def _draw(baseline: float, rounds: list[dict[str, Any]], axes: Axes) -> None:
     start = rounds[0]["round_num"] - 1 if rounds else 0
     end = rounds[-1]["round_num"] if rounds else 1
-    kept = [(start, log["initial_score"])] + [(e["round_num"], e["metric"]) for e in rounds if e["status"] == "keep"]
+    keeps = [entry for entry in rounds if entry["status"] == "keep" and entry["metric"] is not None]
+    kept = [(start, baseline)] + [(entry["round_num"], entry["metric"]) for entry in keeps]
     x, y = zip(*kept, (end, kept[-1][1]), strict=True)
     axes.step(x, y, where="post", color=COLORS["good"], linewidth=2, marker="o", markevery=[0], markersize=5)
     size = 64 if len(rounds) < 50 else 26
@@ -72,7 +78,9 @@ def _draw(log: Changelog, axes: Axes) -> None:
             if group:
                 points = axes.scatter([entry["round_num"] for entry in group], heights, size, transform=place, **look)
                 points.set_urls([_link(entry) for entry in group])
-    values = [log["initial_score"], *(entry["metric"] for entry in rounds if entry["metric"] is not None)]
+    if keeps:  # a ring around the best
+        axes.plot(*kept[-1], marker="o", markersize=17, fillstyle="none", color=COLORS["good"], clip_on=False)
+    values = [baseline, *(entry["metric"] for entry in rounds if entry["metric"] is not None)]
     if min(values) > 0 and max(values) / min(values) > LOGARITHMIC_FROM:
         axes.set_yscale("log")
         axes.yaxis.set_minor_formatter(NullFormatter())

@@ -14,9 +14,12 @@ Ruling = Literal["better", "simpler", "worse", "no_gain"]
 AGREEING_RUNS = 3
 BASELINE_RUNS = 5
 FEWEST_PAIRS = 3
-MOST_PAIRS = 8
+MOST_PAIRS = 10
 FINAL_PAIRS = 6
-SURE = 0.99  # of one look; a change gets up to six
+EXACT_PAIRS = 2
+"""Enough while no two runs of one version have ever differed."""
+SURE = 0.999
+"""Of one test. A change is tested after each pair, and a run has some twenty changes."""
 REMEMBERED_GROUPS = 8
 
 
@@ -25,6 +28,10 @@ class Noise:
     """What repeats have shown. A group holds runs of one version; the last group is of the accepted code."""
 
     groups: tuple[tuple[float, ...], ...]
+
+    @classmethod
+    def of(cls, groups: Sequence[Runs]) -> "Noise":
+        return cls(tuple(map(tuple, groups)))
 
     @property
     def level(self) -> float:
@@ -72,18 +79,17 @@ def enough_for_baseline(runs: Runs) -> bool:
     return len(runs) >= (AGREEING_RUNS if _agree(runs) else BASELINE_RUNS)
 
 
-def enough_for_report(old: Runs, new: Runs) -> bool:
-    return len(new) >= (2 if _agree(old) and _agree(new) else FINAL_PAIRS)
+def enough_for_report(noise: Noise, old: Runs, new: Runs) -> bool:
+    return len(new) >= EXACT_PAIRS and (len(new) >= FINAL_PAIRS or not noise.plus(new, old).deviation)
 
 
 def screen(noise: Noise, value: float, min_delta: float, less_code: bool) -> Ruling | None:
-    """The verdict after a change's first run, or None if it takes interleaved runs to tell."""
+    """The verdict after a change's first run, or None if it takes interleaved runs to tell.
+
+    One run never wins a keep: runs that are rounded can agree by chance, and so hide their noise.
+    """
     gain, deviation = value - noise.level, noise.deviation
-    if not deviation:
-        if gain > min_delta:
-            return "better"
-        return "simpler" if less_code and gain >= 0 else _loss(gain, 0)
-    promising = gain > (-2 * deviation if less_code else max(deviation / 2, min_delta - deviation))
+    promising = gain > max(deviation / 2, min_delta - deviation) or (less_code and gain >= -2 * deviation)
     return None if promising else _loss(gain, 2 * deviation)
 
 
@@ -92,16 +98,16 @@ def confirm(noise: Noise, old: Runs, new: Runs, min_delta: float, less_code: boo
 
     The first run has no part in this: it was picked for looking good.
     """
-    if len(new) < 2:
+    if len(new) < EXACT_PAIRS:
         return None
     found = difference(old, new, noise)
-    tie = noise.plus(new, old).deviation
-    if len(new) >= FEWEST_PAIRS:
+    deviation = noise.plus(new, old).deviation
+    if len(new) >= FEWEST_PAIRS or not deviation:
         if found.gain > max(min_delta, found.margin(SURE)):
             return "better"
-        if less_code and found.gain - found.margin(0.9) >= -tie:
+        if less_code and found.gain - found.margin(0.9) >= -deviation:
             return "simpler"
-    hopeful = found.gain > (-tie if less_code else max(found.error / 2, min_delta - found.error))
+    hopeful = found.gain > (-deviation if less_code else max(found.error / 2, min_delta - found.error))
     return None if hopeful and len(new) < MOST_PAIRS else _loss(found.gain, 2 * found.error)
 
 
@@ -110,7 +116,10 @@ def _loss(gain: float, slack: float) -> Ruling:
 
 
 def after(noise: Noise, old: Runs, new: Runs, kept: bool) -> Noise:
-    """What is known once a change is decided. Noise often shrinks with the metric, so a keep starts afresh."""
+    """What is known once a change is decided.
+
+    Noise often shrinks with the metric, so a keep starts afresh, unless its runs agree and so say nothing of noise.
+    """
     if kept:
-        return Noise((tuple(new),))
+        return noise.plus(old, new) if _agree(new) else Noise((tuple(new),))
     return noise.plus(new, old) if old else noise

@@ -1,7 +1,8 @@
 """Options of `autoresearch metric`."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
+from cyclopts import Parameter
 from pydantic import Field, field_validator
 
 from autoresearch.config.options.layers import LoopOptions
@@ -15,7 +16,7 @@ class MetricOptions(LoopOptions):
 
     never_saved = LoopOptions.never_saved | {
         *("command", "metric", "direction", "unit", "goal", "scope", "protect", "guard", "holdout"),
-        *("min_delta", "tag", "in_place", "link", "skip_probe"),
+        *("min_delta", "tag", "in_place", "bring", "share", "skip_probe"),
     }
 
     command: str | None = Field(default=None, pattern=r"\S")
@@ -39,7 +40,7 @@ class MetricOptions(LoopOptions):
     agent: str | None = None
     """A coding agent's command, in place of the built-in mutator. It gets its task on standard input."""
     max_iterations: int | None = Field(default=None, ge=0)
-    """The last iteration. By default 20 more than are logged; 0 for no limit."""
+    """The most iterations in all. By default 20 more than are logged; 0 for no limit."""
     timeout: float = Field(default=600, gt=0)
     """Seconds for one run of the benchmark."""
     checks_timeout: float = Field(default=300, gt=0)
@@ -53,13 +54,17 @@ class MetricOptions(LoopOptions):
     tag: str | None = None
     """The experiment's name. Its branch is autoresearch/TAG. An existing tag goes on with that experiment."""
     in_place: bool = False
-    """Work in this checkout, not in a worktree."""
-    link: list[str] = []
-    """Untracked or ignored paths that the benchmark needs, to be linked into the worktree."""
+    """Switch this checkout to the experiment's branch, and give it each change that is kept."""
+    bring: Annotated[list[str], Parameter(alias="--link")] = []
+    """More untracked or ignored paths that the benchmark needs. The workspace gets copies."""
+    share: list[str] = []
+    """Untracked or ignored paths that are too large to copy, and that the benchmark only reads."""
+    no_mount: bool = False
+    """Do not use bubblewrap to mount the workspace over the checkout, for commands that need sudo or podman."""
     pass_env: list[str] = []
     """Variables that hold one of our secrets and should reach the commands all the same."""
     skip_probe: bool = False
-    """Do not test whether the benchmark reads the worktree's code."""
+    """Do not test whether the benchmark reads the workspace's code."""
 
     @field_validator("metric")
     @classmethod

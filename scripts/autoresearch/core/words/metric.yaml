@@ -82,3 +82,15 @@ metric_reason_bad_edit: {en: "the edit did not fit the file", ko: "수정안을 
 metric_reason_edited_meanwhile: {en: "you edited the file meanwhile", ko: "그사이 파일이 수정됨"}
 metric_reason_agent_failed: {en: "the agent failed", ko: "에이전트 실행 실패"}
 metric_reason_benchmark_broken: {en: "the benchmark fails without the change too", ko: "변경 전 코드에서도 벤치마크가 실패함"}
+metric_reason_prints_metric: {en: "it prints the metric itself", ko: "지표를 직접 출력함"}
+metric_verdict_guard:
+  en: "Do not merge {branch}: on a clean checkout its checks fail. {name} went from {before:.6g} to {after:.6g}{unit}{change}."
+  ko: "{branch} 브랜치는 새로 체크아웃하면 검사를 통과하지 못하니 병합하지 마세요. {name}: {before:.6g} → {after:.6g}{unit}{change}."
+metric_so_far:
+  en: "So far {name} has gone from {before:.6g} to {after:.6g} on the branch {branch}. The final measurement has not been made."
+  ko: "{branch} 브랜치의 {name} 값은 지금까지 {before:.6g} → {after:.6g}입니다. 최종 측정은 아직 하지 않았습니다."
+metric_best: {en: "best", ko: "최고"}
+metric_kept_changes: {en: "Kept changes", ko: "채택된 변경"}
+metric_log_tail: {en: "The end of the log", ko: "로그 끝부분"}
+metric_failure_heading: {en: "Iteration {iteration}: {change}", ko: "{iteration}회: {change}"}
+metric_failures: {en: "Failures", ko: "실패한 실험"}

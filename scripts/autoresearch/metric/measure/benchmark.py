@@ -1,12 +1,12 @@
 """One measurement, and the checks. A failure is never a number."""
 
+import os
 import shlex
 from dataclasses import dataclass, field
 
 from autoresearch.config.options import MetricOptions
-from autoresearch.metric.measure.parsing import read_metrics
+from autoresearch.metric.measure.parsing import count_lines, has_extra_lines, read_metrics
 from autoresearch.metric.measure.shell import Execution, Shell
-from autoresearch.metric.pi.session import Session
 
 WALL_TIME = "wall_time"
 
@@ -24,48 +24,63 @@ class Measurement:
         return self.execution.cut_short or ("failed" if self.execution.status else "metric_error")
 
     def explain(self) -> str:
-        return f"{self.problem}.\n{self.execution.tail(12)}".strip() + f"\nLog: {self.execution.log}"
+        return f"{self.problem}.\n{self.execution.tail(12)}".strip() + f"\n{self.execution.log}"
 
 
 class Benchmark:
-    def __init__(self, options: MetricOptions, shell: Shell, session: Session) -> None:
+    def __init__(self, options: MetricOptions, shell: Shell) -> None:
         self.options = options
         self.shell = shell
+        self.voice = shell.voice
         self.sign = 1 if options.direction == "higher" else -1
         """Turns a value into a score, of which more is better, and back."""
-        self._session = session
+        self._experiment = shell.workspace.experiment
 
-    async def measure(self, name: str, holdout: bool = False) -> Measurement:
-        metric = self.options.metric
+    async def measure(self, commit: str, name: str, holdout: bool = False, usual: bool = False) -> Measurement:
+        """`usual` says that no experiment made this commit, so that its output shows what to expect of others."""
+        metric, say = self.options.metric, self.voice.say
         command = self.options.holdout if holdout else self.options.command
-        execution = await self.shell.run(command or "", name, self.options.timeout)
+        execution = await self.shell.run(command or "", name, self.options.timeout, on=commit)
         if not execution.ok:
             return Measurement(execution, None, problem=execution.ending)
-        found = read_metrics(f"{execution.stderr}\n{execution.stdout}", metric)
+        output = f"{execution.stderr}\n{execution.stdout}"
+        found = read_metrics(output, metric)
         if holdout and metric and len(found) == 1:
             metric = next(iter(found))
         others = {other: value for other, value in found.items() if other != metric and value is not None}
         if metric is None:
             return Measurement(execution, execution.seconds, others)
         if metric not in found:
-            seen = f" (it printed {', '.join(found)})" if found else ""
-            return Measurement(
-                execution, None, others, f"printed no line `METRIC {metric}=1.5` or `{metric}: 1.5`{seen}"
-            )
+            seen = say("metric_printed_others", names=", ".join(found)) if found else ""
+            return Measurement(execution, None, others, say("metric_not_printed", name=metric, seen=seen))
         if found[metric] is None:
-            return Measurement(
-                execution, None, others, f"printed a {metric} that is not a finite number such as 1234.5"
-            )
+            return Measurement(execution, None, others, say("metric_not_finite", name=metric))
+        lines, expected = count_lines(output, metric), self._experiment.metric_lines
+        if usual:
+            self._experiment.metric_lines = lines
+        elif expected and not holdout and has_extra_lines(lines, expected):
+            problem = say("metric_printed_more", name=metric, count=sum(lines), usual=sum(expected))
+            return Measurement(execution, None, others, problem)
         return Measurement(execution, found[metric], others)
 
     @property
     def checks(self) -> list[str]:
-        script = self._session.path("checks")
-        return [*filter(None, [self.options.guard]), *([shlex.join(["bash", str(script)])] if script.is_file() else [])]
+        session = self._experiment.session
+        script = shlex.join(["bash", os.path.relpath(session.path("checks"), session.folder)])
+        return [*filter(None, [self.options.guard]), *([script] if session.path("checks").is_file() else [])]
 
     async def failed_check(self, name: str) -> Execution | None:
+        """The checks follow a run of the benchmark, and see what it built."""
         for number, command in enumerate(self.checks, 1):
             execution = await self.shell.run(command, f"{name}-checks{number}", self.options.checks_timeout)
             if not execution.ok:
                 return execution
         return None
+
+    async def guard(self, commit: str, name: str) -> str:
+        """`pass` or `fail` for this commit, or `na` if there are no checks."""
+        if not self.checks:
+            return "na"
+        if self.shell.workspace.shown != commit:
+            await self.measure(commit, name)
+        return "fail" if await self.failed_check(name) else "pass"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 NUMBER = r"[-+]?+(?:(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:e[-+]?+[0-9]++)?+|nan|inf(?:inity)?+)"
 VALUE = re.compile(rf"({NUMBER})(?:[ \t]*+(?:%|[^\W\d_]++(?:/\w++)?+))?+(?:[ \t]++[(±].*)?", re.IGNORECASE)
@@ -10,6 +11,8 @@ LINE = re.compile(
 )
 ESCAPE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]|\ufeff")
 MOST_METRICS = 50
+SERIES = 3
+"""A benchmark that prints its metric this often reports its progress, and may do so more often after a change."""
 LARGEST = 1e150  # its square is still a float
 
 
@@ -26,13 +29,36 @@ def read_metrics(output: str, primary: str | None = None) -> dict[str, float | N
     """
     wanted = primary and same_name(primary)
     forms: tuple[dict[str, str], dict[str, str]] = ({}, {})
-    for match in LINE.finditer(ESCAPE.sub("", output).replace("\r", "\n")):
+    for match in _lines(output):
         name, text, form = match[1] or match[2], match[3].rstrip(), forms[bool(match[1])]
         if primary and same_name(name) == wanted:
             form[primary] = text
         elif (name in form or len(form) < MOST_METRICS) and (match[1] or VALUE.fullmatch(text)):
             form[name] = text
     return {name: _number(text) for name, text in (forms[0] | forms[1]).items()}
+
+
+def count_lines(output: str, name: str) -> tuple[int, int]:
+    """How many lines give this metric as `METRIC name=`, and how many as `name:`."""
+    forms = [bool(match[1]) for match in _lines(output) if same_name(match[1] or match[2]) == same_name(name)]
+    return forms.count(True), forms.count(False)
+
+
+def has_extra_lines(lines: tuple[int, int], usual: tuple[int, int]) -> bool:
+    """Whether a line that the baseline did not print could have taken the place of the benchmark's own."""
+    deciding = (0,) if usual[0] else (0, 1)
+    return any(usual[form] < min(lines[form], SERIES) for form in deciding)
+
+
+def adds_metric_line(diff: str, name: str) -> bool:
+    """Whether a change has more code that prints this metric than it removes."""
+    printing = re.compile(rf"""METRIC\s+{re.escape(name)}\s*=|(?:["']|\\n){re.escape(name)}:(?:\s|["'])""")
+    signs = [line[0] for line in diff.split("\n") if line[:1] in ("+", "-") and printing.search(line)]
+    return signs.count("+") > signs.count("-")
+
+
+def _lines(output: str) -> Iterator[re.Match[str]]:
+    return LINE.finditer(ESCAPE.sub("", output).replace("\r", "\n"))
 
 
 def _number(text: str) -> float | None:

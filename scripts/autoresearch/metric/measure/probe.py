@@ -1,52 +1,77 @@
-"""Does the benchmark run the worktree's code? It does if it notices when that code is broken."""
+"""Do the benchmark and the checks run the workspace's code? They do if they notice when that code is broken."""
 
-import os
-from pathlib import Path
+import posixpath
+from typing import NamedTuple
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.measure.benchmark import Benchmark
-from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.stats.noise import Noise
 
 BROKEN = ")( broken on purpose by autoresearch\n"
 NOTICEABLE = 6  # standard deviations
 
 
-def with_python_path(environment: dict[str, str], folders: list[str]) -> dict[str, str]:
-    path = os.pathsep.join(filter(None, [*folders, environment.get("PYTHONPATH")]))
-    return environment | {"PYTHONPATH": path} if folders else environment
+class Reaction(NamedTuple):
+    """To broken code."""
+
+    benchmark_fails: bool
+    gain: float
+    """0 unless the metric has moved by more than its noise."""
+    checks_fail: bool
+
+    @property
+    def noticed(self) -> bool:
+        return self.benchmark_fails or bool(self.gain)
 
 
-async def needed_python_path(workspace: Workspace, benchmark: Benchmark, noise: Noise) -> list[str]:
-    """The folders that must come first on PYTHONPATH, which an editable install of the checkout makes necessary."""
-    root, shell = workspace.root, benchmark.shell
-    files = [path for path in workspace.files() if workspace.scope.allows(path)]
-    files = [path for path in files if (root / path).is_file() and not (root / path).is_symlink()]
-    # Packages come first and alone: a script or a data file that is read from the worktree would hide their case.
+async def probe(benchmark: Benchmark, noise: Noise) -> bool:
+    """Refuses a benchmark that cannot be trusted. True if PYTHONPATH had to change, so that the baseline is void."""
+    workspace, shell, voice = benchmark.shell.workspace, benchmark.shell, benchmark.voice
+    git, experiment, accepted = workspace.git, workspace.experiment, workspace.branch.accepted
+    entries = git.entries(accepted)
+    files = [path for path, entry in entries.items() if entry.startswith("100") and workspace.scope.allows(path)]
+    # Packages come first and alone: a script or a data file that is read from the workspace would hide their case.
     modules = [path for path in files if path.endswith(".py")]
-    modules = [path for path in modules if (root / path).with_name("__init__.py").exists()] or modules
+    modules = [path for path in modules if _is_package(posixpath.dirname(path), entries)] or modules
+    blob = git("hash-object", "-w", "--stdin", stdin=BROKEN)
 
-    async def notices(paths: list[str]) -> bool:
-        with workspace.spoiled(paths, BROKEN):
-            value = (await benchmark.measure("run-0-probe")).value
-        return value is None or abs(value * benchmark.sign - noise.level) > NOTICEABLE * noise.deviation
+    async def react(paths: list[str]) -> Reaction:
+        broken = git.amend(accepted, {path: f"{entries[path].split()[0]} {blob}" for path in paths}, "broken")
+        value = (await benchmark.measure(broken, "run-0-probe")).value
+        gain = 0 if value is None else value * benchmark.sign - noise.level
+        failed = await benchmark.failed_check("run-0-probe")
+        return Reaction(value is None, gain if abs(gain) > NOTICEABLE * noise.deviation else 0, bool(failed))
 
-    if modules:
-        if await notices(modules):
-            return []
-        folders, plain = sorted({str(_import_root(root, root / path)) for path in modules}), shell.environment
-        shell.environment = with_python_path(plain, folders)
-        if await notices(modules):
-            return folders
-        shell.environment = plain
-    if modules != files and await notices(files):
-        return []
-    raise AutoresearchError(
-        "The benchmark gives the same result with every file in the scope broken, so it does not run the worktree's "
-        "code. Have the command build or install the code first and use relative paths, or use --in-place. "
-        "If the plan shows the code as protected, name it in --scope. If all is well, add --skip-probe."
-    )
+    def unaware(reaction: Reaction) -> int:
+        return (not reaction.noticed) + (bool(benchmark.checks) and not reaction.checks_fail)
+
+    reaction = await react(modules or files)
+    if modules and unaware(reaction):
+        shell.set_python_path(sorted({str(workspace.root / _import_root(path, entries)) for path in modules}))
+        if unaware(with_path := await react(modules)) < unaware(reaction):
+            reaction = with_path
+        else:
+            shell.set_python_path([])
+        if unaware(reaction) and modules != files:
+            reaction = await react(files)
+    hides_crashes = not reaction.benchmark_fails and not reaction.checks_fail
+    if hides_crashes and not benchmark.options.metric:
+        raise AutoresearchError(voice.say("metric_probe_hides_crashes"))
+    if not reaction.noticed:
+        raise AutoresearchError(voice.say("metric_probe_other_code"))
+    if benchmark.checks and not reaction.checks_fail:
+        voice.note("metric_probe_blind_checks")
+    elif hides_crashes and reaction.gain > 0:
+        voice.note("metric_probe_broken_wins")
+    return bool(experiment.python_path)
 
 
-def _import_root(root: Path, module: Path) -> Path:
-    return next(folder for folder in module.parents if folder == root or not (folder / "__init__.py").exists())
+def _is_package(folder: str, files: dict[str, str]) -> bool:
+    return posixpath.join(folder, "__init__.py") in files
+
+
+def _import_root(module: str, files: dict[str, str]) -> str:
+    folder = posixpath.dirname(module)
+    while folder and _is_package(folder, files):
+        folder = posixpath.dirname(folder)
+    return folder

@@ -16,15 +16,28 @@ from typing import BinaryIO
 import psutil
 
 from autoresearch.config import settings
+from autoresearch.config.options import MetricOptions
 from autoresearch.core import processes
+from autoresearch.core.files import PRIVATE
 from autoresearch.core.text import printable
+from autoresearch.metric.voice import Voice
+from autoresearch.metric.workspace import inventory
 from autoresearch.metric.workspace.git import LOCATING_VARIABLES
+from autoresearch.metric.workspace.redirection import mount_command, redirected
+from autoresearch.metric.workspace.worktree import Workspace
 
 LOG_LIMIT = 64_000_000
 MARK = "_AUTORESEARCH_COMMAND"
 GRACE_SECONDS = 2
-# It reads end-of-file only if we are killed outright. Then it ends the command, and leaves word of when.
-WATCHDOG = 'read _ || { kill -KILL -- "-$1"; : > "$2"; }'
+# It reads end-of-file only if we are killed outright. Then it ends the command.
+WATCHDOG = 'read _ || kill -KILL -- "-$1"'
+# `bench | tail` fails if `bench` does. Unlike pipefail, this lets `yes | bench` pass (141 is SIGPIPE), and never turns
+# the failure of `! tests | grep FAILED` into a pass.
+STRICT_PIPES = (
+    '_pipeline() { local s; [ "${!#}" = 0 ] || return 0; for s; do [ $s = 0 -o $s = 141 ] || '
+    '{ trap - DEBUG EXIT; echo "bash: a command before a | exited with status $s" >&2; exit $s; }; done; }; '
+    """trap '_pipeline "${PIPESTATUS[@]:-0}"' DEBUG EXIT; """
+)
 
 
 @dataclass(frozen=True)
@@ -36,49 +49,61 @@ class Execution:
     stdout: str
     stderr: str
     log: Path
+    ending: str
+    """How it ended, in words that follow "The benchmark"."""
 
     @property
     def ok(self) -> bool:
         return self.status == 0 and not self.cut_short
-
-    @property
-    def ending(self) -> str:
-        if self.cut_short == "timeout":
-            return f"timed out after {self.seconds:.3g} s"
-        if self.cut_short:
-            return f"printed more than the limit of {LOG_LIMIT // 1_000_000} MB"
-        return f"exited with status {self.status}"
 
     def tail(self, lines: int = 30) -> str:
         ends = (text[-4000:].strip().splitlines()[-lines:] for text in (self.stdout, self.stderr))
         return printable("\n".join(line for end in ends for line in end))
 
 
-def clean_environment(passed: list[str]) -> dict[str, str]:
+def clean_environment(options: MetricOptions) -> dict[str, str]:
     """Our environment, less our settings and any variable that holds one of their secrets."""
-    secrets = settings.secrets()
+    secrets = settings.secrets([] if options.agent else [options.model_mutate])
 
     def ours(name: str, value: str) -> bool:
         return name.startswith(settings.PREFIX) or name in LOCATING_VARIABLES or value in secrets
 
-    return {name: value for name, value in os.environ.items() if name in passed or not ours(name, value)}
+    return {name: value for name, value in os.environ.items() if name in options.pass_env or not ours(name, value)}
 
 
 class Shell:
-    def __init__(self, folder: Path, logs: Path, environment: dict[str, str]) -> None:
-        self.folder = folder
-        self.logs = logs
-        self.environment = environment | {"PWD": str(folder), processes.TRIAL: "1"}
-        self._stamp = logs / ".killed"
+    def __init__(self, workspace: Workspace, options: MetricOptions, voice: Voice) -> None:
+        experiment = workspace.experiment
+        self.workspace = workspace
+        self.voice = voice
+        self.logs = experiment.home / "logs"
+        self._inherited = clean_environment(options) | {processes.TRIAL: "1"}
+        self.environment = redirected(self._inherited, experiment, workspace.relocation)
+        self.mount = mount_command(experiment, workspace.objects, workspace.relocation, not options.no_mount)
+        self._scratch: Path | None = None
 
-    def killed_at(self) -> float | None:
-        """When the process that ran the last command was killed, if it was."""
-        return self._stamp.stat().st_mtime if self._stamp.exists() else None
+    def set_python_path(self, folders: list[str]) -> None:
+        self.workspace.experiment.python_path = folders
+        self.environment = redirected(self._inherited, self.workspace.experiment, self.workspace.relocation)
 
-    async def run(self, command: str, name: str, timeout: float, stdin: str = "") -> Execution:
-        """Run a command under bash. Its output goes to NAME.log."""
-        mark = os.urandom(8).hex()
-        with ExitStack() as stack:
+    def close(self) -> None:
+        if self._scratch:
+            inventory.remove(self._scratch)
+        self._scratch = None
+
+    async def run(
+        self, command: str, name: str, timeout: float, stdin: str = "", on: str | None = None, trusted: bool = False
+    ) -> Execution:
+        """Run a command under bash, in the workspace. Its output goes to NAME.log.
+
+        It starts afresh `on` a commit, with an empty TMPDIR. Without one, it finds what the last command left.
+        """
+        if on:
+            self.workspace.show(on)
+            self.close()
+        self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix="autoresearch-"))
+        mark, older = os.urandom(8).hex(), set(psutil.pids())
+        with self.workspace.lent(trusted), ExitStack() as stack:
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))
             given = stack.enter_context(tempfile.TemporaryFile(dir=self.logs))
@@ -86,9 +111,9 @@ class Shell:
             given.seek(0)
             started = time.perf_counter()
             process = subprocess.Popen(
-                ["bash", "-c", command],
-                cwd=self.folder,
-                env=self.environment | {MARK: mark},
+                [*self.mount, "bash", "-c", STRICT_PIPES + self.workspace.relocation.command(command)],
+                cwd=self.workspace.experiment.folder,
+                env=self.environment | {MARK: mark, "TMPDIR": str(self._scratch)},
                 stdin=given,
                 stdout=output.inlets[0],
                 stderr=output.inlets[1],
@@ -100,26 +125,27 @@ class Shell:
                     await asyncio.wait([ended, output.full], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
                 finally:
                     unfinished = not ended.done()
-                    if unfinished:
-                        _end_tree(process.pid, mark)
+                    _end_tree(process.pid if unfinished else None, mark, set() if unfinished else older)
                     with suppress(ProcessLookupError, PermissionError):
                         os.killpg(process.pid, signal.SIGKILL)
             status, finished = await ended
             stdout, stderr = output.texts()
             cut_short = "log_limit" if output.full.done() else "timeout" if unfinished else None
-            return Execution(status, cut_short, finished - started, stdout, stderr, path)
+            seconds = finished - started
+            facts = {"status": status, "seconds": seconds, "megabytes": LOG_LIMIT // 1_000_000}
+            ending = self.voice.say(f"metric_ended_{cut_short or 'status'}", **facts)
+            return Execution(status, cut_short, seconds, stdout, stderr, path, ending)
 
     def _new_log(self, name: str) -> tuple[Path, BinaryIO]:
         """A log is never overwritten, not even when an interrupted iteration is done again."""
-        self.logs.mkdir(exist_ok=True)
-        self._stamp.unlink(missing_ok=True)
+        self.logs.mkdir(0o700, exist_ok=True)
         paths = (self.logs / (f"{name}-again{number}.log" if number else f"{name}.log") for number in count())
         path = next(path for path in paths if not path.exists())
-        return path, path.open("xb")
+        return path, open(path, "xb", opener=lambda name, flags: os.open(name, flags, PRIVATE))
 
     @contextmanager
     def _watched(self, group: int) -> Iterator[None]:
-        arguments = ["bash", "-c", WATCHDOG, "watchdog", str(group), str(self._stamp)]
+        arguments = ["bash", "-c", WATCHDOG, "watchdog", str(group)]
         quiet = subprocess.DEVNULL
         environment = {"PATH": os.environ.get("PATH", os.defpath)}
         watchdog = subprocess.Popen(
@@ -180,11 +206,11 @@ class _Output:
         return True
 
 
-def _end_tree(pid: int, mark: str) -> None:
+def _end_tree(pid: int | None, mark: str, older: set[int]) -> None:
     """Also ends what has left the process group. SIGTERM comes first, so that a remote job can be cancelled."""
-    tree = {process for process in psutil.process_iter() if _has_mark(process, mark)}
+    tree = set(_marked(set(psutil.pids()) - older, mark))
     with suppress(psutil.Error):
-        tree |= {psutil.Process(pid), *psutil.Process(pid).children(recursive=True)}
+        tree |= {psutil.Process(pid), *psutil.Process(pid).children(recursive=True)} if pid else set()
     for process in tree:
         with suppress(psutil.Error):
             process.terminate()
@@ -193,7 +219,8 @@ def _end_tree(pid: int, mark: str) -> None:
             process.kill()
 
 
-def _has_mark(process: psutil.Process, mark: str) -> bool:
-    with suppress(psutil.Error):
-        return process.environ().get(MARK) == mark
-    return False
+def _marked(pids: set[int], mark: str) -> Iterator[psutil.Process]:
+    for pid in pids:
+        with suppress(psutil.Error):
+            if (process := psutil.Process(pid)).environ().get(MARK) == mark:
+                yield process

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from autoresearch.core.files import line_end, read_text, write_text
+from autoresearch.core.files import PRIVATE, line_end, read_text, write_text
 from autoresearch.core.templating import render
 from autoresearch.metric.pi.session import PROGRAM, Session
 
@@ -19,10 +19,14 @@ def _text(path: Path, encoding: str = "utf-8-sig") -> str:
     return read_text(path, LIMIT, encoding) if path.is_file() else ""
 
 
+def without_our_section(text: str) -> str:
+    return OURS.sub("", text).strip()
+
+
 def read(session: Session) -> str:
     """What people and agents have written: program.md, the brief less our section, and the ideas."""
     texts = (_text(path) for path in (session.folder / PROGRAM, session.path("brief"), session.path("ideas")))
-    return "\n\n".join(filter(None, (OURS.sub("", text).strip() for text in texts)))
+    return "\n\n".join(filter(None, map(without_our_section, texts)))
 
 
 def scope_in(session: Session) -> list[str]:
@@ -39,4 +43,4 @@ def update(session: Session, **facts: Any) -> None:
     section = f"{START}\n{render('metric/pi/brief.md.j2', **facts)}\n{END}".replace("\n", end)
     new, found = OURS.subn(lambda _: section, text)
     path.parent.mkdir(exist_ok=True)
-    write_text(path.resolve(), new if found else text + end * 2 * bool(text) + section + end)
+    write_text(path.resolve(), new if found else text + end * 2 * bool(text) + section + end, None if text else PRIVATE)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -14,7 +15,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from autoresearch.config.options.metric_run import Direction
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
-from autoresearch.core.files import line_end, read_text, write_text
+from autoresearch.core.files import PRIVATE, line_end, read_text, write_text
 from autoresearch.core.text import one_line
 
 COLUMNS = ("iteration", "timestamp", "commit", "metric", "delta", "guard", "status", "move", "description")
@@ -109,6 +110,11 @@ class History:
         return 1 if self.segment and self.segment.bestDirection == "higher" else -1
 
     @property
+    def used(self) -> int:
+        """Iterations that count towards the limit. A blocked one says nothing of its change, and does not."""
+        return sum(entry.result != "blocked" for entry in self.entries[1:])
+
+    @property
     def kept(self) -> list[Iteration]:
         return [entry for entry in self.entries[1:] if entry.result == "keep"]
 
@@ -151,7 +157,9 @@ class History:
             return
         last = len(self.entries) - 1
         if not self.results.exists():
-            write_text(self.results, "".join(f"{line}\n" for line in [HEADER, *map(self._row, range(last + 1))]))
+            write_text(
+                self.results, "".join(f"{line}\n" for line in [HEADER, *map(self._row, range(last + 1))]), PRIVATE
+            )
         elif self.entries[last].outcome:
             text, row = read_text(self.results, encoding="utf-8"), self._row(last)
             end = line_end(text)
@@ -163,22 +171,23 @@ class History:
         value, when, failed = entry.value, entry.timestamp, entry.result == "checks_failed"
         cells = (
             iteration,
-            when if isinstance(when, str) else f"{datetime.fromtimestamp(when / 1000, UTC):%Y-%m-%dT%H:%M:%SZ}",
-            entry.commit,
+            _as_text(when)
+            if isinstance(when, str)
+            else f"{datetime.fromtimestamp(when / 1000, UTC):%Y-%m-%dT%H:%M:%SZ}",
+            _as_text(entry.commit),
             "" if value is None else f"{value:.10g}",
             "" if value is None or self.baseline is None else f"{value - self.baseline:.10g}",
-            "fail" if failed else entry.guard,
-            "discard" if failed else entry.result,
-            entry.move if iteration else "baseline",
-            # A quotation mark at the start of a cell would make a reader swallow the rows after it.
-            (OPENINGS.get(entry.result if failed else entry.reason, "") + entry.description).replace('"', "'"),
+            "fail" if failed else _as_text(entry.guard),
+            "discard" if failed else _as_text(entry.result),
+            _as_text(entry.move) if iteration else "baseline",
+            _as_text(OPENINGS.get(entry.result if failed else entry.reason, "") + entry.description),
         )
         return "\t".join(map(one_line, cells))
 
     def _add(self, record: Json) -> None:
         """The log is pi's too, so an unended last line is ended rather than dropped."""
         self.log.parent.mkdir(exist_ok=True)
-        with self.log.open("a+b") as file:
+        with open(self.log, "a+b", opener=lambda name, flags: os.open(name, flags, PRIVATE)) as file:
             file.seek(max(file.tell() - 1, 0))
             start = b"" if file.read(1) in (b"", b"\n") else b"\n"
             file.write(start + json.dumps(record, ensure_ascii=False).encode("utf-8", "backslashreplace") + b"\n")
@@ -193,6 +202,12 @@ class History:
         elif "run" in record:
             self.entries.append(Iteration.model_validate(record))
             self.run_count += 1
+
+
+def _as_text(cell: str) -> str:
+    """A quotation mark at its start would make a reader swallow the rows after it, and = + - @ start a formula."""
+    cell = one_line(cell).replace('"', "'")
+    return "'" * cell.startswith(("=", "+", "-", "@")) + cell
 
 
 def _record(line: str) -> Json:

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+from pathlib import Path
 
 from autoresearch.metric.pi.history import History, Segment
 from autoresearch.metric.pi.session import Session
@@ -14,15 +15,19 @@ STEER_BYTES = 8192
 def command(stage: str, session: Session) -> str | None:
     """None if there is no such hook."""
     script = session.hook(stage)
-    return shlex.join(["bash", str(script)]) if script.is_file() and os.access(script, os.X_OK) else None
+    return (
+        shlex.join(["bash", os.path.relpath(script, session.folder)])
+        if script.is_file() and os.access(script, os.X_OK)
+        else None
+    )
 
 
-def standard_input(stage: str, session: Session, history: History) -> str:
+def standard_input(stage: str, cwd: Path, history: History) -> str:
     segment = history.segment or Segment()
     last = history.entries[-1].model_dump(exclude_unset=True)
     payload = {
         "event": stage,
-        "cwd": str(session.folder),
+        "cwd": str(cwd),
         **({"next_run": history.run_count + 1, "last_run": last} if stage == "before" else {"run_entry": last}),
         "session": {
             "metric_name": segment.metricName,

@@ -20,8 +20,19 @@ NAMES = {
 }
 PROGRAM = "program.md"
 RESULTS = "results.tsv"
-PATTERNS = (".auto/", *(names[1] for names in NAMES.values()), RESULTS)
+TOP_NAMES = (".auto", *(names[1] for names in NAMES.values()))
+RULES = (
+    *(name for kind in ("measure", "checks", "config") for name in NAMES[kind]),
+    *(f"{folder}/{stage}.sh" for folder in NAMES["hooks"] for stage in ("before", "after")),
+    PROGRAM,
+)
+"""The files that say how changes are measured and steered."""
+PATTERNS = (*TOP_NAMES, RESULTS)
 """What never enters a commit of ours."""
+
+
+def measure_script(command: str | None) -> str:
+    return f"#!/usr/bin/env bash\n{command}\n"
 
 
 class Config(BaseModel):
@@ -41,11 +52,6 @@ class Session:
 
     def hook(self, stage: str) -> Path:
         return self.path("hooks") / f"{stage}.sh"
-
-    def rules(self) -> list[Path]:
-        """The files, present or not, that say how changes are measured and steered."""
-        scripts = [self.path(kind) for kind in ("measure", "checks", "config")]
-        return [*scripts, self.hook("before"), self.hook("after"), self.folder / PROGRAM]
 
     def script_text(self, kind: str) -> str:
         with suppress(FileNotFoundError):

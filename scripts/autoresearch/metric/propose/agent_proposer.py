@@ -1,41 +1,54 @@
-"""Proposals from any coding agent: a command that gets the task on standard input and edits the working tree."""
+"""Proposals from any coding agent: a command that gets its assignment on standard input and edits the workspace."""
 
+import asyncio
 import re
 
+from autoresearch.core.errors import RunStopped
 from autoresearch.core.templating import render
 from autoresearch.core.text import one_line
 from autoresearch.metric.measure.shell import Execution, Shell
 from autoresearch.metric.propose.assignment import Assignment, Proposal, subject
-from autoresearch.metric.workspace.worktree import Workspace
+from autoresearch.metric.workspace.committer import Committer
+
+WAITS = (3, 30)
+"""Seconds before each new call of an agent that failed, as it does on a rate limit."""
 
 
 class AgentProposer:
-    def __init__(self, command: str, timeout: float, shell: Shell, workspace: Workspace) -> None:
+    def __init__(self, command: str, timeout: float, shell: Shell) -> None:
         self._command = command
         self._timeout = timeout
         self._shell = shell
-        self._workspace = workspace
+        self._committer = Committer(shell.workspace)
 
     async def propose(self, assignment: Assignment) -> Proposal:
-        workspace = self._workspace
-        prompt = render(
-            "metric/propose/agent_proposer.j2",
-            assignment=assignment.text(),
-            ideas=workspace.experiment.session.path("ideas"),
-        )
-        before = workspace.watch()
-        execution = await self._shell.run(self._command, f"{assignment.name}-agent", self._timeout, prompt + "\n")
-        description = subject(
+        execution = await self._call(assignment)
+        description = assignment.repairs or subject(
             _said(execution, "DESCRIPTION")
-            or workspace.git("log", "-1", "--format=%s", f"{before}..HEAD").removeprefix("experiment: ")
-            or execution.stdout.strip().rpartition("\n")[2]
+            or self._shell.workspace.throwaway_git.subject_since(assignment.commit).removeprefix("experiment: ")
+            or execution.stdout.strip().rpartition("\n")[2],
+            self._shell.voice.lang,
         )
-        change = workspace.collect(description)
-        if not execution.ok:
-            return Proposal(
-                description, "", change, "agent_failed", f"The agent {execution.ending}. {execution.tail(3)}"
+        return Proposal(description, _said(execution, "HYPOTHESIS"), self._committer.collect(description))
+
+    async def _call(self, assignment: Assignment) -> Execution:
+        """A call that fails is no iteration. What it changed is undone."""
+        shell, voice = self._shell, self._shell.voice
+        experiment = shell.workspace.experiment
+        ideas = experiment.folder / experiment.session.path("ideas").relative_to(experiment.session.folder)
+        prompt = render("metric/propose/agent_proposer.j2", assignment=assignment.text(), ideas=ideas) + "\n"
+        waits = iter(WAITS)
+        while True:
+            execution = await shell.run(
+                self._command, f"{assignment.name}-agent", self._timeout, prompt, assignment.commit
             )
-        return Proposal(description, _said(execution, "HYPOTHESIS"), change)
+            if execution.ok:
+                return execution
+            facts = {"ending": execution.ending, "output": one_line(execution.tail(3))[-300:]}
+            if (wait := next(waits, None)) is None:
+                raise RunStopped(voice.say("metric_agent_gave_up", count=len(WAITS) + 1, **facts), "blocked")
+            voice.note("metric_agent_retry", seconds=wait, **facts)
+            await asyncio.sleep(wait)
 
 
 def _said(execution: Execution, label: str) -> str:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from autoresearch.core.templating import render
+from autoresearch.core.templating import render, say
 from autoresearch.core.text import one_line
 from autoresearch.metric.pi.history import History
 from autoresearch.metric.plan import Plan
 from autoresearch.metric.propose.moves import Move
-from autoresearch.metric.workspace.worktree import Change
+from autoresearch.metric.workspace.committer import Change
 
 SUBJECT_LENGTH = 150
 
@@ -22,8 +22,12 @@ class Assignment:
     steer: str
     """What the hooks printed."""
     last_diff: str
+    commit: str
+    """The code to edit."""
     fix: int = 0
     """Which repair this is, if it is one."""
+    repairs: str = ""
+    """The description of the change that failed."""
     failure: str = ""
 
     @property
@@ -36,8 +40,6 @@ class Assignment:
 
 @dataclass(frozen=True)
 class Proposal:
-    """The change is committed, and in the working tree."""
-
     description: str
     hypothesis: str = ""
     change: Change = Change()
@@ -50,5 +52,5 @@ class Proposer(Protocol):
     async def propose(self, assignment: Assignment) -> Proposal: ...
 
 
-def subject(text: str) -> str:
-    return one_line(text)[:SUBJECT_LENGTH] or "an undescribed change"
+def subject(text: str, lang: str) -> str:
+    return one_line(text)[:SUBJECT_LENGTH] or say(lang, "metric_undescribed")

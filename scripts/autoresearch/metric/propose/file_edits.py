@@ -5,6 +5,8 @@ import posixpath
 from collections.abc import Iterable
 
 from autoresearch.core.patches import Refused, apply, locate
+from autoresearch.core.templating import say
+from autoresearch.metric.workspace.committer import Committer
 from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.models.replies import ReplyModel
 
@@ -18,11 +20,15 @@ class FileEdit(ReplyModel):
 
 
 class Unusable(Exception):
-    """Edits that cannot be made. The message tells the model why."""
+    """Edits that cannot be made."""
 
-    def __init__(self, message: str, reason: str = "bad_edit") -> None:
-        super().__init__(message)
+    def __init__(self, key: str, path: str, reason: str = "bad_edit", quoted: str = "") -> None:
+        super().__init__(key)
         self.reason = reason
+        self._values = {"path": path, "quoted": quoted}
+
+    def explain(self, lang: str) -> str:
+        return say(lang, self.args[0], **self._values)
 
 
 def readable(workspace: Workspace, path: str) -> str | None:
@@ -37,21 +43,24 @@ def readable(workspace: Workspace, path: str) -> str | None:
     return None if "\0" in text else text
 
 
-def edited_texts(workspace: Workspace, edits: Iterable[FileEdit], tracked: set[str]) -> dict[str, str | None]:
+def edited_texts(committer: Committer, edits: Iterable[FileEdit]) -> dict[str, str | None]:
     """Each file's new text, or None for one that is deleted. Nothing is written."""
+    workspace, tracked = committer.workspace, committer.workspace.tracked
     texts: dict[str, str | None] = {}
     for edit in edits:
         path = posixpath.normpath(edit.path)
         file = workspace.root / path
         if "\0" in path or path.startswith(("/", "../")) or not workspace.scope.allows(path) or file.resolve() != file:
             reason = "protected" if workspace.scope.protects(path) else "out_of_scope"
-            raise Unusable(f"{path} may not be changed.", reason)
+            raise Unusable("metric_edit_not_allowed", path, reason)
+        if committer.is_off_limits(path):
+            raise Unusable("metric_edit_off_limits", path, "out_of_scope")
         if path not in texts and os.path.lexists(file):
             texts[path] = readable(workspace, path) if path in tracked else None
             if texts[path] is None:
-                raise Unusable(f"{path} is not a text file that git tracks.")
+                raise Unusable("metric_edit_not_text", path)
         elif any(os.path.lexists(folder) and not folder.is_dir() for folder in file.parents):
-            raise Unusable(f"{path} lies under a file.")
+            raise Unusable("metric_edit_under_file", path)
         texts[path] = _apply(texts.get(path), edit)
     return {path: text for path, text in texts.items() if text is not None or path in tracked}
 
@@ -59,10 +68,9 @@ def edited_texts(workspace: Workspace, edits: Iterable[FileEdit], tracked: set[s
 def _apply(text: str | None, edit: FileEdit) -> str | None:
     if not edit.old_text:
         if text and edit.new_text:
-            raise Unusable(f"{edit.path} exists, so old_text must quote the passage to replace.")
+            raise Unusable("metric_edit_exists", edit.path)
         return edit.new_text or None
     try:
         return apply(text or "", [locate(edit.path, text or "", edit.old_text, edit.new_text)])
     except Refused:
-        quoted = edit.old_text[:200]
-        raise Unusable(f"old_text must occur exactly once in {edit.path}, and this does not: {quoted!r}") from None
+        raise Unusable("metric_edit_not_once", edit.path, quoted=edit.old_text[:200]) from None

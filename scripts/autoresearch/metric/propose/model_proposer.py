@@ -1,10 +1,11 @@
 """Proposals from a model that is shown the files and answers with edits."""
 
-from autoresearch.core.templating import render
+from autoresearch.core.templating import render, say
 from autoresearch.core.text import one_line
 from autoresearch.metric.propose import mutator_small
 from autoresearch.metric.propose.assignment import Assignment, Proposal, subject
 from autoresearch.metric.propose.file_edits import FILE_LIMIT, FileEdit, Unusable, edited_texts, readable
+from autoresearch.metric.workspace.committer import Committer
 from autoresearch.metric.workspace.scope import named_in
 from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.models.backend import Request
@@ -32,21 +33,24 @@ class ModelProposer:
         self._caller = caller
         self._model = model
         self._workspace = workspace
-        self._tracked: list[str] = []
+        self._lang = workspace.experiment.lang
+        self._committer = Committer(workspace)
+        self._tracked: set[str] = set()
         self._allowed: list[str] = []
 
     async def propose(self, assignment: Assignment) -> Proposal:
         workspace = self._workspace
-        tracked, allowed = self._files()
+        workspace.show(assignment.commit)
+        allowed = self._allowed_files()
         if self._caller.backend(self._model).small:
             found = await mutator_small.propose(self._caller, self._model, assignment, workspace, allowed)
             if not found:
-                return Proposal("no new idea", problem="no_change")
+                return Proposal(say(self._lang, "metric_no_idea"), problem="no_change")
             description, texts = found
             return self._commit(description, "", texts)
         shown = self._texts(await self._choose(assignment, allowed))
         measuring = sorted(
-            named_in(assignment.plan.options.command or "", workspace.scope.prefix, tracked) - set(shown)
+            named_in(assignment.plan.options.command or "", workspace.scope.prefix, workspace.tracked) - set(shown)
         )
         system = render("metric/propose/mutator.j2", files=shown, fixed=self._texts(measuring, SHOWN_BYTES // 10))
         prompt, refusal = assignment.text(), Proposal("")
@@ -54,18 +58,23 @@ class ModelProposer:
             request = Request("mutate", self._model, (system,), prompt, MAX_TOKENS, schema_of(Idea), cached=1)
             idea = await self._caller.ask(assignment.name, request, lambda reply: parse_json(reply, Idea))
             try:
-                return self._commit(idea.description, idea.hypothesis, edited_texts(workspace, idea.edits, {*tracked}))
+                return self._commit(
+                    assignment.repairs or idea.description, idea.hypothesis, edited_texts(self._committer, idea.edits)
+                )
             except Unusable as error:
-                refusal = Proposal(subject(idea.description), problem=error.reason, detail=str(error))
-                prompt += f"\n\nYour last answer ({refusal.description}) could not be applied: {error} Answer again."
+                refusal = Proposal(
+                    subject(idea.description, self._lang), problem=error.reason, detail=error.explain(self._lang)
+                )
+                prompt += f"\n\nYour last answer ({refusal.description}) could not be applied: {error.explain('en')}"
+                prompt += " Answer again."
         return refusal
 
-    def _files(self) -> tuple[list[str], list[str]]:
+    def _allowed_files(self) -> list[str]:
         """Matching every file against the scope is slow in a large repository, so the answer is kept."""
-        tracked = self._workspace.files()
-        if tracked != self._tracked:
-            self._tracked, self._allowed = tracked, list(filter(self._workspace.scope.allows, tracked))
-        return tracked, self._allowed
+        if (tracked := self._workspace.tracked) != self._tracked:
+            inside = filter(self._workspace.scope.allows, sorted(tracked))
+            self._tracked, self._allowed = tracked, [path for path in inside if not self._committer.is_off_limits(path)]
+        return self._allowed
 
     async def _choose(self, assignment: Assignment, allowed: list[str]) -> list[str]:
         """All the files if they fit in a prompt. Otherwise the model picks from their names."""
@@ -90,7 +99,5 @@ class ModelProposer:
         return texts
 
     def _commit(self, description: str, hypothesis: str, texts: dict[str, str | None]) -> Proposal:
-        change = self._workspace.write(texts, subject(description))
-        if change is None:
-            return Proposal(subject(description), problem="edited_meanwhile")
-        return Proposal(subject(description), one_line(hypothesis), change)
+        change = self._committer.write(texts, subject(description, self._lang))
+        return Proposal(subject(description, self._lang), one_line(hypothesis), change)

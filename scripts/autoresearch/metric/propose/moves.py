@@ -77,7 +77,7 @@ def stop_reason(rounds: Sequence[Iteration], first: int, limit: int, scale: Scal
         return "stalled"
     if dry >= (STALL if scale == "params" else HAND_BACK):
         return "handed_back"
-    return "max_iterations" if limit and len(rounds) >= limit else None
+    return "max_iterations" if limit and sum(entry.result != "blocked" for entry in rounds) >= limit else None
 
 
 def has_less_code(diff: str) -> bool:

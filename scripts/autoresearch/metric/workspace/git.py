@@ -1,8 +1,11 @@
 """Running git, with none of the user's hooks, signing or colours in the way."""
 
 import os
+import re
 import subprocess
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +13,16 @@ from pathlib import Path
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
+from autoresearch.core.files import write_bytes
 
 LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 SETTINGS = ("core.hooksPath=/dev/null", "core.quotePath=false", "core.safecrlf=false", "diff.relative=false")
+WHOLE_AND_PLAIN = (
+    *("core.sparseCheckout=false", "index.sparse=false", "core.splitIndex=false", "core.ignoreStat=false"),
+    *("core.fsmonitor=false", "core.untrackedCache=false", "core.trustctime=true", "core.checkStat=default"),
+    "submodule.recurse=false",
+)
+"""For an index of our own, whatever the user has set for theirs."""
 PLAIN_DIFF = ("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
 FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 
@@ -37,9 +47,16 @@ def nul_joined(paths: Iterable[str]) -> str:
     return "".join(f"{path}\0" for path in sorted(paths))
 
 
+def literal_pattern(path: str) -> str:
+    """As a line of .gitignore."""
+    return "/" + re.sub(r"[*?\[\]\\]", r"\\\g<0>", os.path.normpath(path))
+
+
 class Git:
     def __init__(self, root: Path, **variables: str) -> None:
         self.root = root
+        self._variables = variables
+        self._settings = SETTINGS + (WHOLE_AND_PLAIN if "GIT_INDEX_FILE" in variables else ())
         inherited = {name: value for name, value in os.environ.items() if name not in LOCATING_VARIABLES}
         self._environment = inherited | {"GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"} | variables
 
@@ -55,6 +72,18 @@ class Git:
             raise AutoresearchError("The metric loop needs git, which is not on the PATH. Install it.") from None
         return cls(Path(top), GIT_OPTIONAL_LOCKS="0")
 
+    def for_folder(self, folder: Path, index: Path) -> "Git":
+        """This repository, with another folder as its working tree."""
+        own = str(self.own_path("--git-dir"))
+        return Git(folder, GIT_DIR=own, GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index))
+
+    @contextmanager
+    def scratch_index(self, commit: str) -> Iterator["Git"]:
+        with tempfile.TemporaryDirectory() as folder:
+            git = Git(self.root, **self._variables | {"GIT_INDEX_FILE": f"{folder}/index"})
+            git("read-tree", commit)
+            yield git
+
     # An editor that polls the repository holds the index's lock for a moment.
     @retry(
         retry=retry_if_exception(lambda error: ".lock': File exists" in str(error)),
@@ -64,7 +93,7 @@ class Git:
     )
     def __call__(self, *arguments: str, stdin: str = "", **variables: str) -> str:
         done = subprocess.run(
-            ["git", *(word for setting in SETTINGS for word in ("-c", setting)), *arguments],
+            ["git", *(word for setting in self._settings for word in ("-c", setting)), *arguments],
             cwd=self.root,
             env=self._environment | variables,
             input=os.fsencode(stdin),
@@ -126,17 +155,31 @@ class Git:
         self("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=nul_joined(paths), **variables)
         return self("write-tree", **variables)
 
-    def entries_to_match(self, commit: str) -> dict[str, str | None]:
-        """Where the index differs from a commit: the commit's mode and object, or None if it lacks the file."""
-        listing = self.names("diff-index", "--cached", "--raw", commit)
-        changes = ((path, line[1:].split()) for line, path in zip(listing[::2], listing[1::2], strict=True))
-        return {path: f"{old[0]} {old[2]}" if int(old[0]) else None for path, old in changes}
+    def entries(self, commit: str) -> dict[str, str]:
+        """Each file's mode and object."""
+        lines = (line.split("\t", 1) for line in self.names("ls-tree", "-r", commit))
+        return {path: f"{facts[:6]} {facts.split()[2]}" for facts, path in lines}
 
-    def set_entries(self, entries: dict[str, str | None]) -> None:
-        if gone := [path for path, entry in entries.items() if entry is None]:
-            self("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(gone))
-        if lines := [f"{entry}\t{path}" for path, entry in entries.items() if entry]:
-            self("update-index", "-z", "--index-info", stdin=nul_joined(lines))
+    def amend(self, commit: str, entries: Mapping[str, str | None], message: str) -> str:
+        """A commit on this one that has these entries, and lacks the files that have none."""
+        with self.scratch_index(commit) as git:
+            gone = [path for path, entry in entries.items() if entry is None]
+            git("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(gone))
+            lines = [f"{entry}\t{path}" for path, entry in entries.items() if entry]
+            git("update-index", "-z", "--index-info", stdin=nul_joined(lines))
+            return self.commit(git("write-tree"), commit, message)
+
+    def revert(self, commit: str) -> str:
+        tree, subject = self.tree(f"{commit}^"), self("log", "-1", "--no-show-signature", "--format=%s", commit)
+        return self.commit(tree, commit, f'Revert "{subject}"\n\nThis reverts commit {commit}.')
+
+    def exclude(self, files: Iterable[Path], undo: bool = False) -> None:
+        """Keep these out of `git add`, without touching a .gitignore."""
+        path = self.own_path("--git-path", "info/exclude")
+        ours = [os.fsencode(literal_pattern(str(file.relative_to(self.root)))) for file in files]
+        theirs = [line for line in (path.read_bytes() if path.exists() else b"").splitlines() if line not in ours]
+        path.parent.mkdir(exist_ok=True)
+        write_bytes(path, b"".join(line + b"\n" for line in (theirs if undo else theirs + ours)))
 
     def commit(self, tree: str, parent: str, message: str) -> str:
         """Makes the commit, and moves no branch."""

@@ -11,6 +11,7 @@ from pathspec import GitIgnoreSpec
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.pi import session
+from autoresearch.metric.workspace.git import literal_pattern
 
 MANIFEST = ".autoresearch-user-wip.sha256"
 CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store", ".aider*")
@@ -31,8 +32,7 @@ def _spec(patterns: Iterable[str]) -> GitIgnoreSpec:
         raise AutoresearchError(f"A pattern in --scope or --protect is not valid: {error}. Mend it.") from None
 
 
-def _literal(path: str) -> str:
-    return "/" + re.sub(r"[*?\[\]\\]", r"\\\g<0>", posixpath.normpath(path))
+_CACHES = _spec(CACHES)
 
 
 def words(command: str) -> set[str]:
@@ -72,10 +72,9 @@ class Scope:
         tests = _spec(TESTS if checked else ())
         test_files = {file for file in inside if tests.match_file(file)}
         only_tests = test_files == inside  # then they are what is being optimized
-        exact = {scope.anchored(pattern) for pattern in patterns if not WILDCARD.search(pattern)}
-        named = [_literal(file) for file in sorted(named_in(commands, prefix, files))]
+        named = [literal_pattern(file) for file in sorted(named_in(commands, prefix, files))]
         protected = [*(TESTS if checked and not only_tests else ()), *named]
-        freed = [f"!{pattern}" for pattern in exact if pattern[1:] in map(_composed, inside)]
+        freed = [f"!/{_composed(file)}" for file in inside if scope.names(file)]
         return cls(prefix, patterns, [*protected, *sorted(freed), *map(scope.anchored, protect)])
 
     def anchored(self, pattern: str) -> str:
@@ -93,6 +92,10 @@ class Scope:
     def matches(self, path: str) -> bool:
         return self._specs[0].match_file(_composed(path)) and not self.ignores(path)
 
+    def names(self, path: str) -> bool:
+        """Whether a pattern is this very file, with no wildcard."""
+        return f"/{_composed(path)}" in self._exact
+
     def protects(self, path: str) -> bool:
         return self._specs[1].match_file(_composed(path))
 
@@ -100,11 +103,18 @@ class Scope:
         """Notes, logs and caches, which belong to no experiment."""
         return self._specs[2].match_file(_composed(path))
 
+    def is_cache(self, path: str) -> bool:
+        return _CACHES.match_file(path)
+
     def allows(self, path: str) -> bool:
         return self.matches(path) and not self.protects(path)
 
     @cached_property
+    def _exact(self) -> set[str]:
+        return {self.anchored(pattern) for pattern in self.patterns if not WILDCARD.search(pattern)}
+
+    @cached_property
     def _specs(self) -> tuple[GitIgnoreSpec, GitIgnoreSpec, GitIgnoreSpec]:
-        ours = [_literal(posixpath.join(self.prefix, name)) for name in session.PATTERNS]
-        fixed = [_literal(posixpath.join(self.prefix, session.PROGRAM)), f"/{MANIFEST}", ".git"]
+        ours = [literal_pattern(posixpath.join(self.prefix, name)) for name in session.PATTERNS]
+        fixed = [literal_pattern(posixpath.join(self.prefix, session.PROGRAM)), f"/{MANIFEST}", ".git"]
         return _spec(map(self.anchored, self.patterns)), _spec([*self.protected, *fixed]), _spec([*ours, *CACHES])

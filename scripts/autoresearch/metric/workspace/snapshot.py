@@ -13,8 +13,9 @@ from autoresearch.metric.workspace.scope import MANIFEST, Scope
 
 
 def unfinished_work(status: Status, scope: Scope) -> set[str]:
+    """An untracked file may be private, so it counts only if the scope names it."""
     changed = {path for path in status.changed if not scope.ignores(path)}
-    return changed | set(filter(scope.matches, status.untracked))
+    return changed | set(filter(scope.names, status.untracked))
 
 
 def snapshot(git: Git, experiment: Experiment, head: str, paths: set[str], checksums: bool = False) -> str:

@@ -1,95 +1,100 @@
-"""What a fresh worktree lacks: the checkout's untracked and ignored files, such as data and environments."""
+"""What a benchmark needs and git does not hold, such as data and environments. The workspace gets copies."""
 
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.metric.pi.session import Session
-from autoresearch.metric.workspace.backups import copy
+from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.git import Git
+from autoresearch.metric.workspace.inventory import FOLDER, Inventory, is_file, is_under, scan, topmost
 from autoresearch.metric.workspace.scope import Scope
 
-COPY_LIMIT = 50_000_000
+SMALL = 50_000_000
+ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
 class Supplies:
-    """Small things are copied, so that nothing done in the worktree reaches the user's files. Large ones are linked."""
+    """Chooses them. The choice is kept in `experiment.supplies`."""
 
-    def __init__(self, experiment: Experiment, scope: Scope, note: Callable[[str], None]) -> None:
+    def __init__(self, experiment: Experiment, scope: Scope) -> None:
         self._experiment = experiment
-        self._note = note
-        git = Git.around(experiment.checkout)
-        others = git.names("ls-files", "--others", "--directory", "--no-empty-directory")
-        submodules = [line.split("\t")[1] + "/" for line in git.names("ls-files", "--stage") if line[:6] == "160000"]
-        self._absent = [path.rstrip("/") for path in [*others, *submodules] if not scope.ignores(path)]
+        self._checkout = experiment.checkout
+        git = Git.around(self._checkout)
+        submodules = [line.split("\t")[1] for line in git.names("ls-files", "--stage") if line[:6] == "160000"]
+        others = (
+            path.rstrip("/") for path in git.names("ls-files", "--others", "--directory") if not scope.ignores(path)
+        )
+        self._outside_git = [
+            path for path in [*others, *submodules] if not experiment.root.is_relative_to(self._checkout / path)
+        ]
 
     @property
     def missing(self) -> list[str]:
-        return [path for path in self._absent if not self._target(path).is_symlink()]
+        present = {*self._experiment.supplies, *self._experiment.shared}
+        return [path for path in self._outside_git if not is_under(path, present)]
 
-    def bring_session(self) -> None:
-        """The user's brief, scripts and hooks, committed or not. The log is not among them: this is a new history."""
-        experiment = self._experiment
-        theirs = Session(experiment.checkout / experiment.prefix)
-        experiment.session.folder.mkdir(parents=True, exist_ok=True)
-        for path in [*theirs.rules(), theirs.path("brief"), theirs.path("ideas"), *theirs.path("hooks").glob("*")]:
-            if path.is_file():
-                copy(path.resolve(), experiment.root / path.relative_to(experiment.checkout))
+    def add(self, paths: Iterable[str]) -> bool:
+        before = self._experiment.supplies
+        self._experiment.supplies = topmost([*before, *paths])
+        return self._experiment.supplies != before
 
-    def link(self, names: Iterable[str]) -> None:
-        for name in names:
-            path = os.path.normpath(Path(self._experiment.prefix) / name)
-            if path.startswith(("/", "../")) or not (self._experiment.checkout / path).exists():
-                raise AutoresearchError(f"--link: there is no {name} in the checkout. Give a relative path.")
-            self._bring(path, link=True)
+    def add_given(self, path: str) -> None:
+        """All that git lacks of this path."""
+        missing = self.missing
+        self.add([path] if is_under(path, missing) else [each for each in missing if is_under(each, {path})])
 
-    def bring_environments(self) -> None:
-        for path in self.missing:
-            if Path(path).name == "node_modules" or (self._experiment.checkout / path / "pyvenv.cfg").is_file():
-                self._bring(path, link=True)
+    def add_environments(self) -> None:
+        def is_environment(folder: Path) -> bool:
+            return folder.name == "node_modules" or any(os.path.lexists(folder / mark) for mark in ENVIRONMENT_MARKS)
 
-    def bring_named(self, text: str) -> bool:
-        """Bring what a command or an error message names. False if it names nothing that is missing."""
+        self.add(path for path in self.missing if is_environment(self._checkout / path))
+
+    def add_named(self, text: str) -> bool:
+        """Add what a command or an error message names. False if it names nothing that is missing."""
         names = set(re.findall(r"[\w.-]+", text))
 
         def is_named(path: Path) -> bool:
-            module = path.name.split(".")[0] if path.suffix in (".py", ".so") else path.name
+            module = path.name.split(".")[0] if path.suffix in (".py", ".so", ".js", ".json", ".ts") else path.name
             return bool({path.name, module} & names) or (" " in path.name and path.name in text)
 
-        named = [path for path in self.missing if is_named(Path(path))]
-        for path in named:
-            self._bring(path, link=_is_large(self._experiment.checkout / path))
-        return bool(named)
+        return self.add(path for path in self.missing if is_named(Path(path))) | self._link_neighbours(text)
 
-    def _target(self, path: str) -> Path:
-        return self._experiment.root / path
+    def add_small(self) -> bool:
+        """The last resort, for a benchmark that fails without saying what it lacks."""
+        return self.add(path for path in self.missing if size_of(scan(self._checkout, path)) <= SMALL)
 
-    def _bring(self, path: str, link: bool) -> None:
-        source, target = self._experiment.checkout / path, self._target(path)
-        self._absent = [other for other in self._absent if other != path]
-        if target.is_dir() and not target.is_symlink():
-            # Git has part of this folder, or an empty place for a submodule.
-            for name in sorted(set(os.listdir(source)) - {".git"}):  # noqa: PTH208
-                self._bring(f"{path}/{name}", link)
-        elif not os.path.lexists(target):
-            target.parent.mkdir(parents=True, exist_ok=True)
-            if link or source.is_symlink():
-                target.symlink_to(source)
-            elif source.is_dir():
-                shutil.copytree(source, target, symlinks=True)
-            else:
-                copy(source, target)
-            self._note(f"{'Linked' if link else 'Copied'} {path} from your checkout.")
+    def _link_neighbours(self, text: str) -> bool:
+        """A path such as ../data lies outside the checkout, and leads to the same place from the workspace."""
+        base = self._experiment.base
+        names = re.findall(rf"(?:\.\.|{re.escape(str(base))})/(\w[\w.-]*)", text)
+        new = {name for name in names if (self._checkout.parent / name).exists() and not os.path.lexists(base / name)}
+        for name in new:
+            (base / name).symlink_to(self._checkout.parent / name)
+        return bool(new)
 
 
-def _is_large(path: Path) -> bool:
-    size = 0
-    for file in path.rglob("*") if path.is_dir() else [path]:
-        size += max(file.lstat().st_size, 4096)
-        if size > COPY_LIMIT:
-            return True
-    return False
+def sources(experiment: Experiment) -> Inventory:
+    """Every file and folder of the supplies, as it is in the checkout. A shared path stands for all under it."""
+    found: Inventory = {}
+    shared = set(experiment.shared)
+    for top in experiment.supplies:
+        if not is_under(top, shared):
+            found |= scan(experiment.checkout, top, skip={f"{top}/.git", *shared})
+    return {path: stamp for path, stamp in found.items() if stamp == FOLDER or is_file(stamp)} | dict.fromkeys(
+        shared, FOLDER
+    )
+
+
+def size_of(files: Inventory) -> int:
+    return sum(stamp[1] for stamp in files.values() if stamp)
+
+
+def check_room(experiment: Experiment, files: Inventory, voice: Voice) -> None:
+    needed, free = size_of(files), shutil.disk_usage(experiment.root).free
+    if needed > free / 2:
+        sizes = {"needed": needed / 1e9, "free": free / 1e9}
+        raise AutoresearchError(voice.say("metric_no_room", files=listed(experiment.supplies), **sizes))

@@ -1,298 +1,229 @@
-"""The working tree under experiment. Each step is written down first, so that a kill at any point can be undone."""
+"""The folder in which every command runs: one commit's files, copies of the supplies, and nothing else.
+
+Whatever a command does there is undone before the next measurement, so each sees what a clean checkout has.
+"""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import os
+import posixpath
+import shutil
+import stat
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from glob import escape
-from pathlib import Path
 
-from pydantic import BaseModel
-
-from autoresearch.core.errors import RunStopped
-from autoresearch.core.files import read_text
-from autoresearch.metric.workspace.backups import Backups, Signature, signature
-from autoresearch.metric.workspace.experiment import Experiment, save_state
-from autoresearch.metric.workspace.git import Git, Status, nul_joined
+from autoresearch.core.files import read_text, write_text
+from autoresearch.metric.voice import Voice, listed
+from autoresearch.metric.workspace import inventory, supplies
+from autoresearch.metric.workspace.branch import Branch
+from autoresearch.metric.workspace.experiment import Experiment
+from autoresearch.metric.workspace.git import nul_joined
+from autoresearch.metric.workspace.inventory import FOLDER, Inventory, is_file, is_under, parents, stamp_of
+from autoresearch.metric.workspace.relocation import Relocation
+from autoresearch.metric.workspace.rescue import set_aside
 from autoresearch.metric.workspace.scope import Scope
-from autoresearch.metric.workspace.snapshot import snapshot, unfinished_work
-
-INTERRUPTED = "an interrupted proposal"
-
-
-class Pending(BaseModel):
-    """How the working tree may differ from the accepted commit."""
-
-    accepted: str
-    paths: list[str] = []
-    commit: str | None = None
-    subject: str = INTERRUPTED
-    watched: dict[str, Signature] | None = None
-    """While an agent is at work: the files that git does not hold, as they were."""
-
-
-@dataclass(frozen=True)
-class Change:
-    """An experiment's commit. It has no paths, and no commit, if nothing that git holds has changed."""
-
-    commit: str = ""
-    tree: str = ""
-    paths: tuple[str, ...] = ()
-    diff: str = ""
-    undone: tuple[str, ...] = ()
-    """Files outside git that the proposal changed, and that have been put back."""
+from autoresearch.metric.workspace.session_files import SessionFiles
+from autoresearch.metric.workspace.throwaway_git import ThrowawayGit
 
 
 class Workspace:
-    def __init__(self, experiment: Experiment, scope: Scope, note: Callable[[str], None]) -> None:
+    def __init__(self, experiment: Experiment, scope: Scope, branch: Branch, voice: Voice) -> None:
         self.experiment = experiment
         self.scope = scope
+        self.branch = branch
         self.root = experiment.root
-        self.git = Git(self.root)
-        self._note = note
-        self._shown: str | None = None
-        self._backups = Backups(self.root, experiment.home)
-        self._record = experiment.home / "pending.json"
-        self._pending = Pending.model_validate(json.loads(read_text(self._record))) if self._record.exists() else None
-        self.accepted = self._pending.accepted if self._pending else self.git("rev-parse", "HEAD")
+        self.objects = branch.git.own_path("--git-path", "objects")
+        self.relocation = Relocation(
+            experiment.checkout, self.root, branch.git.names("ls-tree", "--name-only", branch.accepted)
+        )
+        self.session_files = SessionFiles(experiment, self.relocation, voice)
+        self.throwaway_git = ThrowawayGit(experiment)
+        self._index = experiment.base / ".index"
+        self.git = branch.git.for_folder(self.root, self._index)
+        self.shown = ""
+        """The commit whose files are there, and in the index."""
+        self.tracked: set[str] = set()
+        self.spoiled_rules: list[str] = []
+        """The session's rules that the last command changed. They have been put back."""
+        self.learning = False
+        """While this is set, what commands write is added to the experiment's outputs."""
+        self._voice = voice
+        self._record = experiment.base / ".inventory.json"
+        saved = json.loads(read_text(self._record)) if self._record.exists() else {}
+        self._made_at: int = saved.get("made_at", time.time_ns())
+        self._expected: Inventory = {path: tuple(stamp) for path, stamp in saved.get("expected", {}).items()}
+        self.supplied: Inventory = {path: tuple(stamp) for path, stamp in saved.get("supplied", {}).items()}
+        """The supplies as they were in the checkout when they were copied."""
+        self._used = False
 
-    def files(self) -> list[str]:
-        return self.git.names("ls-files")
+    def open(self) -> None:
+        """Make it, or take it up as it was left."""
+        self.experiment.base.mkdir(0o700, parents=True, exist_ok=True)
+        self.experiment.base.chmod(0o700)
+        self.root.mkdir(exist_ok=True)
+        self.throwaway_git.prepare(self.branch.git, self.objects)
+        self._restore(self.rescue_edits())
+        self.supply()
 
-    def tidy(self) -> None:
-        """Between experiments: what has changed is committed as the user's work, or in a worktree set aside."""
-        status = self._status(untracked=False)
-        self.accepted = status.head
-        work = unfinished_work(status, self.scope) - set(self.experiment.outputs)
-        if work and self.experiment.in_place:
-            self.move_to(snapshot(self.git, self.experiment, status.head, work))
-            self._note(f"Your edits to {', '.join(sorted(work))} are now in commit {self.accepted[:7]}.")
-        elif work:
-            self._rescue(work, in_worktree_too=True)
-            self._put(status.head, work)
+    def close(self) -> None:
+        """Leave the accepted code, and a record from which the next run can tell what the user has done since."""
+        self.show(self.branch.accepted)
+        self._save()
 
-    def move_to(self, commit: str) -> None:
-        """Put the branch, HEAD and the index at a commit, and leave the files as they are."""
-        self._advance(commit)
-        self.git("symbolic-ref", "HEAD", f"refs/heads/{self.experiment.branch}")
-        self.git("reset", "--quiet")
-        if not self._pending:
-            self.accepted = commit
+    def rescue_edits(self) -> set[str]:
+        """Set aside what has been written since the last run. Returns all that is not as the accepted commit has it."""
+        self.session_files.take_back(after_kill=True)
+        self._index.with_name(".index.lock").unlink(missing_ok=True)
+        self._read(self.branch.accepted)
+        self.git.ask("update-index", "-q", "--refresh")
+        now = self._scan()
+        unlike = {*self.git.names("diff-files", "--name-only", "--ignore-submodules"), *(self.tracked - now.keys())}
+        foreign = {path for path, stamp in now.items() if stamp and path not in self.tracked}
+        written = (
+            path for path in unlike | foreign if now.get(path, FOLDER)[:3] != self._expected.get(path, FOLDER)[:3]
+        )
+        theirs = [path for path in written if is_file(now.get(path)) and not self.scope.is_cache(path)]
+        set_aside(self.experiment, self.root, theirs, self._voice)
+        self._expected, before = now, self._expected
+        changed = inventory.differences(now, before)
+        return unlike | (foreign - self.supplied.keys()) | (changed - self.tracked - self._folders(changed))
 
-    def write(self, texts: Mapping[str, str | None], subject: str) -> Change | None:
-        """Commit these files, deleting those without a text. None if the user has just edited one of them."""
-        if self.experiment.in_place and self._status(untracked=False).changed & set(texts):
-            return None
-        self._intend(paths=sorted({*self._open().paths, *texts}))
-        self._overwrite(texts)
-        return self._commit(texts, subject)
+    def supply(self) -> None:
+        """Bring the copies up to date with the checkout."""
+        self.show(self.shown)
+        sources = {path: stamp for path, stamp in supplies.sources(self.experiment).items() if path not in self.tracked}
+        outdated = inventory.differences(sources, self.supplied) | set(self.experiment.shared)
+        copies = {path: sources[path] for path in outdated if sources.get(path)}
+        supplies.check_room(self.experiment, copies, self._voice)
+        if copies:
+            tops = {top for path in copies for top in (path, *parents(path))}.intersection(self.experiment.supplies)
+            self._voice.note("metric_copying", files=listed(tops), megabytes=supplies.size_of(copies) / 1e6)
+        self.supplied = sources
+        self._restore(outdated - self._folders(outdated - sources.keys()))
+        self._save()
 
-    def watch(self) -> str:
-        """Before an agent starts. Returns HEAD."""
-        status, session = self._status(), self.experiment.session
-        ours = [*session.rules(), *self._logs()]
-        kept = {str(path.relative_to(self.root)) for path in ours if path.is_relative_to(self.root)}
-        self._intend(watched=self._backups.remember(kept | self._unheld(status)))
-        return status.head
+    def show(self, commit: str, look: bool = False) -> None:
+        """Make it hold this commit. `look` looks for changes although no command has run, as after a long wait."""
+        strays = self.strays() if self._used or look else set()
+        self._set_aside_unexpected(strays)
+        if commit != self.shown:
+            strays |= set(self.git.paths_between(self.shown, commit))
+            self._read(commit)
+        if strays or self._used:
+            self._restore(strays)
 
-    def collect(self, subject: str, until: float | None = None) -> Change:
-        """Make one commit of all that the agent did. What changed after `until` is not its doing."""
-        pending, status = self._open(), self.git.status()
-        watched, since = pending.watched or {}, self._record.stat().st_mtime
-        if status.staged or (status.branch, status.head) != (self.experiment.branch, pending.commit or self.accepted):
-            self.move_to(pending.commit or self.accepted)
-            status = self.git.status()
+    @contextmanager
+    def lent(self, trusted: bool = False) -> Iterator[None]:
+        """To a command."""
+        self.session_files.lend()
+        inventory.wait_for_tick(self.experiment.base / ".clock")
+        self._used = True
+        try:
+            yield
+        finally:
+            self.spoiled_rules = self.session_files.take_back(trusted)
 
-        def its_doing(path: str, start: float = 0) -> bool:
-            with suppress(FileNotFoundError, NotADirectoryError):
-                return start <= (self.root / path).lstat().st_ctime <= (until or float("inf"))
-            return True
+    def strays(self) -> set[str]:
+        """All that has been made, changed or deleted since we last put things in order."""
+        now = self._scan()
+        strays = inventory.differences(now, self._expected)
+        for path in strays:
+            if (stamp := now.get(path)) and not stamp[0] & stat.S_IRUSR:
+                (self.root / path).chmod(stat.S_IMODE(stamp[0]) | stat.S_IRUSR)
+        return strays
 
-        # An old file that is newly untracked was ignored until now. It is not the agent's to commit, or ours to revert.
-        paths = {path for path in self._unheld(status) if its_doing(path, since * (path in status.untracked))}
-        undone = self._undo({path: was for path, was in watched.items() if its_doing(path)})
-        return self._commit(paths - set(watched), subject, undone)
+    def edits_among(self, strays: set[str]) -> set[str]:
+        """Those that git would see, less what the benchmark and the checks are known to write."""
+        outputs = set(self.experiment.outputs)
+        paths = {path for path in strays if not self.scope.ignores(path) and not is_under(path, outputs)}
+        new = paths - self.tracked
+        return paths - new | new.intersection(
+            self.git.names("ls-files", "--others", "--exclude-standard") if new else ()
+        )
 
-    def keep(self) -> None:
-        self.accepted = self._open().commit or self.accepted
-        self._close()
+    def adopt(self, commit: str, paths: Iterable[str]) -> None:
+        """The index has been made into this commit. Put these paths in order as it has them."""
+        self.shown, self.tracked = commit, set(self.git.names("ls-files"))
+        self._restore(set(paths))
 
-    def revert(self) -> None:
-        """Take the open experiment back, and check that its files are as they were before it."""
-        if not (pending := self._pending):
-            return
-        self._put(self.accepted, pending.paths)
-        tree, head = self.git("write-tree"), self.git("rev-parse", "HEAD")
-        if left := set(self.git.paths_between(self.accepted, tree)) & set(pending.paths):
-            raise RunStopped(f"{', '.join(sorted(left))} could not be restored to commit {self.accepted[:7]}.")
-        if pending.commit and (head == pending.commit or set(self.git.paths_between(head, tree)) & set(pending.paths)):
-            message = f'Revert "experiment: {pending.subject}"\n\nThis reverts commit {pending.commit}.'
-            self._advance(head := self.git.commit(tree, head, message))
-        self.accepted = head
-        self._close()
+    def holds_file(self, path: str) -> bool:
+        """Not by way of a link."""
+        return all(stamp_of(self.root / parent) == FOLDER for parent in parents(path)) and is_file(
+            stamp_of(self.root / path)
+        )
 
-    def recover(self, kept: str = "", killed_at: float | None = None) -> None:
-        """Finish what was interrupted. The open experiment is taken back, unless `kept` names its commit."""
-        if not (pending := self._pending):
-            return
-        if killed_at:
-            self._unlock(self._record.stat().st_mtime, killed_at)
-        if pending.watched is not None:
-            if killed_at:
-                self._check_branch(self.git.branch())
-            if killed_at and int(self.git("log", "-1", "--format=%ct")) > killed_at:
-                self._close()  # the user has made commits since, so what is there is theirs
-                return
-            if change := self.collect(INTERRUPTED, killed_at).commit:
-                self._note(f"What the interrupted agent had changed is in commit {change[:7]}, which is reverted.")
-        if kept and (pending.commit or "").startswith(kept):
-            self.keep()
+    def broken_links(self) -> list[str]:
+        """Where they lead."""
+        links = (self.root / path for path in self._expected if (self.root / path).is_symlink())
+        return [str(link.readlink()) for link in links if not link.exists()]
+
+    def _set_aside_unexpected(self, strays: set[str]) -> None:
+        """The user may have edited a file here while the run went on."""
+        edits = self.edits_among(strays)
+        if self.learning:
+            made = {folder for path in edits for folder in parents(path) if folder not in self._expected}
+            sources = {path for path in edits & self.tracked if self.scope.matches(path) or self.scope.protects(path)}
+            self.experiment.outputs = inventory.topmost([*self.experiment.outputs, *made, *(edits - sources)])
         else:
-            self.revert()
+            set_aside(self.experiment, self.root, filter(self.holds_file, edits), self._voice)
 
-    @contextmanager
-    def showing(self, commit: str, paths: Iterable[str]) -> Iterator[None]:
-        """For a while, these files are as they are in another commit."""
-        was_open, outer, paths = self._pending, self._shown, sorted(paths)
-        if not was_open:
-            self._intend(paths=paths)
-        try:
-            self._shown = commit
-            self._put(commit, paths)
-            yield
-        finally:
-            self._shown = outer
-            self._put(outer or self._open().commit or self.accepted, paths)
-            if not was_open:
-                self._close()
+    def _read(self, commit: str) -> None:
+        self.git("read-tree", "--reset", commit)
+        self.shown, self.tracked = commit, set(self.git.names("ls-files"))
 
-    @contextmanager
-    def spoiled(self, paths: list[str], text: str) -> Iterator[None]:
-        """For a while, these files hold nothing but this text."""
-        self._intend(paths=paths)
-        try:
-            self._overwrite(dict.fromkeys(paths, text))
-            yield
-        finally:
-            self.revert()
+    def _scan(self) -> Inventory:
+        inventory.make_folder(self.root, "")
+        return inventory.scan(self.root, skip={".git", *self.session_files.paths()}, ours=True)
 
-    def _unlock(self, start: float, end: float) -> None:
-        """Remove the locks of a git that was killed with the command that ran between these times."""
-        for name in ("index", "HEAD", f"refs/heads/{self.experiment.branch}"):
-            lock = self.git.own_path("--git-path", f"{name}.lock")
-            with suppress(FileNotFoundError):
-                if start <= lock.stat().st_mtime <= end:
-                    lock.unlink()
+    def _folders(self, paths: Iterable[str]) -> set[str]:
+        """Those that were and are folders, and in which something belongs."""
+        folders = {path for path in paths if self._expected.get(path) == FOLDER == stamp_of(self.root / path)}
+        wanted = (*self.tracked, *self.supplied, *self.session_files.paths()) if folders else ()
+        return folders & {parent for path in wanted for parent in parents(path)}
 
-    def _overwrite(self, texts: Mapping[str, str | None]) -> None:
-        for path, text in texts.items():
-            if text is None:
-                with suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
-                    (self.root / path).unlink()
-                self._prune((self.root / path).parent)
-            else:
-                (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-                (self.root / path).write_bytes(text.encode(errors="replace"))
-        self._forget_bytecode(texts)
+    def _restore(self, paths: set[str]) -> None:
+        """Remove these, and put back the ones that belong. Parents go first, so that no link is ever followed."""
+        ours = self.session_files.paths()
+        paths = {path for path in paths if not is_under(path, ours)}
+        for path in sorted(paths - self._folders(paths - self.tracked)):
+            if all(stamp_of(self.root / parent) == FOLDER for parent in parents(path)):
+                inventory.remove(self.root / path)
+        if tracked := paths & self.tracked:
+            self.git("checkout-index", "--force", "--index", "-z", "--stdin", stdin=nul_joined(tracked))
+        for path in tracked:
+            self.relocation.apply(path)
+        for path in sorted(paths.intersection(self.supplied) - tracked):
+            self._copy(path)
+        folders = {parent for path in paths for parent in parents(path)}
+        for folder in sorted(folders - self.supplied.keys() - self.tracked, reverse=True):
+            with suppress(OSError):
+                if (self.root / folder).resolve() == self.root / folder:
+                    (self.root / folder).rmdir()  # only if it is empty, as git does
+        place = "" if self.experiment.prefix == "." else self.experiment.prefix
+        inventory.make_folder(self.root, place)
+        for path in paths | folders | {*parents(f"{place}/.")}:
+            self._expected.pop(path, None)
+            if (stamp := stamp_of(self.root / path)) is not None:
+                self._expected[path] = stamp
+        self.throwaway_git.renew(self.shown, self._index)
+        self._used = False
 
-    def _prune(self, folder: Path) -> None:
-        """Remove the folders that a deletion has emptied, as git does."""
-        with suppress(OSError):
-            while folder not in (self.root, self.experiment.session.folder):
-                folder.rmdir()
-                folder = folder.parent
-
-    def _forget_bytecode(self, paths: Iterable[str]) -> None:
-        """Python trusts a .pyc whose source has the same size and was written in the same second."""
-        for source in (self.root / path for path in paths if path.endswith(".py")):
-            for compiled in source.parent.glob(f"__pycache__/{escape(source.stem)}.*.pyc"):
-                compiled.unlink(missing_ok=True)
-
-    def _commit(self, paths: Iterable[str], subject: str, undone: tuple[str, ...] = ()) -> Change:
-        """A repair takes the place of the commit that it mends."""
-        paths, earlier = set(paths), self._open()
-        self._forget_bytecode(paths)
-        tree = self.git.stage(paths)
-        changed = [path for path in self.git.paths_between(self.accepted, tree) if path in {*paths, *earlier.paths}]
-        subject = earlier.subject if earlier.commit else subject
-        commit = self.git.commit(tree, self.accepted, f"experiment: {subject}") if changed else None
-        self._intend(paths=changed, commit=commit, subject=subject, watched=None)
-        self._advance(commit or self.accepted)
-        if not commit:
-            return Change(undone=undone)
-        return Change(commit, tree, tuple(changed), self.git.diff(self.accepted, commit), undone)
-
-    def _undo(self, watched: dict[str, Signature]) -> tuple[str, ...]:
-        """Returns the files whose change spoils the experiment. Agents used to pi write to its log; that does not."""
-        changed = [path for path, was in watched.items() if self._backups.differs(path, was)]
-        spoiling = tuple(path for path in changed if self.root / path not in self._logs())
-        self._rescue(spoiling)
-        if lost := [path for path in changed if not self._backups.restore(path, watched[path])]:
-            self._intend(watched={path: was for path, was in watched.items() if path not in changed})
-            raise RunStopped(f"The agent changed {', '.join(lost)}, too large to have been copied. Check the file.")
-        self._forget_bytecode(changed)
-        return spoiling
-
-    def _put(self, commit: str, paths: Iterable[str]) -> None:
-        """Make these files, in the index and on disk, as they are in the commit."""
-        paths = set(paths)
-        if not paths:
+    def _copy(self, path: str) -> None:
+        source, target = self.experiment.checkout / path, self.root / path
+        if any(parent in self.tracked and self.holds_file(parent) for parent in parents(path)):
             return
-        # `git restore` would do, but its time grows with the square of the number of paths.
-        held = paths.intersection(self.files())
-        if self.experiment.in_place:
-            self._check_branch(self.git.branch())
-            self._rescue((paths - held) | (held & set(self.git.names("diff", "--name-only", "--no-renames"))))
-        entries = {path: entry for path, entry in self.git.entries_to_match(commit).items() if path in paths}
-        gone = {path for path in paths if (entries[path] is None if path in entries else path not in held)}
-        self.git.set_entries(entries)
-        self._overwrite(dict.fromkeys(gone))
-        self.git("checkout-index", "--force", "--index", "-z", "--stdin", stdin=nul_joined(paths - gone))
-        self._forget_bytecode(paths)
+        inventory.make_folder(self.root, posixpath.dirname(path))
+        if path in self.experiment.shared:
+            target.symlink_to(self.experiment.checkout_view / path)
+        elif self.supplied[path] == FOLDER:
+            target.mkdir(exist_ok=True)
+        elif is_file(stamp := stamp_of(source)) and stamp:
+            shutil.copy2(source, target, follow_symlinks=False)
+            self.relocation.apply(path)
+            # A build product that looked newer than the sources would not be built again.
+            os.utime(target, ns=(min(stamp[2], self._made_at),) * 2, follow_symlinks=False)
 
-    def _rescue(self, paths: Iterable[str], in_worktree_too: bool = False) -> None:
-        paths = sorted(path for path in paths if (self.root / path).is_file())
-        if paths and (self.experiment.in_place or in_worktree_too):
-            folder = self._backups.rescue(paths)
-            self._note(
-                f"{', '.join(paths)} was edited, and is being restored. The edited version is saved in {folder}."
-            )
-
-    def _unheld(self, status: Status) -> set[str]:
-        paths = (status.changed | status.untracked) - set(self.experiment.outputs)
-        return {path for path in paths if not self.scope.ignores(path)}
-
-    def _logs(self) -> list[Path]:
-        return [self.experiment.session.path("log"), self.experiment.results]
-
-    def _status(self, untracked: bool = True) -> Status:
-        status = self.git.status(untracked)
-        self._check_branch(status.branch)
-        return status
-
-    def _check_branch(self, branch: str | None) -> None:
-        if branch != self.experiment.branch:
-            raise RunStopped(
-                f"{self.root} has left the experiment's branch. Run `git switch {self.experiment.branch}`."
-            )
-
-    def _advance(self, commit: str) -> None:
-        self.git("update-ref", "-m", "autoresearch", f"refs/heads/{self.experiment.branch}", commit)
-
-    def _open(self) -> Pending:
-        return self._pending or Pending(accepted=self.accepted)
-
-    def _intend(self, **fields: object) -> None:
-        pending = self._open().model_copy(update=fields)
-        save_state(self._record, pending)
-        self._pending = pending
-
-    def _close(self) -> None:
-        self._record.unlink(missing_ok=True)
-        self._pending = None
-
-
-def signatures(git: Git) -> dict[str, Signature]:
-    """Of the files that differ from HEAD. Two of these tell what a command wrote."""
-    status = git.status()
-    return {path: signature(git.root / path) for path in status.changed | status.untracked}
+    def _save(self) -> None:
+        write_text(
+            self._record, json.dumps({"made_at": self._made_at, "expected": self._expected, "supplied": self.supplied})
+        )

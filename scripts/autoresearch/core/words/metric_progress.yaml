@@ -1,0 +1,156 @@
+metric_plan_goal: {en: "Goal        {goal}", ko: "목표        {goal}"}
+metric_plan_benchmark: {en: "Benchmark   {command} (at most {seconds:g} s)", ko: "벤치마크    {command} (최대 {seconds:g}초)"}
+metric_plan_metric: {en: "Metric      {name}; {direction}", ko: "지표        {name}, {direction}"}
+metric_plan_min_delta: {en: ", by more than {delta:g}", ko: " (개선 폭이 {delta:g}보다 커야 채택)"}
+metric_plan_checks: {en: "Checks      {checks}", ko: "검사        {checks}"}
+metric_plan_no_checks:
+  en: "none: a change that breaks the code can win; see --guard"
+  ko: "없음. 코드를 망가뜨리는 변경도 채택될 수 있으니 --guard 사용을 권합니다"
+metric_plan_holdout: {en: "Held back   {command}", ko: "별도 검증   {command}"}
+metric_plan_scope: {en: "Scope       {patterns} (scale {scale})", ko: "수정 범위   {patterns} (변경 규모: {scale})"}
+metric_plan_protected:
+  en: "Protected   {files} (name a file in --scope to free it)"
+  ko: "보호 대상   {files} (수정을 허용하려면 --scope에 파일 이름을 직접 적으세요)"
+metric_plan_untracked:
+  en: "Left out    {files} (untracked, so neither sent nor committed; `git add` a file to include it)"
+  ko: "제외        {files} (추적되지 않는 파일이라 전송하거나 커밋하지 않습니다. 포함하려면 `git add` 하세요)"
+metric_plan_agent:
+  en: "Proposals   {command}. What the agent spends is outside --max-cost, and is not counted."
+  ko: "변경 제안   {command}. 에이전트가 쓰는 비용은 --max-cost에 포함되지 않고 집계되지도 않습니다."
+metric_plan_model:
+  en: "Proposals   {model}, which is sent the files in the scope. At most ${cap:.2f}."
+  ko: "변경 제안   {model}. 수정 범위의 파일이 이 모델로 전송됩니다. 최대 ${cap:.2f}."
+metric_plan_iterations: {en: "Iterations  {first} to {last}", ko: "실험 횟수   {first}회부터 {last}회까지"}
+metric_plan_none_left: {en: "Iterations  none left", ko: "실험 횟수   남은 횟수 없음"}
+metric_plan_no_limit: {en: "Iterations  no limit", ko: "실험 횟수   제한 없음"}
+metric_plan_branch: {en: "Branch      {branch}", ko: "브랜치      {branch}"}
+metric_plan_in_place: {en: "Branch      {branch}, in this checkout", ko: "브랜치      {branch} (현재 체크아웃을 이 브랜치로 전환)"}
+metric_plan_workspace: {en: "Workspace   {folder}", ko: "작업 공간   {folder}"}
+
+metric_copying:
+  en: "Copying {files} from your checkout ({megabytes:,.1f} MB)."
+  ko: "체크아웃에서 복사합니다: {files} ({megabytes:,.1f} MB)."
+metric_work_committed:
+  en: "Your unfinished work is in commit {commit} of {branch}."
+  ko: "작업 중이던 내용은 {branch} 브랜치의 {commit} 커밋에 담았습니다."
+metric_edits_committed:
+  en: "Your edits to {files} are now in commit {commit}."
+  ko: "직접 수정하신 파일을 {commit} 커밋에 담았습니다: {files}"
+metric_set_aside:
+  en: "Set aside in {folder}: {files}"
+  ko: "다음 파일은 {folder}에 따로 보관했습니다: {files}"
+metric_python_path:
+  en: "Python was importing an installed copy of your code. The workspace now comes first on PYTHONPATH."
+  ko: "Python이 따로 설치된 코드를 불러오고 있어 작업 공간을 PYTHONPATH 맨 앞에 넣었습니다."
+metric_baseline_exact: {en: "Baseline: {value} (no noise seen).", ko: "기준값: {value} (편차 없음)."}
+metric_baseline_noisy: {en: "Baseline: {value} (noise ±{noise:.3g}).", ko: "기준값: {value} (편차 ±{noise:.3g})."}
+metric_same_as: {en: "The same as iteration {iteration}.", ko: "{iteration}회와 같은 변경입니다."}
+metric_measuring: {en: "Measuring {branch}", ko: "측정 중: {branch}"}
+metric_cleared:
+  en: "Cleared {tag}. The branch {branch} stays."
+  ko: "{tag} 실험을 정리했습니다. {branch} 브랜치는 그대로 남아 있습니다."
+metric_rescued_remain:
+  en: "Files that were set aside for you remain in {folder}."
+  ko: "따로 보관한 파일은 {folder}에 남아 있습니다."
+
+# How a command ended. Each follows a subject, such as "The benchmark".
+metric_ended_status: {en: "exited with status {status}", ko: "종료 코드 {status}번으로 끝났습니다"}
+metric_ended_timeout: {en: "timed out after {seconds:.3g} s", ko: "제한 시간을 넘겨 {seconds:.3g}초 만에 중단됐습니다"}
+metric_ended_log_limit: {en: "printed more than the limit of {megabytes} MB", ko: "출력 한도 {megabytes} MB를 넘겼습니다"}
+metric_not_printed:
+  en: "printed no line `METRIC {name}=1.5` or `{name}: 1.5`{seen}"
+  ko: "`METRIC {name}=1.5` 또는 `{name}: 1.5` 형식의 줄을 출력하지 않았습니다{seen}"
+metric_printed_others: {en: " (it printed {names})", ko: " (출력된 지표: {names})"}
+metric_not_finite:
+  en: "printed a {name} that is not a finite number such as 1234.5"
+  ko: "출력한 {name} 값이 1234.5 같은 유한한 숫자가 아닙니다"
+metric_printed_more:
+  en: "printed {name} on a line that it does not print without the change ({count} in all, against {usual})"
+  ko: "변경 전에는 없던 줄에 {name} 값을 출력했습니다 (변경 전 {usual}줄, 변경 후 {count}줄)"
+metric_benchmark_ended: {en: "The benchmark {ending}.", ko: "벤치마크가 {ending}."}
+metric_checks_ended: {en: "The checks {ending}.", ko: "검사가 {ending}."}
+metric_broken_anyway:
+  en: "Without the change too, the benchmark {ending}. {output}"
+  ko: "변경 전 코드에서도 벤치마크가 {ending}. {output}"
+metric_agent_retry:
+  en: "The agent {ending}. That uses up no iteration; trying again in {seconds} s. {output}"
+  ko: "에이전트가 {ending}. 실험 횟수에는 넣지 않고 {seconds}초 뒤에 다시 시도합니다. {output}"
+
+# Why a run stops.
+metric_agent_gave_up:
+  en: "The agent failed {count} times running; the last time it {ending}. {output}\nNo iteration was used up. If it needs one of our keys, add --pass-env NAME."
+  ko: "에이전트가 {count}번 연속 실패했습니다. 마지막에는 {ending}. {output}\n실험 횟수는 줄지 않았습니다. 에이전트에 autoresearch의 키가 필요하면 --pass-env NAME을 추가하세요."
+metric_refused:
+  en: "The model refused to propose a change ({refusal}). No iteration was used up. Reword the goal or the brief, or choose another model."
+  ko: "모델이 변경 제안을 거부했습니다({refusal}). 실험 횟수는 줄지 않았습니다. 목표나 실험 지침을 고쳐 쓰거나 다른 모델을 선택하세요."
+metric_blocked:
+  en: "{count} rounds running were blocked. {detail}"
+  ko: "실험이 {count}회 연속 진행되지 못했습니다. {detail}"
+metric_unchanged_fails:
+  en: "On code that no experiment has changed, the benchmark {problem}"
+  ko: "실험에서 바꾸지 않은 코드인데도 벤치마크가 {problem}"
+metric_final_failed: {en: "In the final measurement, the benchmark {problem}", ko: "최종 측정에서 벤치마크가 {problem}"}
+metric_left_branch:
+  en: "{checkout} has left the experiment's branch. Go on with `git switch {branch}`, or give a new --tag."
+  ko: "체크아웃({checkout})이 실험 브랜치를 벗어났습니다. `git switch {branch}` 명령으로 돌아가거나 새 --tag를 지정하세요."
+metric_branch_in_use:
+  en: "The branch {branch} is checked out, so the experiment cannot move it. Switch to another branch first."
+  ko: "{branch} 브랜치가 체크아웃되어 있어 실험을 이어 갈 수 없습니다. 먼저 다른 브랜치로 전환하세요."
+metric_branch_gone:
+  en: "The branch {branch} is gone. Restore it, or run `autoresearch metric clear --tag {tag}`."
+  ko: "{branch} 브랜치가 없습니다. 브랜치를 복구하거나 `autoresearch metric clear --tag {tag}` 명령으로 정리하세요."
+metric_no_room:
+  en: "Copies of {files} would take {needed:.1f} GB, of {free:.1f} GB free. Give what the benchmark only reads with --share PATH."
+  ko: "복사({files})에 {needed:.1f} GB가 필요한데 남은 공간은 {free:.1f} GB입니다. 벤치마크가 읽기만 하는 경로는 --share PATH로 지정하세요."
+metric_benchmark_fails_at_start: {en: "Before any change, the benchmark {problem}", ko: "아무것도 바꾸기 전인데 벤치마크가 {problem}"}
+metric_checks_fail_at_start: {en: "Before any change, the checks {problem}", ko: "아무것도 바꾸기 전인데 검사가 {problem}"}
+metric_mend_command: {en: "Mend the command, and start again.", ko: "명령을 고친 뒤 다시 시작하세요."}
+metric_mend_slow:
+  en: "Mend the command, or raise its time limit, and start again."
+  ko: "명령을 고치거나 제한 시간을 늘린 뒤 다시 시작하세요."
+metric_mend_missing:
+  en: "The workspace lacks {files}; add what it needs with --bring PATH."
+  ko: "작업 공간에 없는 경로: {files}. 필요한 것은 --bring PATH로 추가하세요."
+metric_mend_mount:
+  en: "If it needs sudo, podman or the system's ssh settings, add --no-mount."
+  ko: "sudo, podman 또는 시스템의 ssh 설정이 필요한 명령이라면 --no-mount를 추가하세요."
+metric_probe_other_code:
+  en: "The benchmark gives the same result with every file in the scope broken, so it does not run the workspace's code. Have the command build, install or start the code itself, by relative paths. If the plan shows the code as protected, name it in --scope. If all is well, add --skip-probe."
+  ko: "수정 범위의 파일을 모두 망가뜨려도 벤치마크 결과가 같습니다. 작업 공간의 코드를 실행하지 않는다는 뜻입니다. 명령 안에서 상대 경로로 코드를 직접 빌드, 설치 또는 실행하세요. 그 코드가 보호 대상으로 표시됐다면 --scope에 파일 이름을 직접 적고, 문제가 없다면 --skip-probe를 추가하세요."
+metric_probe_hides_crashes:
+  en: "The benchmark succeeds with every file in the scope broken, so a crash would pass for a shorter wall time. Have it run the code in its folder and pass the exit status on, or add a --guard. If all is well, add --skip-probe."
+  ko: "수정 범위의 파일을 모두 망가뜨려도 벤치마크가 성공으로 끝납니다. 이대로는 오류로 일찍 끝난 실행이 빨라진 것으로 측정됩니다. 현재 폴더의 코드를 실행하고 종료 코드를 그대로 돌려주도록 고치거나 --guard를 추가하세요. 문제가 없다면 --skip-probe를 추가하세요."
+metric_probe_blind_checks:
+  en: "The checks pass even with every file in the scope broken. They may be testing other code."
+  ko: "수정 범위의 파일을 모두 망가뜨려도 검사가 통과합니다. 다른 코드를 검사하고 있을 수 있습니다."
+metric_probe_broken_wins:
+  en: "Broken code scores better than yours on this benchmark. Add a --guard that fails on it."
+  ko: "이 벤치마크에서는 망가진 코드가 더 좋은 값을 얻습니다. 그런 코드를 걸러 내는 --guard를 추가하세요."
+
+metric_review_intro:
+  en: "Each branch is one commit on {commit}, and no file is in two of them."
+  ko: "각 브랜치는 {commit} 위의 커밋 하나이며, 브랜치끼리 겹치는 파일은 없습니다."
+metric_review_files: {en: "Files: {files}", ko: "파일: {files}"}
+metric_review_alone: {en: "Alone: {name} {before:.6g} to {after:.6g}", ko: "단독 측정: {name} {before:.6g} → {after:.6g}"}
+metric_review_interval: {en: " (gain {low:.3g} to {high:.3g}, 95% interval)", ko: " (개선 폭의 95% 구간: {low:.3g} ~ {high:.3g})"}
+metric_review_fails:
+  en: "Alone, the benchmark {problem}. It may need another of the branches."
+  ko: "이 브랜치만 적용하면 벤치마크가 {problem}. 다른 브랜치가 함께 필요할 수 있습니다."
+metric_review_checks_pass: {en: "Checks: pass", ko: "검사: 통과"}
+metric_review_checks_fail: {en: "Checks: fail", ko: "검사: 실패"}
+metric_review_left_out:
+  en: "Changed by no kept experiment, and so in no branch: {files}"
+  ko: "채택된 실험에서 바꾼 것이 아니어서 어느 브랜치에도 넣지 않은 파일: {files}"
+
+metric_undescribed: {en: "an undescribed change", ko: "설명 없는 변경"}
+metric_no_idea: {en: "no new idea", ko: "새로운 제안 없음"}
+metric_edit_not_allowed: {en: "{path} may not be changed.", ko: "{path} 파일은 수정할 수 없습니다."}
+metric_edit_off_limits: {en: "{path} exists, and may not be changed.", ko: "{path} 파일은 이미 있으며 수정할 수 없습니다."}
+metric_edit_not_text: {en: "{path} is not a text file that git tracks.", ko: "{path} 파일은 git이 추적하는 텍스트 파일이 아닙니다."}
+metric_edit_under_file: {en: "{path} lies under a file.", ko: "{path} 경로의 상위가 폴더가 아닌 파일입니다."}
+metric_edit_exists:
+  en: "{path} exists, so old_text must quote the passage to replace."
+  ko: "{path} 파일이 이미 있으므로 바꿀 부분을 old_text에 그대로 인용해야 합니다."
+metric_edit_not_once:
+  en: "old_text must occur exactly once in {path}, and this does not: {quoted!r}"
+  ko: "old_text는 {path} 파일에 정확히 한 번 나와야 하는데 그렇지 않습니다: {quoted!r}"

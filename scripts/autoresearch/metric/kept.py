@@ -1,0 +1,47 @@
+"""What an experiment has kept, over all its runs and those of pi before them."""
+
+from dataclasses import dataclass
+
+from autoresearch.metric.pi.history import History, Iteration
+from autoresearch.metric.workspace.git import Git
+from autoresearch.metric.workspace.scope import Scope
+
+
+@dataclass(frozen=True)
+class Group:
+    entries: list[Iteration]
+    paths: set[str]
+
+
+def kept_changes(history: History, git: Git, scope: Scope) -> list[Group]:
+    """One for each keep whose commit is in the repository. pi's log does not name a keep's files."""
+    changes = []
+    for entry in history.kept:
+        if entry.commit and git.resolve(f"{entry.commit}^"):
+            paths = entry.files or git.paths_between(f"{entry.commit}^", entry.commit)
+            changes.append(Group([entry], {path for path in paths if not scope.ignores(path)}))
+    return changes
+
+
+def origin(history: History, changes: list[Group], git: Git) -> str:
+    """The code before the first keep: the baseline's commit, unless the user changed something in between."""
+    first = git("rev-parse", f"{changes[0].entries[0].commit}^")
+    logged = git.resolve(history.entries[0].commit or first)
+    return logged if logged and git.tree(logged) == git.tree(first) else first
+
+
+def with_files_of(git: Git, commit: str, source: str, paths: set[str], message: str) -> str:
+    """A commit on `commit`, with these files as `source` has them."""
+    entries = git.entries(source)
+    return git.amend(commit, {path: entries.get(path) for path in paths}, message)
+
+
+def grouped(changes: list[Group]) -> list[Group]:
+    """Changes that share a file belong together, so that no file is in two groups. In the order of their first."""
+    groups: list[Group] = []
+    for change in changes:
+        joined = [*(group for group in groups if group.paths & change.paths), change]
+        entries = sorted((entry for group in joined for entry in group.entries), key=lambda entry: entry.run)
+        groups = [group for group in groups if group not in joined]
+        groups.append(Group(entries, {path for group in joined for path in group.paths}))
+    return sorted(groups, key=lambda group: group.entries[0].run)

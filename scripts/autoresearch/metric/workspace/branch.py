@@ -1,0 +1,91 @@
+"""The experiment's branch. It moves once a round, in one step, so that a kill leaves nothing to undo."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from autoresearch.core.errors import RunStopped
+from autoresearch.metric.voice import Voice, listed
+from autoresearch.metric.workspace.experiment import Experiment
+from autoresearch.metric.workspace.git import Git, GitFailed
+from autoresearch.metric.workspace.scope import MANIFEST, Scope
+from autoresearch.metric.workspace.snapshot import snapshot, unfinished_work
+
+
+class Branch:
+    """In place, the user's checkout is on the branch, and gets each change once it is kept."""
+
+    def __init__(self, experiment: Experiment, scope: Scope, voice: Voice, start: str | None = None) -> None:
+        """`start` stands in for a branch that is yet to be made."""
+        self.git = Git.around(experiment.checkout)
+        self._experiment = experiment
+        self._scope = scope
+        self._voice = voice
+        self._ref = f"refs/heads/{experiment.branch}"
+        self.accepted = start or self._head()
+
+    def begin(self) -> None:
+        self._move(self.accepted)
+        if self._experiment.in_place:
+            self.git("symbolic-ref", "HEAD", self._ref)
+            self.git("reset", "--quiet")
+            if self.git("ls-files", "--", MANIFEST):
+                self.git("checkout-index", "--force", "--index", "--", MANIFEST)
+
+    def check(self) -> None:
+        """Moving a branch that someone has checked out would leave their files behind it."""
+        name = self._experiment.branch
+        if self._experiment.in_place:
+            if self.git.branch() != name:
+                raise RunStopped(self._voice.say("metric_left_branch", checkout=self.git.root, branch=name))
+        elif f"branch {self._ref}" in self.git("worktree", "list", "--porcelain").split("\n"):
+            raise RunStopped(self._voice.say("metric_branch_in_use", branch=name))
+
+    def refresh(self) -> None:
+        """Between rounds: take up the user's commits and, in place, commit their edits."""
+        self.check()
+        self.accepted = self._head()
+        if self._experiment.in_place and (work := unfinished_work(self.git.status(untracked=False), self._scope)):
+            self._move(snapshot(self.git, self._experiment, self.accepted, work))
+            self.git("reset", "--quiet")
+            self._voice.note("metric_edits_committed", files=listed(work), commit=self.accepted[:7])
+
+    def is_overtaken(self, paths: Iterable[str]) -> bool:
+        """Whether the user has made a commit, or in place edited one of these files, since the round began."""
+        if self._head() != self.accepted:
+            return True
+        if not self._experiment.in_place:
+            return False
+        # The files are read whatever the index says, since it may have been told to assume them unchanged.
+        with self.git.scratch_index(self.accepted) as scratch, suppress(GitFailed):
+            return scratch.stage(paths) != self.git.tree(self.accepted)
+        return True
+
+    def settle(self, commit: str, kept: bool) -> None:
+        """Add an experiment's commit and, unless it is kept, its revert. Doing so twice changes nothing."""
+        if not commit or self.git.resolve(f"{commit}^") != self._head():
+            return
+        self.check()
+        if not kept:
+            self._move(self.git.revert(commit))
+        elif not self._experiment.in_place or self._update_checkout(commit):
+            self._move(commit)
+        else:
+            self._move(commit)
+            self.git("reset", "--quiet")  # the user's files stay as they are, and count as edits in the next round
+
+    def _update_checkout(self, commit: str) -> bool:
+        if self.is_overtaken(self.git.paths_between(self.accepted, commit)):
+            return False
+        self.git.ask("update-index", "-q", "--refresh")
+        return self.git.ask("read-tree", "-m", "-u", self.accepted, commit) is not None
+
+    def _head(self) -> str:
+        if head := self.git.resolve(self._ref):
+            return head
+        raise RunStopped(
+            self._voice.say("metric_branch_gone", branch=self._experiment.branch, tag=self._experiment.tag)
+        )
+
+    def _move(self, commit: str) -> None:
+        self.git("update-ref", "-m", "autoresearch", self._ref, commit)
+        self.accepted = commit

@@ -1,0 +1,101 @@
+"""Listing a folder so that any later change shows, and changing it without ever following a link."""
+
+import os
+import shutil
+import stat
+import time
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+Stamp = tuple[int, ...]
+"""A file's mode, size, time of modification and time of change. No program can set the last."""
+Inventory = dict[str, Stamp]
+FOLDER: Stamp = ()
+
+
+def stamp_of(path: Path) -> Stamp | None:
+    try:
+        return _stamp(path.lstat())
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def _stamp(facts: os.stat_result) -> Stamp:
+    return (
+        FOLDER if stat.S_ISDIR(facts.st_mode) else (facts.st_mode, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
+    )
+
+
+def is_file(stamp: Stamp | None) -> bool:
+    """An ordinary file or a link, which is what git can hold."""
+    return bool(stamp and (stat.S_ISREG(stamp[0]) or stat.S_ISLNK(stamp[0])))
+
+
+def scan(root: Path, top: str = "", skip: Container[str] = (), ours: bool = False) -> Inventory:
+    """`top` and all under it, by their paths from `root`. Folders of `ours` get the usual permissions back."""
+    found = {top: stamp} if top and (stamp := stamp_of(root / top)) is not None else {}
+    folders = [top] if not top or found.get(top) == FOLDER else []
+    for folder in folders:
+        place, prefix = root / folder, folder and f"{folder}/"
+        if ours and place.stat().st_mode & 0o777 != _usual_mode():
+            place.chmod(_usual_mode())
+        with os.scandir(place) as entries:
+            for entry in entries:
+                if (path := prefix + entry.name) not in skip:
+                    found[path] = stamp = _stamp(entry.stat(follow_symlinks=False))
+                    if not stamp:
+                        folders.append(path)
+    return found
+
+
+@cache
+def _usual_mode() -> int:
+    os.umask(mask := os.umask(0o077))
+    return 0o777 & ~mask
+
+
+def differences(one: Inventory, other: Inventory) -> set[str]:
+    return set() if one == other else {path for path, _ in one.items() ^ other.items()}
+
+
+def parents(path: str) -> Iterator[str]:
+    """The nearest first."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def is_under(path: str, tops: Container[str]) -> bool:
+    return path in tops or any(parent in tops for parent in parents(path))
+
+
+def topmost(paths: Iterable[str]) -> list[str]:
+    paths = set(paths)
+    return sorted(path for path in paths if not any(parent in paths for parent in parents(path)))
+
+
+def remove(path: Path) -> None:
+    if stamp_of(path) == FOLDER:
+        scan(path, ours=True)
+        shutil.rmtree(path)
+    else:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.unlink()
+
+
+def make_folder(root: Path, folder: str) -> None:
+    """A real folder under real folders. A file or a link that is in the way is removed."""
+    for place in (root / step for step in reversed([folder, *parents(folder), ""])):
+        if stamp_of(place) != FOLDER:
+            remove(place)
+            place.mkdir()
+
+
+def wait_for_tick(scratch: Path) -> None:
+    """File times move in steps. After this, a file that is written gets a later time than any written before."""
+    scratch.touch()
+    before = stamp_of(scratch)
+    while stamp_of(scratch) == before:
+        time.sleep(0.001)
+        scratch.touch()

@@ -1,0 +1,70 @@
+"""Two experiments that the first release wrote, one finished and one stopped, open whole."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from autoresearch import changelog, reporter
+from autoresearch.core.journal import find_run
+from autoresearch.metric.workspace.experiment import find_home
+from autoresearch.report.html import page_of
+from metric.toy import rows
+from support.server import cli
+
+STORED = Path(__file__).parents[1] / "stored/v1/metric"
+
+
+def git(*arguments, **more):
+    done = subprocess.run(["git", *arguments], cwd=Path.home() / "project", capture_output=True, check=True, **more)
+    return done.stdout.decode().strip()
+
+
+@pytest.fixture
+def project():
+    """The user's home as it was stored, in this test's own."""
+    home = Path.home().resolve()
+    (home / "project").mkdir()
+    git("init", "-q", "-b", "main")
+    git("fast-import", "--quiet", input=(STORED / "commits.txt").read_bytes())
+    git("reset", "-q", "--hard")
+    stored = json.loads((STORED / "home.json").read_text().replace("/home/user", str(home)))
+    for name, text in stored["files"].items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(text)
+    for name, target in stored["links"].items():
+        (home / name).symlink_to(target)
+    return home / "project"
+
+
+def succeed(*arguments, cwd):
+    done = cli(*arguments, cwd=cwd)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(("tag", "best", "rounds"), [("finished", 80, 3), ("stopped", 90, 2)])
+def test_the_report_and_the_page(project, tag, best, rounds):
+    log = changelog.load(find_run(find_home(project, tag)))
+    report, page = reporter.markdown(log), page_of(log).decode()
+    assert f"from 100 to {best}" in report and f"from 100 to {best}" in page
+    assert report.count("| Set the cost to") == page.count('id="round-') == rounds
+    assert f"+COST={best}" in page and ("--resume --tag stopped" in report) == (tag == "stopped")
+
+
+def test_status_finalize_resume_and_clear(project):
+    runs = json.loads(succeed("status", "--json", cwd=project))["runs"]
+    assert [(run["state"], run["kept"], run["best"]) for run in runs] == [("finished", 2, 80), ("stopped", 1, 90)]
+
+    (review,) = json.loads(succeed("metric", "finalize", "--tag=finished", "--json", cwd=project))["branches"]
+    assert (review["alone"]["before"], review["alone"]["after"]) == (100, 80)
+
+    summary = json.loads(succeed("metric", "--resume", "--json", cwd=project))
+    assert [summary[key] for key in ("baseline", "best", "kept", "total_rounds")] == [100, 70, 3, 4]
+    assert [row["metric"] for row in rows(summary["results_tsv"])] == ["100", "90", "95", "80", "70"]
+    assert git("show", "autoresearch/stopped:src/lib.sh") == "COST=70"
+    assert not Path(summary["workspace"], "data").is_symlink() and len(git("worktree", "list").splitlines()) == 1
+
+    succeed("metric", "clear", "--tag=stopped", cwd=project)
+    assert not (project / ".git/autoresearch/stopped").exists() and (project / "data/rows").read_text() == "1\n"
