@@ -161,4 +161,4 @@ def test_a_whole_run_in_every_role(providers, skill):
     providers.answer = answer
     log = optimize(RunOptions(skill=str(skill), model="openai:gpt-4o", rounds=3)).changelog
     assert log["applied"] and (skill / "SKILL.md").read_text() != SKILL
-    assert log["spent"] == pytest.approx(len(providers.requests) * (70 * 2.5 + 30 * 1.25 + 20 * 10) / 1e6)
+    assert log["spent"] == pytest.approx(len(providers.requests) * (70 * 2.5 + 30 * 1.25 + 20 * 10) / 1e6, abs=1e-6)

@@ -4,8 +4,10 @@ import signal
 import subprocess
 import sys
 
+import psutil
 import pytest
 
+from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.unattended import runs
 from support.model import SKILL, ScriptedModel, edit
@@ -24,6 +26,7 @@ def test_a_background_run_is_seen_stopped_killed_and_resumed(skill, server, caps
     started = json.loads(cli("run", "demo", "--background", "--json").stdout)
     assert started["run_id"] == runs.newest(skill / "evals").folder.name
     assert os.getsid(started["pid"]) == started["pid"]
+    assert psutil.Process(started["pid"]).cmdline()[:2] == processes.command()  # started anew, not forked
     assert states(capsys) == ["running"]
 
     second = cli("run", "demo", "--background")

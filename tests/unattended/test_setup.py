@@ -1,4 +1,5 @@
 import json
+import re
 import stat
 import subprocess
 import sys
@@ -107,6 +108,11 @@ def test_the_questions_offer_current_models_and_batches(skill, server, monkeypat
     assert "The current ones: claude-sonnet-5-6" in capsys.readouterr().out
     assert Settings().batch and not RunOptions(skill="any").batch
     assert "model" not in settings.from_file()
+
+
+def test_setup_speaks_the_chosen_language(capsys):
+    command("setup", "--lang", "ko")
+    assert all(re.search("[가-힣]", line) for line in capsys.readouterr().out.splitlines() or [""])
 
 
 def test_a_subscriptions_token_is_not_copied(install, monkeypatch):

@@ -5,9 +5,11 @@ from pathlib import Path
 from cyclopts import App
 
 from autoresearch.cli import one_or_all
+from autoresearch.config import settings
 from autoresearch.config.skill_places import find_skill
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.phrases import say
 from autoresearch.core.text import plain
 from autoresearch.unattended.schedule import cron
 
@@ -39,7 +41,7 @@ def add(
 
     processes.refuse_windows("schedule")
     one_or_all(skill, all)
-    when = cron.times(at)
+    when, lang = cron.times(at), settings.language()
     if skill:
         folder = find_skill(skill, skills_dir)
         name, arguments = plain(folder.name), [str(folder), "--unattended"]
@@ -47,7 +49,7 @@ def add(
         place = skills_dir and skills_dir.expanduser().absolute()
         name, arguments = cron.EVERY_SKILL, ["--all", *(["--skills-dir", str(place)] if place else [])]
     with cron.without_shell_settings(readiness.saved_models()) as unseen:
-        warning = f"Cron will not see {', '.join(unseen)}. `autoresearch setup` saves what it needs."
+        warning = say(lang, "schedule_unseen", variables=", ".join(unseen))
         try:
             if all:
                 every_skill(skills_dir)
@@ -57,9 +59,9 @@ def add(
                 error.add_note(warning)
             raise
     cron.add(name, when, ["run", *arguments, *["--apply", "confirmed"] * apply, *["--notify"] * notify])
-    print(f"Scheduled {'every skill' if all else name} at '{when}'.")
+    print(say(lang, "schedule_added", name=say(lang, "schedule_every_skill") if all else name, when=when))
     if not notifies:
-        print("Telegram is not set up, so look for results with `autoresearch status`.")
+        print(say(lang, "schedule_no_telegram"))
     if unseen:
         print(warning)
 
@@ -68,10 +70,12 @@ def add(
 @app.command(name="list", sort_key=1)
 def list_entries() -> None:
     """List the timed runs."""
+    lang = settings.language()
     for entry in (entries := cron.entries()):
-        print(f"{entry.when:<16} {entry.name}{'  (applies)' if ' --apply confirmed' in entry.command else ''}")
+        applies = f"  {say(lang, 'schedule_applies')}" if " --apply confirmed" in entry.command else ""
+        print(f"{entry.when:<16} {entry.name}{applies}")
     if not entries:
-        print("Nothing is scheduled. Add a timed run with `autoresearch schedule add`.")
+        print(say(lang, "schedule_none"))
 
 
 @app.command(sort_key=2)
@@ -86,4 +90,4 @@ def remove(skill: str | None = None, *, all: bool = False) -> None:
     count = cron.remove(skill and plain(Path(skill).name))
     if skill and not count:
         raise AutoresearchError(f"'{skill}' has no timed run. `autoresearch schedule list` shows those that exist.")
-    print(f"Timed runs removed: {count}.")
+    print(say(settings.language(), "schedule_removed", count=count))

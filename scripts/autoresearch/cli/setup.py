@@ -64,26 +64,27 @@ def setup(*, choices: Choices | None = None, no_hooks: bool = False, remove: boo
     if remove:
         if given or no_hooks:
             raise AutoresearchError("--remove takes no other option. Leave them out.")
-        print(*installation.uninstall(), sep="\n")
-        print("Captured inputs and runs stay. `autoresearch schedule remove --all` removes timed runs.")
+        lang = settings.language()
+        print(*installation.uninstall(lang), say(lang, "setup_what_stays"), sep="\n")
         return
     values = installation.complete(given or (_ask() if sys.stdin.isatty() else {}))
     for line in installation.install(values, hooks=not no_hooks):
         print(line)
-    print(f"Models: {', '.join(dict.fromkeys(readiness.saved_models()))}")
+    lang = settings.language()
+    print(say(lang, "setup_models", models=", ".join(dict.fromkeys(readiness.saved_models()))))
     saved = installation.own_settings(values)
     if channels.is_set_up(saved):
-        lang = settings.load().get("lang")
+        languages = [lang] if settings.load().get("lang") else ["ko", "en"]
         try:
-            text = "\n".join(say(each, "notice_test") for each in ([lang] if lang else ["ko", "en"]))
+            text = "\n".join(say(each, "notice_test") for each in languages)
             channels.open_channel(saved, attempts=2).send(text)
         except AutoresearchError as error:
             error.add_note("All else is set up. Only the test message failed.")
             raise
-        print("A test message was sent.")
+        print(say(lang, "setup_test_sent"))
     else:
-        print("Telegram is not set up. For reports there, give --telegram-bot-token and --telegram-chat-id.")
-    print("Nothing is captured or spent until you enrol skills: autoresearch auto enable --all")
+        print(say(lang, "setup_no_telegram"))
+    print(say(lang, "setup_next"))
 
 
 def _ask() -> dict[str, Any]:

@@ -114,6 +114,11 @@ def load() -> Layer:
     return saved | shell
 
 
+def language() -> str:
+    """Of commands that concern no one skill."""
+    return "ko" if load().get("lang") == "ko" else "en"
+
+
 def secrets(models: Iterable[str] = ()) -> set[str]:
     """Every key and token of ours, also one that another overrides.
 

@@ -115,7 +115,7 @@ class Caller:
             try:
                 result = parse(readable(reply))
             except BadReply as error:
-                if reply.refusal and seen == len(answered):
+                if reply.refusal and (bought or seen == len(answered)):
                     raise Refusal(request, reply.refusal) from None
                 unusable += not starved
                 if bought >= min(ATTEMPTS, PAID_ATTEMPTS + 2 * self._longest_recovery.get(use, 0)):

@@ -13,6 +13,7 @@ from autoresearch.config.plugins import claude_dir
 from autoresearch.config.skill_places import skills_dirs
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import state_dir
+from autoresearch.core.phrases import say
 from autoresearch.models.backends.claude_code import PREFIX as SUBSCRIPTION
 from autoresearch.unattended.install import claude_setup, hook_health, saving
 from autoresearch.unattended.install.foreign_json import JsonFile
@@ -70,48 +71,50 @@ def own_settings(values: dict[str, Any]) -> Settings:
 def install(values: dict[str, Any], hooks: bool) -> Iterator[str]:
     """Yields a line for each thing done."""
     claude, receipt = hook_health.settings_file(), _receipt()
+    lang = values.get("lang") or settings.language()
     if names := [name for name, value in values.items() if value is not None]:
         _note(receipt, "settings", *(name for name in names if name not in settings.from_file()))
         saving.save(values)
         for path in dict.fromkeys(map(saving.place_of, names)):
-            yield f"Saved in {path}: {', '.join(name for name in names if saving.place_of(name) == path)}"
+            here = ", ".join(name for name in names if saving.place_of(name) == path)
+            yield say(lang, "setup_saved", path=path, names=here)
     places = [claude_dir() / "skills"] if hooks else []
     if hooks:
         _note(receipt, "created", *([] if claude.path.exists() else [str(claude.path)]))
         claude_setup.add_hooks(claude)
-        yield f"The capture hooks are in {claude.path}"
+        yield say(lang, "setup_hooks", path=claude.path)
     registries = [place for place in skills_dirs(values.get("skills_dir")) if (place / claude_setup.REGISTRY).exists()]
     for place in dict.fromkeys(place.resolve() for place in places + registries):
         if not claude_setup.add_skill(place):
-            yield f"{place / OUR_SKILL} is there already, and was left as it is."
+            yield say(lang, "setup_skill_left", path=place / OUR_SKILL)
             continue
         _note(receipt, "skills", str(place))
-        yield f"The /autoresearch skill is in {place / OUR_SKILL}"
+        yield say(lang, "setup_skill", path=place / OUR_SKILL)
     for path in (place / claude_setup.REGISTRY for place in registries):
         try:
             if claude_setup.register(JsonFile(path)):
                 _note(receipt, "registries", str(path))
-                yield f"The skill is registered in {path}"
+                yield say(lang, "setup_registered", path=path)
         except AutoresearchError as error:
             yield str(error)
 
 
-def uninstall() -> Iterator[str]:
+def uninstall(lang: str) -> Iterator[str]:
     claude, receipt = hook_health.settings_file(), _receipt()
     claude_setup.remove_hooks(claude)
     if not claude.value and str(claude.path) in receipt.value.get("created", []):
         claude.path.unlink(missing_ok=True)
-    yield f"{claude.path} has no hooks of autoresearch."
+    yield say(lang, "setup_no_hooks", path=claude.path)
     for place in dict.fromkeys(map(Path, [*receipt.value.get("skills", []), claude_dir() / "skills"])):
         if claude_setup.remove_skill(place):
-            yield f"Removed {place / OUR_SKILL}"
+            yield say(lang, "setup_removed", path=place / OUR_SKILL)
     for path in map(Path, receipt.value.get("registries", [])):
         claude_setup.unregister(JsonFile(path))
-        yield f"Removed the skill from {path}"
+        yield say(lang, "setup_unregistered", path=path)
     names = [name for name in [*receipt.value.get("settings", []), "enrolled"] if name in settings.from_file()]
     if names:
         saving.save(dict.fromkeys(names))
-        yield f"Removed from the settings: {', '.join(names)}"
+        yield say(lang, "setup_unsaved", names=", ".join(names))
     receipt.path.unlink(missing_ok=True)
 
 

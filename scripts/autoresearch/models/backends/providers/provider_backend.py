@@ -46,7 +46,7 @@ class ProviderBackend(ModelBackend):
             raise AutoresearchError(f"'{self.model}' names no model. Write its name after the colon.")
         try:
             return clients.CLIENTS[self._provider](self._name, self._server)
-        except exceptions.UserError as error:
+        except (exceptions.UserError, ImportError) as error:
             raise AutoresearchError(f"{self.model}: {self._server.cleaned(error)}.") from None
 
     @property
