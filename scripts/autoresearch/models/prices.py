@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import cache
+from math import ceil
 from typing import Any, Literal
 
 from autoresearch.config.options.saved import PriceSetting
 from autoresearch.models.backend import Usage
 
+TIER_STEP = 1000
+"""Price tiers start at multiples of this many prompt tokens. `calc_price` is too slow to ask for every call."""
 GATEWAYS = ("anthropic", None, "openrouter", "aws")
 """The price lists in which a gateway's name for a model may be. None has genai-prices tell the maker by the name."""
 
@@ -21,21 +24,29 @@ class Price:
     """A `ModelPrice` of genai-prices, which knows its tiers. None for a free model."""
     source: Literal["settings", "list", "dearest", "free"]
     share: float = 1
+    _by_length: dict[tuple[int, bool], list[float]] = field(default_factory=dict, compare=False, repr=False)
 
     def of(self, usage: Usage, hour_cache: bool = False) -> float:
         """In US dollars."""
         if self.rates is None:
             return 0.0
+        key = TIER_STEP * max(1, ceil(usage.prompt / TIER_STEP)), hour_cache
+        if key not in self._by_length:
+            self._by_length[key] = self._a_token(*key)
+        input, output, write, read = self._by_length[key]
+        cached = usage.cache_write * write + usage.cache_read * read
+        return (usage.input * input + usage.output * output + cached) * self.share
+
+    def _a_token(self, prompt: int, hour_cache: bool) -> list[float]:
+        """The price of each kind of token, in a prompt of this length."""
         import genai_prices
 
-        tokens = genai_prices.Usage(
-            input_tokens=round(usage.input) + round(usage.cache_write) + round(usage.cache_read),
-            output_tokens=round(usage.output),
-            cache_write_tokens=round(usage.cache_write),
-            cache_write_1h_tokens=round(usage.cache_write) * hour_cache,
-            cache_read_tokens=round(usage.cache_read),
-        )
-        return float(self.rates.calc_price(tokens)["total_price"]) * self.share
+        def total(**tokens: int) -> Decimal:
+            return self.rates.calc_price(genai_prices.Usage(input_tokens=prompt, **tokens))["total_price"]
+
+        write = total(cache_write_tokens=prompt, cache_write_1h_tokens=prompt * hour_cache)
+        totals = total(), total(output_tokens=prompt) - total(), write, total(cache_read_tokens=prompt)
+        return [float(each / prompt) for each in totals]
 
     @property
     def input(self) -> float:

@@ -16,6 +16,3 @@ batch_not_for_agents:
 batch_not_for_single_calls:
   en: "Here each call waits for the one before, so none is batched: they go to {model} at once, at the full price."
   ko: "이 작업은 호출이 하나씩 이어지므로 배치로 묶지 않고 {model}에 정가로 바로 보냅니다."
-stop_batches:
-  en: "The search ended after the batches that fit in a night."
-  ko: "하룻밤 안에 끝낼 수 있는 만큼의 배치를 마치고 탐색을 끝냈습니다."
