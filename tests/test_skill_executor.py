@@ -26,9 +26,10 @@ def test_the_cache_is_warmed_once_and_every_version_shares_the_originals_blocks(
 
 def test_text_that_depends_on_the_input_is_not_cached(server, tmp_path):
     optimize(RunOptions(skill=str(make_skill(tmp_path, text=LONG + "\nTask: $ARGUMENTS\n")), dry_run=True))
-    *shared, own = server.requests[1]["system"]
-    assert own == {"type": "text", "text": "\n\nTask: " + server.requests[1]["messages"][0]["content"]}
-    assert shared == server.requests[0]["system"]
+    warm, first, *_ = [body for body in server.requests if "output_config" not in body]
+    *shared, own = first["system"]
+    assert own == {"type": "text", "text": "\n\nTask: " + first["messages"][0]["content"]}
+    assert shared == warm["system"]
 
 
 def test_calls_are_in_flight_together_and_schemas_are_closed(server, skill):

@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
-from pathlib import PurePosixPath
 from typing import Literal, Protocol
-from urllib.parse import unquote
 
 from autoresearch.config.options.skill_run import SkillOptions
 from autoresearch.core import arguments
 from autoresearch.core.arguments import fill_in as fill_in
 from autoresearch.core.arguments import garbled_prices as garbled_prices
 from autoresearch.core.events import Json
+from autoresearch.core.references import linked_files as linked_files
+from autoresearch.core.references import named_files
 from autoresearch.core.text import data, plain
 from autoresearch.models.backend import Backend, BadReply, Reply, Request
 from autoresearch.models.batching import LEAST_SHARING
@@ -23,8 +23,6 @@ from autoresearch.skill_loader import Skill, Version
 from autoresearch.suite import frontmatter
 from autoresearch.suite.inputs import Input
 
-LINK = re.compile(r"\]\(<?(?![a-z][a-z0-9+.-]*:|[#/])([^()\s#<>]+)[^()\n]*\)|`((?:\./)?references/[^`\s*<{]+)`")
-FENCE = re.compile(r"^ *```.*?^ *```", re.DOTALL | re.MULTILINE)
 LOAD_COMMAND = re.compile(r"```!\s*(.+?)\s*```|(?<!\S)!`([^`]+)`", re.DOTALL)
 """A command that runs as the skill loads."""
 MAX_REFERENCE_BYTES = 400_000
@@ -143,7 +141,7 @@ class Prompts:
     def split(self, skill: Skill) -> tuple[str, str]:
         """The start of the body, which is the same for every input, and its rest, not yet filled in."""
         body = plain(skill.body).strip()
-        command = LOAD_COMMAND.search(body)
+        command = LOAD_COMMAND.search(body) if "!`" in body or "`!" in body else None
         starts = (arguments.first_argument(body, _argument_names(skill.head)), command.start() if command else None)
         first = min((start for start in starts if start is not None), default=None)
         fixed = body if first is None else body[: max(0, body.rfind("\n", 0, first))].rstrip()
@@ -281,29 +279,10 @@ def tokens_of(reply: Reply) -> int:
     return usage.input + usage.output + usage.cache_write + usage.cache_read
 
 
-def linked_files(body: str) -> list[str]:
-    links = (found[1] or found[2] for found in LINK.finditer(FENCE.sub("", plain(body))))
-    return list(dict.fromkeys(unquote(link).removeprefix("./") for link in links if PurePosixPath(link).suffix))
-
-
-def named_files(version: Version, text: str) -> list[str]:
-    """The skill's files that the text names: by path, by name alone, or by their folder, as in `forms/<kind>.md`."""
-    text = unquote(plain(text))
-
-    def names(word: str, ending: str) -> bool:
-        return word in text and bool(re.search(rf"(?<![\w.-]){re.escape(word)}{ending}", text, re.ASCII))
-
-    paths = [PurePosixPath(name) for name in version.files]
-    folders = {folder for path in paths for folder in path.parents[:-1]}
-    whole = {folder for folder in folders if names(f"{folder}/", r"(?![\w.-]*[^\W_]\.\w|[\w-]+/|[^\0-\x7f]+\.\w)")}
-    by_name = [path for path in paths if names(path.name if path.suffix else str(path), r"(?![\w-])")]
-    return [str(path) for path in dict.fromkeys([*by_name, *(path for path in paths if whole & {*path.parents})])]
-
-
 def named_texts(version: Version) -> tuple[dict[str, str], list[str]]:
     """For a model that cannot ask: the text files that the skill names, or that those name, and any that do not fit."""
     texts, too_many, room = {}, [], MAX_REFERENCE_BYTES
-    names = named_files(version, version.skill.body)
+    names = named_files(version.files, version.skill.body)
     for name in names:
         if len(version.files[name].content) > room:
             too_many.append(name)
@@ -311,7 +290,7 @@ def named_texts(version: Version) -> tuple[dict[str, str], list[str]]:
         with suppress(LookupError):
             texts[name] = read_reference(version, name)
             room -= len(version.files[name].content)
-            names += [each for each in named_files(version, texts[name]) if each not in names]
+            names += [each for each in named_files(version.files, texts[name]) if each not in names]
     return texts, too_many
 
 

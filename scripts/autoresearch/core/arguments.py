@@ -19,9 +19,9 @@ MONEY = re.compile(
 def _placeholders(names: Sequence[str]) -> re.Pattern[str]:
     name = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     return re.compile(
-        r"(?P<kept>(?<!\\)(?:\\\\)+\\\$)|"
+        r"(?=[$\\])(?:(?P<kept>(?<!\\)(?:\\\\)+\\\$)|"
         rf"(?P<escape>(?<!\\)\\\$(?=\d|ARGUMENTS|{name}))|\$\{{CLAUDE_(?P<variable>SKILL_DIR|PROJECT_DIR|SESSION_ID)\}}"
-        rf"|\$(?P<name>{name})(?![\[\w])|\$ARGUMENTS\[(?P<index>\d{{1,9}})\]|\$ARGUMENTS|{POSITION}",
+        rf"|\$(?P<name>{name})(?![\[\w])|\$ARGUMENTS\[(?P<index>\d{{1,9}})\]|\$ARGUMENTS|{POSITION})",
         re.ASCII,
     )
 
@@ -34,12 +34,16 @@ def names_in(declared: object) -> list[str]:
 
 def first_argument(body: str, names: Sequence[str]) -> int | None:
     """Where the text first depends on the request."""
+    if "$" not in body:
+        return None
     constant = ("kept", "escape", "variable")
     return next((each.start() for each in _placeholders(names).finditer(body) if each.lastgroup not in constant), None)
 
 
 def fill_in(body: str, request: str, names: Sequence[str] = (), skill_dir: str = ".", project_dir: str = ".") -> str:
     """A position that the request does not have stays as it is written. A name that it does not have becomes empty."""
+    if "$" not in body:
+        return body
     variables = {"SKILL_DIR": skill_dir, "PROJECT_DIR": project_dir, "SESSION_ID": "session"}
     words = [re.sub(QUOTED, r"\1\2\3", word[0], flags=re.DOTALL) for word in WORD.finditer(request)]
 

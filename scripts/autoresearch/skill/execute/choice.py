@@ -7,15 +7,16 @@ from functools import lru_cache
 from itertools import chain
 
 from autoresearch.config.options.skill_run import SkillOptions
+from autoresearch.core.arguments import garbled_prices
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.models.backends.claude_code import ClaudeCodeBackend
 from autoresearch.models.caller import Caller
 from autoresearch.skill.execute.agent_executor import AgentExecutor
 from autoresearch.skill.execute.confinement import Confinement, View
 from autoresearch.skill.execute.needs import Need, outside_needs, suite_needs, tool_needs
 from autoresearch.skill.execute.sandbox import try_out
-from autoresearch.skill_executor import ChatExecutor, Executor, appends_files, garbled_prices, named_texts
+from autoresearch.skill_executor import ChatExecutor, Executor, appends_files, named_texts
 from autoresearch.skill_loader import Version
 from autoresearch.suite.checklist import Item
 from autoresearch.suite.checks import Check

@@ -111,7 +111,7 @@ class ClaudeSession:
         blocks, counts, stop, details, events = [], {}, None, {}, []
         while True:
             event = await self._next_event()
-            part = event["event"] if event["type"] == "stream_event" else {"type": None}
+            part: Json = event["event"] if event["type"] == "stream_event" else {"type": ""}
             if event["type"] == "assistant":
                 blocks += event["message"]["content"]
             elif part["type"] == "message_start":

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from autoresearch.core.references import named_files
 from autoresearch.core.text import one_line, plain
-from autoresearch.skill_executor import LOAD_COMMAND, named_files
+from autoresearch.skill_executor import LOAD_COMMAND
 from autoresearch.skill_loader import Version
 from autoresearch.suite import frontmatter
 from autoresearch.suite.checks import Check
@@ -91,7 +92,7 @@ def outside_needs(version: Version, network: bool) -> Iterator[Need]:
 
 def _scripts(version: Version) -> list[str]:
     """Those that the skill names. Code among its examples or templates is there to be read."""
-    named = named_files(version, version.skill.body)
+    named = named_files(version.files, version.skill.body)
     to_read = ("example", "template", "reference", "asset")
     return [name for name in named if name.endswith(SCRIPTS) and not name.lower().startswith(to_read)] or [
         name for name in named if name.startswith(("scripts/", "bin/")) and version.files[name].content[:2] == b"#!"

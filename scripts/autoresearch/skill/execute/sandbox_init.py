@@ -83,7 +83,7 @@ def write(path: bytes, content: bytes) -> list[bytes]:
     with open(open_file(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), "wb") as file:
         file.write(content)
     # The kernel's own stamps are milliseconds apart, so two writes could get the same one.
-    os.utime(path, ns=(time.time_ns(),) * 2)
+    os.utime(path, ns=(time.time_ns(), time.time_ns()))
     return []
 
 
@@ -126,7 +126,8 @@ def confine(memory: int, file_size: int, tasks: int) -> None:
         limits |= {resource.RLIMIT_NPROC: tasks, resource.RLIMIT_DATA: memory}
     for kind, limit in limits.items():
         most = resource.getrlimit(kind)[1]
-        resource.setrlimit(kind, (limit if most == resource.RLIM_INFINITY else min(limit, most),) * 2)
+        allowed = limit if most == resource.RLIM_INFINITY else min(limit, most)
+        resource.setrlimit(kind, (allowed, allowed))
     os.nice(5)
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from autoresearch.core.templating import render, say
+from autoresearch.core.phrases import say
+from autoresearch.core.templating import render
 from autoresearch.core.text import clip, data, language_of, plain
 from autoresearch.models.backend import Request
 from autoresearch.models.caller import Caller
@@ -33,7 +34,7 @@ class SimulatedUser:
         if not self._entry.user and not ASKS.search(message):
             return None
         reply = await self._write(message, may_end=True)
-        if not reply or re.search(rf"\b{DONE}\b", reply):
+        if not reply or re.search(rf"^\W*{DONE}\W*$", reply, re.MULTILINE):
             return None
         return self._note(message, reply if self._entry.user else self._declines)
 
