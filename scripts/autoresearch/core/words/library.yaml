@@ -51,7 +51,7 @@ library_step_not_needed:
   ko: "스킬 없이도 이 테스트를 통과합니다. 스킬을 지우기 전에 더 어려운 입력으로 확인해 보세요."
 library_step_init: {en: "There is room to improve. Give the skill tests of its own first.", ko: "개선할 여지가 있습니다. 먼저 이 스킬의 테스트를 만드세요."}
 library_step_run: {en: "There is room to improve. Optimize the skill.", ko: "개선할 여지가 있습니다. 스킬을 최적화하세요."}
-library_step_harder: {en: "It meets its target. Look for inputs on which it fails.", ko: "목표 점수를 충족합니다. 실패할 만한 입력을 찾아보세요."}
+library_step_harder: {en: "It met its target on the inputs tried. Look for inputs on which it fails.", ko: "측정한 입력에서는 목표 점수를 충족했습니다. 실패할 만한 입력을 찾아보세요."}
 library_step_copy:
   en: "{step} An update would undo any change to a plugin's skill, so make a copy of your own."
   ko: "{step} 플러그인 스킬은 업데이트하면 수정한 내용이 사라지므로 내 스킬 폴더에 복사해서 작업하세요."
