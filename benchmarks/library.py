@@ -7,12 +7,13 @@ python -m benchmarks.library --start 400
 import argparse
 import random
 import re
-import socket
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from statistics import fmean
 
@@ -151,12 +152,14 @@ main(["eval", "--all", "--skills-dir", sys.argv[1]])
 
 
 def start_seconds(skills: int) -> float:
-    """CPU time of the real command, from the start of its process until its first call. Nothing is sent."""
-    with scratch() as home, socket.create_server(("127.0.0.1", 0)) as silent:
+    """CPU time of the real command, from the start of its process until its first call. No model is asked."""
+    with scratch() as home, HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as empty:
+        threading.Thread(target=empty.serve_forever, daemon=True).start()
         Library(home / "skills", 1, skills)
-        server = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}
+        server = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{empty.server_port}"}
         command = [sys.executable, "-c", FIRST_CALL, str(home / "skills")]
-        done = subprocess.run(command, env={"HOME": str(home)} | server, cwd=home, stdout=subprocess.PIPE)
+        done = subprocess.run(command, env={"HOME": str(home)} | server, cwd=home, capture_output=True, check=True)
+        empty.shutdown()
     return float(done.stdout)
 
 

@@ -197,7 +197,7 @@ def test_more_is_bought_only_where_the_answer_is_open():
     ],
 )
 def test_the_next_step_aims_at_the_largest_shortfall(facts, step):
-    assert choose_step(Row("a", "/a", 0, False, **facts), target=0.95) == step
+    assert choose_step(Row("a", "/a", 0, **facts), target=0.95) == step
 
 
 def test_a_simulated_library_is_cheap_and_its_likely_cost_is_near_the_bill():

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from autoresearch.capture import capture_input
-from autoresearch.capturing import due, enrolment
+from autoresearch.capturing import due, enrolment, records
 from autoresearch.config import settings
 from autoresearch.config.rules import Rules, allowed_hours
 from autoresearch.core import processes
@@ -239,7 +239,7 @@ def test_a_cap_that_was_too_small_is_named_and_a_higher_one_goes_on_with_the_run
     server.model = Wordy()
     assert command("run", "--all", "--max-cost", 0.7) == 1
     stopped, calls = runs.newest(skill / "evals"), len(server.requests)
-    assert stopped.log["stop_reason"] == "cap_too_small"
+    assert stopped.log["stop_reason"] == "cap_too_small" and records.of(skill)["goes_on"]
     assert run_all(capsys, "--max-cost", 0.7) == ([], {"demo": "cap_too_small"}) and len(server.requests) == calls
     assert run_all(capsys) == (["demo"], {})
     assert runs.newest(skill / "evals").folder == stopped.folder

@@ -6,7 +6,7 @@ from autoresearch.library.subject import DRAFTED_INPUTS, Subject
 from autoresearch.models.backend import Usage
 from autoresearch.models.caller import Caller
 from autoresearch.skill.drafter import NO_TESTS, USUAL
-from autoresearch.skill.execute.needs import tool_needs
+from autoresearch.skill.execute.needs import outside_needs, tool_needs
 from autoresearch.skill_loader import Version
 from autoresearch.suite import CHECKLIST, INPUTS
 
@@ -28,7 +28,7 @@ class Pricing:
 
     def likely_cost(self, subject: Subject) -> float:
         text, rates = Version(subject.skill), self._rates
-        if subject.settled or not subject.seems_measurable:
+        if subject.settled or any(outside_needs(text, self._options.allow_network)):
             return 0.0
         executor, body = self._options.executor, len(subject.skill.body.encode()) // 4
         turns = AGENT_TURNS if executor == "agent" or (executor == "auto" and any(tool_needs(text, NO_TESTS))) else 1

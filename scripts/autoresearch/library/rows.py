@@ -29,7 +29,7 @@ class Row:
     skill_name: str
     folder: str
     uses: int
-    in_plugin_cache: bool
+    in_plugin_cache: bool = False
     characters: int | None = None
     drafted: list[str] = field(default_factory=list)
     """The model-written tests that it was scored on, which lie outside its folder."""

@@ -13,7 +13,6 @@ from autoresearch.library import shelf
 from autoresearch.library.allocation import Interval
 from autoresearch.models.caller import Caller
 from autoresearch.skill.drafter import Drafter, lacking
-from autoresearch.skill.execute.needs import outside_needs
 from autoresearch.skill.score.sampler import Sample, Sampler, mean_score, sampler_for, scored
 from autoresearch.skill_loader import MAIN, Skill, Version, read_skill_file
 from autoresearch.stats.intervals import difference_interval, score_interval
@@ -33,7 +32,6 @@ class Subject:
         self.skill = Skill.of(found.folder, read_skill_file(found.folder / MAIN))
         if not self.skill.body.strip():
             raise AutoresearchError(say(options.lang or "en", "library_empty", path=self.skill.path))
-        self._test_files = own_files(found.folder)
         self._drafts_folder = shelf.drafts_folder(self.skill)
         self.own: list[Sample] = []
         self.bare: list[Sample] = []
@@ -41,15 +39,10 @@ class Subject:
         self._options, self._caller = options, caller
         self._sampler: Sampler | None = None
 
-    @cached_property
-    def seems_measurable(self) -> bool:
-        """Going by SKILL.md alone."""
-        return not any(outside_needs(Version(self.skill), self._options.allow_network))
-
     @property
     def likely_drafts(self) -> list[str]:
-        """The files that are yet to be drafted, going by the names of those that are there."""
-        names = [] if self._test_files.cases else lacking(self._test_files)
+        """The files that are yet to be drafted, taking any skill that has an evals/ to have tests."""
+        names = [] if (self.skill.folder / "evals").is_dir() else [CHECKLIST, INPUTS]
         return [name for name in names if not (self._drafts_folder / name).exists()]
 
     @cached_property
@@ -140,7 +133,7 @@ class Subject:
 
     def _setup(self) -> str:
         """From the files' bytes: reading them as tests would take most of the start."""
-        found = self._test_files
+        found = own_files(self.skill.folder)
         cases = [path for place in found.cases for path in (_case_files(place) if place.is_dir() else [place])]
         paths = [found.checklist, *found.inputs, *cases, *sorted(self._drafts_folder.glob("*"))]
         tests = (path.read_bytes() for path in paths if path and path.is_file())

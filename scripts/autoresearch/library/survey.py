@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from math import ceil
+from pathlib import Path
 
 from autoresearch.capturing import records
 from autoresearch.config.options.layers import flag
@@ -66,9 +67,9 @@ class Survey:
         self._options = options.model_copy(update={"lang": self._lang})
         self._stopped: AutoresearchError | None = None
         known = records.load()
-        uses = {each: known.get(str(lasting_path(each.folder)), {}).get("uses", 0) for each in found}
+        unordered = [self._member(each, listing, known) for each in found]
         # If the cap does not last, it is the least used skills that go without.
-        self._members = [self._member(each, uses[each], listing) for each in sorted(found, key=lambda e: -uses[e])]
+        self._members = sorted(unordered, key=lambda member: -member.row.uses)
 
     async def run(self) -> LibraryEvaluation:
         likely = self._announce()
@@ -88,9 +89,10 @@ class Survey:
         ledger, stopped = self._caller.ledger, self._why_stopped()
         return LibraryEvaluation(rows, self._lang, round(likely, 2), round(ledger.bill, 6), ledger.by_model(), stopped)
 
-    def _member(self, found: Found, uses: int, listing: Listing) -> Member:
-        row = Row(found.name, str(found.folder), uses, in_plugin_cache(found.folder))
-        member = Member(row, listing.find(found.folder))
+    def _member(self, found: Found, listing: Listing, known: dict[str, records.Record]) -> Member:
+        listed = listing.find(found.folder)
+        uses = listed.uses if listed else known.get(str(lasting_path(found.folder)), {}).get("uses", 0)
+        member = Member(Row(found.name, str(found.folder), uses), listed)
         with self._noting_failure(member):
             member.subject = Subject(found, self._options, self._caller)
             member.row.characters = len(plain(member.subject.skill.text))
@@ -107,7 +109,6 @@ class Survey:
         about = {
             "skills": len(self._members),
             "unchanged": sum(bool(each.settled) for each in subjects),
-            "drafts": sum(bool(each.likely_drafts and each.seems_measurable) for each in subjects),
             "tokens": pricing.output_tokens,
         }
         self._tell(say(self._lang, "library_plan", dollars=likely, cap=options.max_cost, **about))
@@ -186,6 +187,7 @@ class Survey:
 
     def _completed(self, member: Member) -> Row:
         row, subject = member.row, member.subject
+        row.in_plugin_cache = in_plugin_cache(Path(row.folder))
         if subject and subject.own:
             row.drafted = [str(path) for path in subject.drafts.values()]
             row.score, row.low, row.high = subject.score or (None, None, None)

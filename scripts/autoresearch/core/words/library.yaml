@@ -1,6 +1,6 @@
 library_plan:
-  en: "Skills: {skills}, of which {unchanged} unchanged and {drafts} in need of drafted tests. Likely cost ${dollars:.2f}, if outputs are about {tokens:,} tokens; cap ${cap:.2f}."
-  ko: "스킬 {skills}개(변경 없음 {unchanged}개, 테스트 초안 필요 {drafts}개). 출력이 약 {tokens:,}토큰이라면 예상 비용은 ${dollars:.2f}입니다. 한도 ${cap:.2f}"
+  en: "Skills: {skills}, of which {unchanged} unchanged. Likely cost ${dollars:.2f}, if outputs are about {tokens:,} tokens; cap ${cap:.2f}."
+  ko: "스킬 {skills}개(변경 없음 {unchanged}개). 출력이 약 {tokens:,}토큰이라면 예상 비용은 ${dollars:.2f}입니다. 한도 ${cap:.2f}"
 library_plan_over_cap:
   en: "The cap will not cover that. Scores come first, and the same command goes on where it ends. --max-cost {dollars} would do it all."
   ko: "한도가 예상 비용보다 적습니다. 점수부터 측정하며, 같은 명령을 다시 실행하면 멈춘 곳부터 이어 갑니다. 한 번에 끝내려면 --max-cost {dollars} 옵션을 주세요."
