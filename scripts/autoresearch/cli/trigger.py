@@ -23,7 +23,7 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
 from autoresearch.core.text import one_line
 from autoresearch.library.triggering import TriggerReport, check_triggers, tune_all
-from autoresearch.skill.trigger.checking import Triggering, confused_pairs
+from autoresearch.skill.trigger.checker import Triggering, confused_pairs
 from autoresearch.skill.trigger.listing import LINE_CHARACTERS
 from autoresearch.skill.trigger.trigger_job import TriggerJob
 from autoresearch.unattended.notify import channels, messages

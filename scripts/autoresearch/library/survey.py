@@ -25,7 +25,7 @@ from autoresearch.models.caller import Caller, together
 from autoresearch.models.spending import billed_caller
 from autoresearch.skill.execute.choice import unmeasurable
 from autoresearch.skill.review.placing import standing
-from autoresearch.skill.trigger.checking import Checker
+from autoresearch.skill.trigger.checker import Checker
 from autoresearch.skill.trigger.listing import Entry, Listing, skills_around
 
 Tell = Callable[[str], None]

@@ -17,7 +17,7 @@ from autoresearch.core.text import language_of
 from autoresearch.models.backend import Backend, Refusal
 from autoresearch.models.ledger import Ledger
 from autoresearch.models.spending import billed_caller
-from autoresearch.skill.trigger.checking import Checker, Triggering, confused_pairs
+from autoresearch.skill.trigger.checker import Checker, Triggering, confused_pairs
 from autoresearch.skill.trigger.listing import Entry, Listing, listed_entry, skills_around
 from autoresearch.skill.trigger.trigger_job import TriggerJob
 from autoresearch.skill_loader import load_skill
