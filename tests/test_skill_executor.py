@@ -1,5 +1,6 @@
 """What is sent to the API, and what the cache makes of it."""
 
+import itertools
 import json
 import threading
 
@@ -34,7 +35,8 @@ def test_text_that_depends_on_the_input_is_not_cached(server, tmp_path):
 
 def test_calls_are_in_flight_together_and_schemas_are_closed(server, skill):
     barrier = threading.Barrier(4, timeout=60)
-    server.fault = lambda body: len(server.requests) <= 4 and barrier.wait() and None
+    outputs = itertools.count(1)
+    server.fault = lambda body: "output_config" not in body and next(outputs) <= 4 and barrier.wait() and None
     optimize(RunOptions(skill=str(skill), rounds=1))
     assert not barrier.broken
     schemas = [body["output_config"]["format"]["schema"] for body in server.requests if "output_config" in body]
