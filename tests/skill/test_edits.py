@@ -6,11 +6,11 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from autoresearch import RunOptions, optimize
+from autoresearch.core.arguments import fill_in
 from autoresearch.core.patches import Refused, apply, locate
 from autoresearch.core.text import plain
 from autoresearch.mutator import Edit
 from autoresearch.skill.guards import Guards, size_limit
-from autoresearch.skill_executor import fill_in
 from autoresearch.skill_loader import Skill, Version
 from support.model import ScriptedBackend, ScriptedModel, edit, make_skill
 

@@ -7,11 +7,11 @@ from autoresearch.config.options import RunOptions
 from autoresearch.config.options.skill_run import SkillOptions
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
+from autoresearch.core.references import linked_files
 from autoresearch.models.backend import Usage
 from autoresearch.models.caller import Caller
 from autoresearch.skill.execute.choice import executor_for, notes_on
 from autoresearch.skill.propose import one_rule
-from autoresearch.skill_executor import linked_files
 from autoresearch.skill_loader import Version
 from autoresearch.stats.betting import FEWEST_PAIRS
 from autoresearch.suite.suite import Suite

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from autoresearch.core.arguments import garbled_prices
 from autoresearch.core.patches import Patch, Refused
 from autoresearch.core.text import plain
 from autoresearch.mutator import Edit
 from autoresearch.skill.edits import edited, place
-from autoresearch.skill_executor import garbled_prices
 from autoresearch.skill_loader import MAIN, Skill, Version
 from autoresearch.suite.suite import same_text
 
