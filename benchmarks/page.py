@@ -106,7 +106,8 @@ def skill_run(folder: Path, rounds: int) -> None:
         score = sum(verdict["passed"] for verdict in verdicts) / ITEMS
         return {"score": score, "output": prose(rng, 50, 10), "cut_off": False, "items": verdicts}
 
-    baseline = {"score": 0.6, "items": [], "inputs": []}
+    outputs = [{"id": f"own-{n}", "input": prose(rng, 60)} | output(0.6) for n in range(4)]
+    baseline = {"score": 0.6, "items": [], "inputs": outputs}
     journal = start(folder, "skill", rounds, event(SkillPlanned))
     journal.emit(Prepared(items=items, input_counts={}, not_measurable=[]))
     journal.emit(Baseline(baseline=baseline, initial_score=0.6, final_score=0.6))
@@ -153,15 +154,15 @@ def metric_run(folder: Path, rounds: int) -> None:
 
 def main(rounds: int) -> None:
     print(
-        f"| Run of {rounds} rounds | Size | Writing | Opening, median of {OPENINGS} | Slowest |\n|---|--:|--:|--:|--:|"
+        f"| Run of {rounds} rounds | Size | Writing (CPU) | Opening, median of {OPENINGS} | Slowest |\n|---|--:|--:|--:|--:|"
     )
     with tempfile.TemporaryDirectory() as scratch, open_browser() as browser:
         for kind, simulate in (("skill", skill_run), ("metric", metric_run)):
             folder, path = Path(scratch, kind), Path(scratch, f"{kind}.html")
             simulate(folder, rounds)
-            began = time.perf_counter()
+            began = time.process_time()
             size = path.write_bytes(page_of(changelog.load(folder)))
-            writing = time.perf_counter() - began
+            writing = time.process_time() - began
             times = []
             for _ in range(OPENINGS):
                 browser.get("about:blank")

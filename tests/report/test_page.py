@@ -13,6 +13,7 @@ from autoresearch.core.events import Stopped
 from autoresearch.core.journal import find_run, read_events
 from autoresearch.report.diffs import diff_lines, edit_diff
 from autoresearch.report.html import page_of
+from autoresearch.report.skill_view import _points
 from autoresearch.report.text_layout import blocks
 from autoresearch.skill_executor import MadeFile, Output, Step
 from benchmarks.page import metric_run, skill_run
@@ -193,6 +194,11 @@ def test_a_run_has_a_page_at_every_stage(skill, options):
     assert ("autoresearch apply" in pages["finished"]) == ("apply" in options)
     stop = Stopped(time="2027-01-04T00:00:00Z", cost={}, reason="error", message="The key was refused.")
     assert b"The key was refused." in page_of(changelog.build([*events[:2], stop]))
+
+
+def test_the_chart_starts_at_the_score_that_the_baseline_measured(skill):
+    log = run(skill)
+    assert _points(log)[0].score == log["baseline"]["score"] != log["estimates"][0]["score"]
 
 
 def test_a_removed_rule_is_not_taken_for_a_header():

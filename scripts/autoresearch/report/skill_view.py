@@ -108,19 +108,18 @@ def _passes(output: Json) -> dict[str, list[bool]]:
 
 
 def _points(log: Changelog) -> list[Point]:
-    """The score of the best version so far. The simple strategy measures it, and so has no interval of its own."""
+    """The score of the best version so far, from the baseline on. The pooled search estimates it, others measure it."""
     if not log.get("baseline"):
         return []
+    start = _measured(log["baseline"] | {"spent": 0})
     if log["options"].get("strategy") == "pooled":
-        return [Point(each["spent"], each["score"], each["low"], each["high"]) for each in log["estimates"]]
-    return [
-        Point(
-            each["spent"],
-            each["score"],
-            *score_interval([e["score"] for e in each["inputs"] if e["score"] is not None]),
-        )
-        for each in [log["baseline"] | {"spent": 0}, *log["target_checks"]]
-    ]
+        return [start, *(Point(*(each[field] for field in Point._fields)) for each in log["estimates"][1:])]
+    return [start, *map(_measured, log["target_checks"])]
+
+
+def _measured(check: Json) -> Point:
+    scores = [entry["score"] for entry in check["inputs"] if entry["score"] is not None]
+    return Point(check["spent"], check["score"], *score_interval(scores))
 
 
 def _draw(log: Changelog, points: list[Point], test: Json | None, axes: Axes) -> None:

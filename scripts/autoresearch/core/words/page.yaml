@@ -27,6 +27,7 @@ page_phase_proposing: {en: "It is proposing iteration {round}.", ko: "{round}번
 page_phase_measuring: {en: "It is measuring iteration {round}.", ko: "{round}번째 수정안을 측정하고 있습니다."}
 page_phase_confirming: {en: "It is confirming the result in fresh measurements.", ko: "결과를 다시 측정해 검증하고 있습니다."}
 
+page_kept_so_far: {en: Edits kept so far, ko: 지금까지 유지한 수정}
 page_applied: {en: Applied, ko: 적용됨}
 page_rejected: {en: Rejected, ko: 거절함}
 page_misfit: {en: No longer fits, ko: 구절이 바뀌어 적용 불가}
@@ -74,7 +75,7 @@ page_by_spend: {en: Score against spend, ko: 비용에 따른 점수}
 page_by_step: {en: Score by step, ko: 단계별 점수}
 page_spend_axis: {en: US dollars spent, ko: 누적 비용(미국 달러)}
 page_step_axis: {en: Step of the search, ko: 탐색 단계}
-page_best_so_far: {en: "Best version so far, on the search's inputs", ko: "현재 최선 버전(탐색용 입력 기준)"}
+page_best_so_far: {en: "Best version so far, as the search estimates it", ko: "현재 최선 버전(탐색 중 추정치)"}
 page_band: {en: 95% interval, ko: 95% 구간}
 page_target: {en: Target, ko: 목표}
 page_fresh_before: {en: "Original, on unseen inputs", ko: "원본(새 입력)"}

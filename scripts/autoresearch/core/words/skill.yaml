@@ -134,8 +134,8 @@ stop_cost: {en: "The search stopped to stay within the cap.", ko: "비용 한도
 stop_plateau: {en: "The search stopped because the score had ceased to rise.", ko: "점수가 더 오르지 않아 탐색을 마쳤습니다."}
 stop_carried: {en: "There was no search: the run went on testing an earlier proposal.", ko: "새로 탐색하지 않고 이전 제안의 검증을 이어 갔습니다."}
 cut_off:
-  en: "{count} of {outputs} outputs were cut off at --max-output-tokens, and judged as they stood."
-  ko: "출력 {outputs}개 중 {count}개가 --max-output-tokens 한도에서 잘렸으며, 잘린 그대로 채점했습니다."
+  en: "{count} of {outputs} outputs were cut off at --max-output-tokens or an agent's --max-turns, and judged as they stood."
+  ko: "출력 {outputs}개 중 {count}개가 --max-output-tokens 또는 에이전트의 --max-turns 한도에서 잘렸으며, 잘린 그대로 채점했습니다."
 kept_edits: {en: Kept edits, ko: 유지한 수정}
 kept_columns: {en: "Round | Edit | Effect", ko: "라운드 | 수정 내용 | 효과"}
 best_edit: {en: most effective, ko: 가장 효과적}
