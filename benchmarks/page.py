@@ -83,7 +83,8 @@ def prose(rng: random.Random, words: int, lines: int = 1, mark: str = "") -> str
 
 def event(kind: type[E], **given: Any) -> E:
     """Fields that the page does not show are left empty."""
-    return kind(**{field.name: None for field in fields(kind) if field.default is MISSING} | given)
+    required = (each.name for each in fields(kind) if each.default is MISSING and each.default_factory is MISSING)
+    return kind(**dict.fromkeys(required) | given)
 
 
 def start(folder: Path, kind: str, rounds: int, planned: Event) -> Journal:
@@ -153,9 +154,8 @@ def metric_run(folder: Path, rounds: int) -> None:
 
 
 def main(rounds: int) -> None:
-    print(
-        f"| Run of {rounds} rounds | Size | Writing (CPU) | Opening, median of {OPENINGS} | Slowest |\n|---|--:|--:|--:|--:|"
-    )
+    print(f"| Run of {rounds} rounds | Size | Writing (CPU) | Opening, median of {OPENINGS} | Slowest |")
+    print("|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch, open_browser() as browser:
         for kind, simulate in (("skill", skill_run), ("metric", metric_run)):
             folder, path = Path(scratch, kind), Path(scratch, f"{kind}.html")
