@@ -2,14 +2,15 @@
 
     PYTHONPATH=tests python -m benchmarks.public_agents FOLDER...
 
-The model is scripted. It runs the first command that SKILL.md gives for one of the skill's scripts, and if that fails,
-as it does when it names a file that is not there, the script with --help. Then it writes a file, which has the word
-that the check wants only once an edit asks for it.
+The model is scripted. It tries the commands that SKILL.md gives for the skill's scripts until one works. Many name a
+file of the user's, so if none works it tries --help. Then it writes a file, which has the word that the check wants
+only once an edit asks for it.
 """
 
 import json
 import random
 import re
+import shlex
 import shutil
 import sys
 import tempfile
@@ -17,7 +18,7 @@ from pathlib import Path
 
 from support.server import Server, calls, cli, says
 
-SKILLS = 10
+SKILLS, MOST_TRIES = 10, 8
 CHECKLIST = """items:
   - {id: script, question: Does it run a script?, check: {command: test -e ran}}
   - {id: alpha, question: Does the file have alpha?, check: {file: notes.md, contains: alpha}}
@@ -30,11 +31,17 @@ def scripts_of(folder: Path) -> list[Path]:
 
 
 def command_for(folder: Path) -> str:
-    script, text = scripts_of(folder)[0], (folder / "SKILL.md").read_text(errors="replace")
-    start = f"{'python' if script.suffix == '.py' else 'bash'} /skills/{folder.name}/scripts/{script.name}"
-    given = re.search(rf"(?:python3?|bash) \S*{re.escape(script.name)}([^`\n\\#]*)", text)
-    as_given = f"bash -c {json.dumps(start + given[1])}" if given else "false"
-    return f"if {as_given}; then echo given > ran; elif {start} --help; then echo help > ran; fi"
+    """It writes to the file `ran` how a script ran."""
+    text, tries = (folder / "SKILL.md").read_text(errors="replace").replace("\\\n", " "), []
+    starts = {
+        path: f"{'python' if path.suffix == '.py' else 'bash'} scripts/{path.name}" for path in scripts_of(folder)
+    }
+    for script, start in starts.items():
+        given = re.findall(rf"(?:python3?|bash) \S*{re.escape(script.name)}([^`\n#]*)", text)
+        tries += [(start + rest, "as documented") for rest in dict.fromkeys(given) if "--help" not in rest]
+    tries = [*tries[:MOST_TRIES], *((f"{start} --help", "with --help") for start in starts.values())]
+    steps = (f"{{ timeout 60 bash -c {shlex.quote(line)} && echo {how} > /workspace/ran; }}" for line, how in tries)
+    return f"cp -r /skills/{folder.name} /tmp/copy; cd /tmp/copy; {' || '.join(steps)}; cd /workspace"
 
 
 def try_on(source: Path, scratch: Path) -> str:

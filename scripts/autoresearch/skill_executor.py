@@ -10,10 +10,8 @@ from typing import Literal, Protocol
 
 from autoresearch.config.options.skill_run import SkillOptions
 from autoresearch.core import arguments
-from autoresearch.core.arguments import fill_in as fill_in
-from autoresearch.core.arguments import garbled_prices as garbled_prices
+from autoresearch.core.arguments import fill_in
 from autoresearch.core.events import Json
-from autoresearch.core.references import linked_files as linked_files
 from autoresearch.core.references import named_files
 from autoresearch.core.text import data, plain
 from autoresearch.models.backend import Backend, BadReply, Reply, Request
