@@ -151,9 +151,14 @@ main(["eval", "--all", "--skills-dir", sys.argv[1]])
 """
 
 
+class _NoModels(BaseHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
 def start_seconds(skills: int) -> float:
     """CPU time of the real command, from the start of its process until its first call. No model is asked."""
-    with scratch() as home, HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as empty:
+    with scratch() as home, HTTPServer(("127.0.0.1", 0), _NoModels) as empty:
         threading.Thread(target=empty.serve_forever, daemon=True).start()
         Library(home / "skills", 1, skills)
         server = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{empty.server_port}"}
