@@ -133,6 +133,15 @@ def test_a_skill_that_is_broken_or_cannot_be_measured_costs_the_others_nothing(s
     assert not any("I am remote" in "".join(each.system) for each in backend.requests if each.role == "execute")
 
 
+def test_a_link_to_a_private_file_is_not_sent(skills, tmp_path):
+    (tmp_path / "diary.txt").write_text("my secret")
+    (skills / "linked").mkdir()
+    (skills / "linked/SKILL.md").symlink_to(tmp_path / "diary.txt")
+    backend = Chooses()
+    assert "is a link" in table(backend)[1]["linked"].error
+    assert not any("my secret" in "".join(each.system) + each.prompt for each in backend.requests)
+
+
 def test_a_plugins_cache_is_measured_and_never_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     root = Path.home() / ".claude/plugins/cache/market/kit/1.0"

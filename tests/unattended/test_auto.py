@@ -68,6 +68,8 @@ def test_from_use_to_a_confirmed_edit_and_a_report_on_telegram(claude_skills, se
     [
         ("propose", {}, 5, True),
         ("apply", {}, 4, False),
+        ("propose", {"goes_on": True}, 0, True),
+        ("propose", {"goes_on": True, "attempted": 77 * 3600}, 0, False),
         ("capture", {"paused": True}, 20, False),
         ("off", {}, 20, False),
         ("propose", {"attempted": 77 * 3600}, 20, False),

@@ -29,7 +29,8 @@ def is_due(mode: Mode, record: records.Record, new: int, rules: Rules, now: floa
     hours = (now - record.get("attempted", 0)) / 3600
     if record.get("paused"):
         return hours >= min(rules.auto_cooldown, PAUSE_HOURS)
-    return new >= min(rules.auto_after, rules.capture_limit) and hours >= rules.auto_cooldown
+    has_work = record.get("goes_on", False) or new >= min(rules.auto_after, rules.capture_limit)
+    return has_work and hours >= rules.auto_cooldown
 
 
 def start_if_due(folder: Path, mode: Mode, entries: list[ListedInput], rules: Rules) -> None:

@@ -14,7 +14,7 @@ from autoresearch.library.allocation import Interval
 from autoresearch.models.caller import Caller
 from autoresearch.skill.drafter import Drafter, lacking
 from autoresearch.skill.score.sampler import Sample, Sampler, mean_score, sampler_for, scored
-from autoresearch.skill_loader import MAIN, Skill, Version, read_skill_file
+from autoresearch.skill_loader import Skill, Version, load_skill
 from autoresearch.stats.intervals import difference_interval, score_interval
 from autoresearch.suite import CHECKLIST, INPUTS
 from autoresearch.suite.checklist import load_checklist
@@ -29,7 +29,7 @@ DECIDING_OPTIONS = {"model_execute", "model_judge", "max_output_tokens", "execut
 
 class Subject:
     def __init__(self, found: Found, options: LibraryOptions, caller: Caller) -> None:
-        self.skill = Skill.of(found.folder, read_skill_file(found.folder / MAIN))
+        self.skill = load_skill(str(found.folder))
         if not self.skill.body.strip():
             raise AutoresearchError(say(options.lang or "en", "library_empty", path=self.skill.path))
         self._drafts_folder = shelf.drafts_folder(self.skill)

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from autoresearch.suite import Place, yaml_tree
@@ -31,6 +32,7 @@ def body(text: str) -> str:
     return text[found.end() :] if found else text
 
 
+@lru_cache(maxsize=2048)
 def _as_yaml(text: str) -> dict[str, Any] | None:
     with suppress(yaml_tree.YamlError):
         root = yaml_tree.parse(text)
