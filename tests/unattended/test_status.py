@@ -59,7 +59,8 @@ def test_a_proposal_that_broke_a_required_item_is_advised_against(tmp_path, serv
 def test_with_the_setting_a_run_and_its_status_are_korean(skill, server, capsys, arguments):
     saving.save({"lang": "ko"})
     output = "".join(said(capsys, *each) for each in (arguments, ["status"], ["status", "--watch"], ["stop"]))
-    ours = [line for line in output.splitlines() if line.strip() and line[0] not in " +-@" and line != "demo:"]
+    not_prose = (" ", "+", "-", "@", "autoresearch apply")
+    ours = [line for line in output.splitlines() if line not in ("", "demo:") and not line.startswith(not_prose)]
     assert len(ours) > 15 and [line for line in ours if not re.search("[가-힣]", line)] == []
     assert not re.search(r"\b(round|kept|finished|proposed|baseline|best|Spent|Report)\b", "\n".join(ours))
 
