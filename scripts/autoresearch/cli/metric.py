@@ -13,7 +13,8 @@ from autoresearch.cli.launch import Launch, launch
 from autoresearch.config.options import MetricOptions
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.locks import lock_home
-from autoresearch.core.templating import render, say
+from autoresearch.core.phrases import say
+from autoresearch.core.templating import render
 from autoresearch.core.text import printable
 from autoresearch.metric import clear as clearing
 from autoresearch.metric import finalize as finalizing

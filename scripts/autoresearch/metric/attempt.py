@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autoresearch.core.errors import BudgetExhausted
 from autoresearch.core.metric_events import MetricRound
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.metric.bench import Bench
 from autoresearch.metric.measure.benchmark import Measurement

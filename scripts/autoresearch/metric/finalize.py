@@ -2,7 +2,8 @@
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
-from autoresearch.core.journal import last, read_events, run_folders
+from autoresearch.core.files import run_folders
+from autoresearch.core.journal import last, read_events
 from autoresearch.core.metric_events import NoiseMeasured
 from autoresearch.metric.bench import Bench, open_bench
 from autoresearch.metric.kept import Group, grouped, kept_changes, origin, with_files_of

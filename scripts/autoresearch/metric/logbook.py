@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from autoresearch.core.events import Json
-from autoresearch.core.journal import read_events, run_folders
+from autoresearch.core.files import run_folders
+from autoresearch.core.journal import read_events
 from autoresearch.core.metric_events import MetricRound
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.pi.history import History, Iteration

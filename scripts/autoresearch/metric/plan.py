@@ -194,9 +194,13 @@ def _choose(options: MetricOptions, git: Git, folder: Path) -> Experiment:
 
 
 def _new(git: Git, folder: Path, tag: str, in_place: bool) -> Experiment:
-    places = {"home": homes_folder(git) / tag, "checkout": git.root, "root": new_root(tag, git.root)}
     return Experiment(
-        **places, branch=f"autoresearch/{tag}", prefix=os.path.relpath(folder, git.root), in_place=in_place
+        home=homes_folder(git) / tag,
+        branch=f"autoresearch/{tag}",
+        checkout=git.root,
+        root=new_root(tag, git.root),
+        prefix=os.path.relpath(folder, git.root),
+        in_place=in_place,
     )
 
 

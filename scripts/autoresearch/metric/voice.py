@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 
 MOST_LISTED = 8
 

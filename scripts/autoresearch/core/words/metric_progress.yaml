@@ -99,6 +99,9 @@ metric_branch_in_use:
 metric_branch_gone:
   en: "The branch {branch} is gone. Restore it, or run `autoresearch metric clear --tag {tag}`."
   ko: "{branch} 브랜치가 없습니다. 브랜치를 복구하거나 `autoresearch metric clear --tag {tag}` 명령으로 정리하세요."
+metric_cannot_delete:
+  en: "A command left {path}, which belongs to another user. Delete it, and run containers with --user $(id -u)."
+  ko: "명령이 남긴 {path} 경로는 다른 사용자 소유라 지울 수 없습니다. 직접 지운 뒤 컨테이너를 --user $(id -u) 옵션으로 실행하세요."
 metric_no_room:
   en: "Copies of {files} would take {needed:.1f} GB, of {free:.1f} GB free. Give what the benchmark only reads with --share PATH."
   ko: "복사({files})에 {needed:.1f} GB가 필요한데 남은 공간은 {free:.1f} GB입니다. 벤치마크가 읽기만 하는 경로는 --share PATH로 지정하세요."

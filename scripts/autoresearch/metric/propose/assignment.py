@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from autoresearch.core.templating import render, say
+from autoresearch.core.phrases import say
+from autoresearch.core.templating import render
 from autoresearch.core.text import one_line
 from autoresearch.metric.pi.history import History
 from autoresearch.metric.plan import Plan

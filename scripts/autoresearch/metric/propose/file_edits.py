@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterable
 
 from autoresearch.core.patches import Refused, apply, locate
-from autoresearch.core.templating import say
+from autoresearch.core.phrases import say
 from autoresearch.metric.workspace.committer import Committer
 from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.models.replies import ReplyModel

@@ -1,6 +1,7 @@
 """Proposals from a model that is shown the files and answers with edits."""
 
-from autoresearch.core.templating import render, say
+from autoresearch.core.phrases import say
+from autoresearch.core.templating import render
 from autoresearch.core.text import one_line
 from autoresearch.metric.propose import mutator_small
 from autoresearch.metric.propose.assignment import Assignment, Proposal, subject

@@ -12,8 +12,8 @@ from pydantic import BaseModel
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
-from autoresearch.core.files import PRIVATE, read_text, write_text
-from autoresearch.core.journal import remember, run_folders
+from autoresearch.core.files import PRIVATE, read_text, run_folders, write_text
+from autoresearch.core.journal import remember
 from autoresearch.core.text import language_of
 from autoresearch.metric.pi.history import History, is_results_file
 from autoresearch.metric.pi.session import PROGRAM, RESULTS, TOP_NAMES, Session

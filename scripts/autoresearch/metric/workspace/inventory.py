@@ -40,7 +40,8 @@ def scan(root: Path, top: str = "", skip: Container[str] = (), ours: bool = Fals
     for folder in folders:
         place, prefix = root / folder, folder and f"{folder}/"
         if ours and place.stat().st_mode & 0o777 != _usual_mode():
-            place.chmod(_usual_mode())
+            with suppress(PermissionError):  # made by a container's root
+                place.chmod(_usual_mode())
         with os.scandir(place) as entries:
             for entry in entries:
                 if (path := prefix + entry.name) not in skip:

@@ -12,6 +12,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from autoresearch.core.errors import RunStopped
 from autoresearch.core.files import read_text, write_text
 from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace import inventory, supplies
@@ -187,7 +188,7 @@ class Workspace:
         paths = {path for path in paths if not is_under(path, ours)}
         for path in sorted(paths - self._folders(paths - self.tracked)):
             if all(stamp_of(self.root / parent) == FOLDER for parent in parents(path)):
-                inventory.remove(self.root / path)
+                self._remove(path)
         if tracked := paths & self.tracked:
             self.git("checkout-index", "--force", "--index", "-z", "--stdin", stdin=nul_joined(tracked))
         for path in tracked:
@@ -208,6 +209,12 @@ class Workspace:
         self.throwaway_git.renew(self.shown, self._index)
         self._used = False
 
+    def _remove(self, path: str) -> None:
+        try:
+            inventory.remove(self.root / path)
+        except PermissionError:
+            raise RunStopped(self._voice.say("metric_cannot_delete", path=self.root / path)) from None
+
     def _copy(self, path: str) -> None:
         source, target = self.experiment.checkout / path, self.root / path
         if any(parent in self.tracked and self.holds_file(parent) for parent in parents(path)):
@@ -221,7 +228,8 @@ class Workspace:
             shutil.copy2(source, target, follow_symlinks=False)
             self.relocation.apply(path)
             # A build product that looked newer than the sources would not be built again.
-            os.utime(target, ns=(min(stamp[2], self._made_at),) * 2, follow_symlinks=False)
+            modified = min(stamp[2], self._made_at)
+            os.utime(target, ns=(modified, modified), follow_symlinks=False)
 
     def _save(self) -> None:
         write_text(
