@@ -100,7 +100,7 @@ async def examine(attempt: Attempt, bench: Bench, proposer: Proposer) -> Evidenc
             break
         change = repair.change
         evidence = await _measure(replace(attempt, assignment=assignment, proposal=repair), bench)
-    if STATUS_OF[evidence.reason] == "keep" and bench.workspace.branch.is_overtaken(change.paths):
+    if STATUS_OF[evidence.reason] == "keep" and bench.workspace.branch.is_overtaken(change.commit):
         evidence = replace(evidence, reason="edited_meanwhile")
     return replace(evidence, change=change, seconds=time.monotonic() - attempt.started)
 

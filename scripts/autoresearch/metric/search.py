@@ -151,7 +151,10 @@ class MetricSearch:
         if not (changes := kept_changes(self.history, git, self._plan.scope)):
             return head
         paths = {path for change in changes for path in change.paths}
-        return with_files_of(git, head, origin(self.history, changes, git), paths, "without the kept changes")
+        start = origin(self.history, changes, git)
+        if paths.issuperset(git.paths_between(start, head)):
+            return start
+        return with_files_of(git, head, start, paths, "without the kept changes")
 
     def _best_commit(self) -> str:
         kept = self.history.kept

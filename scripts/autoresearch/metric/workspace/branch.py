@@ -1,6 +1,5 @@
 """The experiment's branch. It moves once a round, in one step, so that a kill leaves nothing to undo."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from autoresearch.core.errors import RunStopped
@@ -49,15 +48,17 @@ class Branch:
             self.git("reset", "--quiet")
             self._voice.note("metric_edits_committed", files=listed(work), commit=self.accepted[:7])
 
-    def is_overtaken(self, paths: Iterable[str]) -> bool:
-        """Whether the user has made a commit, or in place edited one of these files, since the round began."""
+    def is_overtaken(self, commit: str) -> bool:
+        """Whether the user has made a commit, or in place edited a file of this one, since the round began."""
         if self._head() != self.accepted:
             return True
         if not self._experiment.in_place:
             return False
         # The files are read whatever the index says, since it may have been told to assume them unchanged.
-        with self.git.scratch_index(self.accepted) as scratch, suppress(GitFailed):
-            return scratch.stage(paths) != self.git.tree(self.accepted)
+        before = self.git.entries_between(commit, self.accepted)
+        with self.git.scratch_index() as scratch, suppress(GitFailed):
+            scratch.set_entries(before)
+            return scratch("write-tree") != scratch.stage(before)
         return True
 
     def settle(self, commit: str, kept: bool) -> None:
@@ -65,16 +66,13 @@ class Branch:
         if not commit or self.git.resolve(f"{commit}^") != self._head():
             return
         self.check()
-        if not kept:
-            self._move(self.git.revert(commit))
-        elif not self._experiment.in_place or self._update_checkout(commit):
-            self._move(commit)
-        else:
-            self._move(commit)
-            self.git("reset", "--quiet")  # the user's files stay as they are, and count as edits in the next round
+        behind = kept and self._experiment.in_place and not self._update_checkout(commit)
+        self._move(commit if kept else self.git.revert(commit))
+        if behind:  # the user's files stay as they are, and count as edits in the next round
+            self.git("reset", "--quiet")
 
     def _update_checkout(self, commit: str) -> bool:
-        if self.is_overtaken(self.git.paths_between(self.accepted, commit)):
+        if self.is_overtaken(commit):
             return False
         self.git.ask("update-index", "-q", "--refresh")
         return self.git.ask("read-tree", "-m", "-u", self.accepted, commit) is not None

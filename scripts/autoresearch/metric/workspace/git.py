@@ -56,6 +56,7 @@ class Git:
     def __init__(self, root: Path, **variables: str) -> None:
         self.root = root
         self._variables = variables
+        self._trees: dict[str, str] = {}
         self._settings = SETTINGS + (WHOLE_AND_PLAIN if "GIT_INDEX_FILE" in variables else ())
         inherited = {name: value for name, value in os.environ.items() if name not in LOCATING_VARIABLES}
         self._environment = inherited | {"GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"} | variables
@@ -78,11 +79,9 @@ class Git:
         return Git(folder, GIT_DIR=own, GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index))
 
     @contextmanager
-    def scratch_index(self, commit: str) -> Iterator["Git"]:
+    def scratch_index(self) -> Iterator["Git"]:
         with tempfile.TemporaryDirectory() as folder:
-            git = Git(self.root, **self._variables | {"GIT_INDEX_FILE": f"{folder}/index"})
-            git("read-tree", commit)
-            yield git
+            yield Git(self.root, **self._variables | {"GIT_INDEX_FILE": f"{folder}/index"})
 
     # An editor that polls the repository holds the index's lock for a moment.
     @retry(
@@ -123,7 +122,10 @@ class Git:
         return name and name.removeprefix("refs/heads/")
 
     def tree(self, commit: str) -> str:
-        return self("rev-parse", f"{commit}^{{tree}}")
+        """Of a commit that is given by its id."""
+        if commit not in self._trees:
+            self._trees[commit] = self("rev-parse", f"{commit}^{{tree}}")
+        return self._trees[commit]
 
     def own_path(self, *arguments: str) -> Path:
         return (self.root / self("rev-parse", *arguments)).resolve()
@@ -160,17 +162,28 @@ class Git:
         lines = (line.split("\t", 1) for line in self.names("ls-tree", "-r", commit))
         return {path: f"{facts[:6]} {facts.split()[2]}" for facts, path in lines}
 
+    def entries_between(self, old: str, new: str) -> dict[str, str | None]:
+        """Those of `new` that differ, and None for the files that it lacks."""
+        listing = self.names("diff-tree", "-r", "--raw", old, new)
+        changes = zip(listing[1::2], map(str.split, listing[::2]), strict=True)
+        return {path: f"{mode} {blob}" if int(mode) else None for path, (_, mode, _, blob, _) in changes}
+
+    def set_entries(self, entries: Mapping[str, str | None]) -> None:
+        if gone := [path for path, entry in entries.items() if entry is None]:
+            self("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(gone))
+        if lines := [f"{entry}\t{path}" for path, entry in entries.items() if entry]:
+            self("update-index", "-z", "--index-info", stdin=nul_joined(lines))
+
     def amend(self, commit: str, entries: Mapping[str, str | None], message: str) -> str:
         """A commit on this one that has these entries, and lacks the files that have none."""
-        with self.scratch_index(commit) as git:
-            gone = [path for path, entry in entries.items() if entry is None]
-            git("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(gone))
-            lines = [f"{entry}\t{path}" for path, entry in entries.items() if entry]
-            git("update-index", "-z", "--index-info", stdin=nul_joined(lines))
+        with self.scratch_index() as git:
+            git("read-tree", commit)
+            git.set_entries(entries)
             return self.commit(git("write-tree"), commit, message)
 
     def revert(self, commit: str) -> str:
-        tree, subject = self.tree(f"{commit}^"), self("log", "-1", "--no-show-signature", "--format=%s", commit)
+        subject, parent = self("log", "-1", "--no-show-signature", "--format=%s%n%P", commit).split("\n")
+        tree = self.tree(parent)
         return self.commit(tree, commit, f'Revert "{subject}"\n\nThis reverts commit {commit}.')
 
     def exclude(self, files: Iterable[Path], undo: bool = False) -> None:

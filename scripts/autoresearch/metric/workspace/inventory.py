@@ -7,6 +7,7 @@ import time
 from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 
 Stamp = tuple[int, ...]
@@ -15,17 +16,15 @@ Inventory = dict[str, Stamp]
 FOLDER: Stamp = ()
 
 
+_file_stamp = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns")
+
+
 def stamp_of(path: Path) -> Stamp | None:
     try:
-        return _stamp(path.lstat())
+        facts = path.lstat()
     except (FileNotFoundError, NotADirectoryError):
         return None
-
-
-def _stamp(facts: os.stat_result) -> Stamp:
-    return (
-        FOLDER if stat.S_ISDIR(facts.st_mode) else (facts.st_mode, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
-    )
+    return FOLDER if stat.S_ISDIR(facts.st_mode) else _file_stamp(facts)
 
 
 def is_file(stamp: Stamp | None) -> bool:
@@ -42,12 +41,19 @@ def scan(root: Path, top: str = "", skip: Container[str] = (), ours: bool = Fals
         if ours and place.stat().st_mode & 0o777 != _usual_mode():
             with suppress(PermissionError):  # made by a container's root
                 place.chmod(_usual_mode())
-        with os.scandir(place) as entries:
-            for entry in entries:
-                if (path := prefix + entry.name) not in skip:
-                    found[path] = stamp = _stamp(entry.stat(follow_symlinks=False))
-                    if not stamp:
-                        folders.append(path)
+        # This loop is most of an experiment's overhead. With a descriptor, no file's whole path is looked up.
+        descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            for entry in list(os.scandir(descriptor)):
+                if (path := prefix + entry.name) in skip:
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    found[path] = FOLDER
+                    folders.append(path)
+                else:
+                    found[path] = _file_stamp(entry.stat(follow_symlinks=False))
+        finally:
+            os.close(descriptor)
     return found
 
 
@@ -58,7 +64,9 @@ def _usual_mode() -> int:
 
 
 def differences(one: Inventory, other: Inventory) -> set[str]:
-    return set() if one == other else {path for path, _ in one.items() ^ other.items()}
+    if one == other:
+        return set()
+    return {path for path, stamp in one.items() if other.get(path) != stamp} | (other.keys() - one.keys())
 
 
 def parents(path: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ import os
 import posixpath
 import stat
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from autoresearch.core.files import read_text, write_bytes
@@ -84,10 +85,18 @@ class SessionFiles:
         free = {path for path in written - rules if trusted or path in NOTES}
         set_aside(experiment, experiment.folder, written - free if after_kill else written & rules, self._voice)
         self._put(lent | {path: now[path] for path in free}, now)
+        self._remove_empty_folders()
         if experiment.in_place:
             self._hand_over({path: now[path] for path in free}, lent)
         self._record.unlink()
         return sorted(map(self._from_top, rules))
+
+    def _remove_empty_folders(self) -> None:
+        folder = self._experiment.folder
+        inside = (path for name in self._names() for path, stamp in scan(folder, name).items() if not stamp)
+        for path in sorted(inside, reverse=True):
+            with suppress(OSError):
+                (folder / path).rmdir()
 
     def _hand_over(self, written: Contents, lent: Contents) -> None:
         folder = self._experiment.session.folder

@@ -75,7 +75,8 @@ class Workspace:
         """Set aside what has been written since the last run. Returns all that is not as the accepted commit has it."""
         self.session_files.take_back(after_kill=True)
         self._index.with_name(".index.lock").unlink(missing_ok=True)
-        self._read(self.branch.accepted)
+        self.git("read-tree", "--reset", self.branch.accepted)
+        self.shown, self.tracked = self.branch.accepted, set(self.git.names("ls-files"))
         self.git.ask("update-index", "-q", "--refresh")
         now = self._scan()
         unlike = {*self.git.names("diff-files", "--name-only", "--ignore-submodules"), *(self.tracked - now.keys())}
@@ -108,8 +109,10 @@ class Workspace:
         strays = self.strays() if self._used or look else set()
         self._set_aside_unexpected(strays)
         if commit != self.shown:
-            strays |= set(self.git.paths_between(self.shown, commit))
-            self._read(commit)
+            entries = self.git.entries_between(self.shown, commit)
+            self.git.set_entries(entries)
+            self._track(commit, entries)
+            strays.update(entries)
         if strays or self._used:
             self._restore(strays)
 
@@ -144,7 +147,7 @@ class Workspace:
 
     def adopt(self, commit: str, paths: Iterable[str]) -> None:
         """The index has been made into this commit. Put these paths in order as it has them."""
-        self.shown, self.tracked = commit, set(self.git.names("ls-files"))
+        self._track(commit, self.git.entries_between(self.shown, commit))
         self._restore(set(paths))
 
     def holds_file(self, path: str) -> bool:
@@ -168,9 +171,10 @@ class Workspace:
         else:
             set_aside(self.experiment, self.root, filter(self.holds_file, edits), self._voice)
 
-    def _read(self, commit: str) -> None:
-        self.git("read-tree", "--reset", commit)
-        self.shown, self.tracked = commit, set(self.git.names("ls-files"))
+    def _track(self, commit: str, entries: dict[str, str | None]) -> None:
+        self.shown = commit
+        if flipped := {path for path, entry in entries.items() if bool(entry) != (path in self.tracked)}:
+            self.tracked = self.tracked ^ flipped
 
     def _scan(self) -> Inventory:
         inventory.make_folder(self.root, "")
