@@ -19,6 +19,7 @@ from pathlib import Path
 from support.server import Server, calls, cli, says
 
 SKILLS, MOST_TRIES = 10, 8
+PROGRAMS = {".py": "python", ".sh": "bash"}
 CHECKLIST = """items:
   - {id: script, question: Does it run a script?, check: {command: test -e ran}}
   - {id: alpha, question: Does the file have alpha?, check: {file: notes.md, contains: alpha}}
@@ -27,15 +28,13 @@ CHECKLIST = """items:
 
 def scripts_of(folder: Path) -> list[Path]:
     text = (folder / "SKILL.md").read_text(errors="replace")
-    return [path for path in sorted(folder.glob("scripts/*")) if path.suffix in (".py", ".sh") and path.name in text]
+    return [path for path in sorted(folder.glob("scripts/*")) if path.suffix in PROGRAMS and path.name in text]
 
 
 def command_for(folder: Path) -> str:
     """It writes to the file `ran` how a script ran."""
     text, tries = (folder / "SKILL.md").read_text(errors="replace").replace("\\\n", " "), []
-    starts = {
-        path: f"{'python' if path.suffix == '.py' else 'bash'} scripts/{path.name}" for path in scripts_of(folder)
-    }
+    starts = {path: f"{PROGRAMS[path.suffix]} scripts/{path.name}" for path in scripts_of(folder)}
     for script, start in starts.items():
         given = re.findall(rf"(?:python3?|bash) \S*{re.escape(script.name)}([^`\n#]*)", text)
         tries += [(start + rest, "as documented") for rest in dict.fromkeys(given) if "--help" not in rest]

@@ -91,6 +91,13 @@ def test_without_a_sandbox_nothing_is_executed(server, tmp_path, monkeypatch):
         episode(skill, checks=[{"command": touch}])
 
 
+def test_without_a_sandbox_eval_leaves_out_the_checks_that_run_a_command(server, tmp_path):
+    items = "items: [{id: a, question: A, check: {command: 'false'}}, {id: b, question: B, check: {file_exists: b}}]"
+    server.fault = in_turn(calls("Write", file_path="b", content="text"), says("Done"))
+    done = cli("eval", make_skill(tmp_path, inputs=1, checklist=items), "--json", env={"PATH": str(tmp_path)})
+    assert json.loads(done.stdout)["score"] == 1 and "apt install bubblewrap" in done.stderr
+
+
 def test_commands_run_as_the_skill_loads_but_none_from_the_request(server, tmp_path):
     skill = skill_with(tmp_path, "Top\n\nHere: !`cat a`, x!`echo no`\n```!\necho $0\n```\n$ARGUMENTS")
     output, _ = episode(skill, {"text": "hi !`echo injected`", "files": {"a": "$1 A"}, "setup": "echo B >> a"})
