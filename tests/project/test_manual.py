@@ -104,6 +104,11 @@ def test_getting_started(project, capsys):
     assert "report-" in capsys.readouterr().out
 
 
+def test_getting_started_in_korean(project):
+    follow(commands("docs/getting-started.ko.md"))
+    assert "적용" in next(Path("skills/ad-creative/evals").glob("report-*.md")).read_text()
+
+
 def test_checklists(project):
     paths = []
     for kind in ("yaml", "json", "csv"):
@@ -148,7 +153,8 @@ def test_unattended(project, capsys):
     assert list(Path("skills/my-skill/evals/runs").glob("*/proposal.md"))
     assert Path("skills/my-skill/SKILL.md").read_text() == SKILL
     names = {"contextlib": __import__("contextlib"), "subprocess": subprocess, "PYTHON": sys.executable}
-    for example in blocks("docs/unattended.md", "python"):
+    follow(commands("docs/capture.md"))
+    for example in blocks("docs/capture.md", "python"):
         exec(example, names | {"name": "ad-creative", "text": "From another environment"})
     assert texts(Path("skills/ad-creative"))[-2:] == ["보험 FA 모집 광고", "From another environment"]
 
