@@ -13,7 +13,7 @@ from urllib.request import urlopen
 import pytest
 
 from autoresearch.capturing import enrolment
-from autoresearch.cli.main import _call
+from autoresearch.cli.main import _call, build_app
 from autoresearch.suite.checklist import load_checklist
 from autoresearch.suite.inputs import load_inputs
 from metric.toy import Toy
@@ -65,7 +65,7 @@ def project(server, tmp_path, monkeypatch):
     """A repository with the sample skill, my-skill and a benchmark. PATH has no `claude`, and our own `crontab`."""
     server.model, programs = Model(), tmp_path / "bin"
     programs.mkdir()
-    for name in ("git", "bash", "env"):
+    for name in ("git", "bash", "env", "bwrap"):
         (programs / name).symlink_to(shutil.which(name))
     scripts = {
         "python": f'#!/bin/sh\nexec {sys.executable} "$@"',
@@ -136,7 +136,7 @@ def test_scoring(project, capsys):
 
 
 def test_the_page_and_the_local_model(project):
-    *printing, serving = commands("docs/page.md")
+    *printing, serving, apply, reject, undo = commands("docs/page.md")
     follow(commands("docs/local-model.md") + printing)
     assert "Say beta." in Path("run.html").read_text()
     with subprocess.Popen([*COMMAND, *serving], stdout=subprocess.PIPE, text=True) as process:
@@ -145,6 +145,26 @@ def test_the_page_and_the_local_model(project):
         finally:
             process.send_signal(signal.SIGINT)
     assert process.returncode == 0
+    follow([undo, [*apply[:-1], "1,2"], reject])
+    assert Path("skills/my-skill/SKILL.md").read_text().count("Say ") == 2
+
+
+def test_the_other_pages(project, capsys):
+    shutil.copytree(ROOT / "examples/expenses", "examples/expenses")
+    for name in ("deploy", "review-pr"):
+        make_skill(Path("skills"), name, inputs=4)
+    make_skill(Path.home() / "src/my-plugin/skills", "of-a-plugin", inputs=4)
+    project.git("branch", "-M", "main")
+    follow(commands("docs/ci.md") + commands("docs/library.md") + commands("docs/agents.md"))
+    assert all(Path(name).stat().st_size for name in ("summary.md", "results.xml", "library.html"))
+    assert "of-a-plugin" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", ["docs/trigger.md", "docs/models.md"])
+def test_commands_that_need_another_kind_of_model_are_well_formed(page):
+    for arguments in commands(page):
+        command, _, _ = build_app().parse_args(arguments, exit_on_error=False)
+        assert command.__name__ == arguments[0]
 
 
 def test_unattended(project, capsys):

@@ -39,7 +39,8 @@ def test_a_resumed_run_has_the_files_that_it_began_with(with_reference):
     with pytest.raises(RunStopped):
         run(with_reference, NoTools(), stop_after_baseline)
     (with_reference / "references/style.md").write_text("Changed.")
-    _, backend = run(with_reference, NoTools(), resume=True)
+    log, backend = run(with_reference, NoTools(), resume=True)
+    assert log["outcome"] == "changed_meanwhile"
     prompts = ["".join(request.system) for request in backend.requests if request.role == "execute"]
     assert prompts and all("House style." in text and "Changed." not in text for text in prompts)
 

@@ -30,7 +30,7 @@ SECRETS = (
     r"(?i)(?:authorization: ?(?:basic|bearer|token) |x-api-key: ?)(?P<secret>[!#-&(-~]{1,2000})",
     r"(?i)cookie: ?[\w-]{1,99}=(?P<secret>[^\n\"']{1,2000})",
     r"(?i)[?&](?:\w{0,20}(?:token|key|secret)|sig|signature)=(?P<secret>[\w%.~+/-]{6,})",
-    r"(?:KEY|TOKEN|SECRET|PASSWORD)=(?P<secret>[\w+/=.-]{6,})",
+    r"(?:KEY|TOKEN|SECRET|PASSWORD|PASS|AUTH)=(?P<secret>[\w+/=.-]{6,})",
     # A long run of mixed case and digits is no word, whoever issued it.
     r"(?<![\w+])(?=[\w+]{0,40}\d)(?=[\w+]{0,40}[a-z][A-Z])(?P<secret>[A-Za-z0-9+]{32,})",
     r"(?<![\w.%+-])(?P<secret>[\w.%+-]+@(?:[A-Za-z0-9-]+\.)+)[A-Za-z]{2,}",

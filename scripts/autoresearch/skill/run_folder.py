@@ -12,6 +12,7 @@ from autoresearch.core.files import PRIVATE, read_text, run_folders, write_text
 from autoresearch.core.journal import Journal, first, last, read_events, started_here
 from autoresearch.core.review_events import Applied, Rejected
 from autoresearch.core.skill_events import Confirmation, SkillPlanned, SkillResult
+from autoresearch.core.text import plain
 from autoresearch.skill import applying
 from autoresearch.skill_loader import Skill, Version
 from autoresearch.suite.suite import Suite
@@ -86,7 +87,11 @@ def hand_over(journal: Journal, live: Skill, before: Version, after: Version, ap
     if apply == "dry_run" or not proposal:
         outcome = "dry_run" if apply == "dry_run" else "no_change"
     elif apply == "always" or (apply == "confirmed" and confirmed):
-        outcome = "applied" if applying.write_result(run, live) else "changed_meanwhile"
+        outcome = (
+            "applied"
+            if _beside_the_same_files(before, after) and applying.write_result(run, live)
+            else "changed_meanwhile"
+        )
     else:
         outcome = "proposed"
     if outcome == "applied":
@@ -100,3 +105,10 @@ def hand_over(journal: Journal, live: Skill, before: Version, after: Version, ap
         next_command=command if outcome == "proposed" else None,
         summary=found | {"confirmed": confirmed, "gain": test.get("gain"), "interval": interval},
     )
+
+
+def _beside_the_same_files(before: Version, after: Version) -> bool:
+    """Whether the files that SKILL.md names are still those that the result was measured with."""
+    now = Version.of(before.skill).files
+    named = (name for name in before.files if name in plain(after.skill.body))
+    return all(now.get(name) in (before.files[name], after.files[name]) for name in named)

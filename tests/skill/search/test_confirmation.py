@@ -143,6 +143,70 @@ def test_a_general_gain_is_confirmed_on_few_cases(tmp_path, count, rewrites):
     assert log["applied"] and log["confirmation"]["own"] == (2 if count == 6 else 0)
 
 
+@pytest.mark.parametrize("count", [1, 4])
+def test_other_words_for_a_seen_case_do_not_make_it_unseen(tmp_path, count):
+    class Lazy(ScriptedModel):
+        def execute(self, system, prompt):
+            return "It is Lima." if "Say Lima." in system else "I wonder."
+
+        def judge(self, system, prompt):
+            return {
+                "items": [
+                    each | {"passed": "Lima" in between("output", prompt)}
+                    for each in super().judge(system, prompt)["items"]
+                ]
+            }
+
+        def mutate(self, system, prompt):
+            return {"edits": [edit("all", "Say Lima.")]}
+
+        def write(self, system, prompt):
+            written = super().write(system, prompt)["inputs"]
+            return {
+                "inputs": [{"text": f"{e['text']} on Peru", "criteria": ["Gives Lima as the seat"]} for e in written]
+            }
+
+    skill = with_cases(tmp_path / "quiz", 1)
+    cases = [{"prompt": f"Wording {n}: the capital of Peru?", "assertions": ["Says Lima"]} for n in range(count)]
+    (skill / "evals/evals.json").write_text(json.dumps({"evals": cases}))
+    log, _ = run(skill, Lazy(), rounds=1)
+    assert (log["kept"], log["applied"], log["confirmation"]["outcome"]) == (1, False, "no_unseen_inputs")
+
+
+class Refusing(ScriptedBackend):
+    def __init__(self, refuses):
+        super().__init__()
+        self.refuses = refuses
+
+    async def send(self, request, seed):
+        reply = await super().send(request, seed)
+        return Reply("", Usage(10, 0), "refusal", refusal="abuse") if self.refuses(request) else reply
+
+
+def test_a_result_that_the_blind_reader_will_not_read_is_only_proposed(skill):
+    log, _ = run(skill, backend=Refusing(lambda request: request.role == "compare"))
+    assert (log["outcome"], log["confirmation"]["outcome"]) == ("proposed", "not_read")
+
+
+@pytest.mark.parametrize("strategy", ["pooled", "simple"])
+def test_an_edit_whose_outputs_the_judge_refuses_is_reverted(skill, strategy):
+    backend = Refusing(lambda request: request.role == "judge" and "beta" in between("output", request.prompt))
+    log, _ = run(skill, backend=backend, strategy=strategy, rounds=6)
+    assert log["status"] == "finished" and "Say beta." not in (skill / "SKILL.md").read_text()
+    assert {each["reason"] for each in log["refused"]} == {"abuse"}
+
+
+def test_the_report_says_when_the_users_own_inputs_did_not_gain(tmp_path):
+    class NotOwn(OneEdit):
+        def passed(self, edited, prompt):
+            return 4 + 4 * (edited and prompt not in own)
+
+    skill = make_skill(tmp_path, checklist=EIGHT)
+    own = held_back(skill)
+    assert run(skill, NotOwn(), rounds=1)[0]["confirmation"]["own_gain"] == 0
+    assert "Your own inputs did not gain" in next(skill.glob("evals/report-*.md")).read_text()
+
+
 class Games(ScriptedModel):
     def __init__(self, reader):
         self.reader = reader

@@ -57,3 +57,12 @@ run_cannot_cover:
 run_calls_cannot_cover:
   en: "{limit} calls cannot cover {work}. They need at least {calls}: raise --max-calls."
   ko: "호출 {limit}회로는 모자랍니다({work}). 최소 {calls}회가 필요하니 --max-calls를 올려 주세요."
+run_likely_capped:
+  en: "This run will likely use all of its cap, in about {minutes} min; less if it reaches the target sooner."
+  ko: "이번 실행은 약 {minutes}분 만에 한도를 모두 쓸 것으로 보입니다. 목표에 일찍 닿으면 그보다 적게 듭니다."
+finding_not_read:
+  en: "the score rose, but the blind reader refused to read many of the outputs"
+  ko: "점수는 올랐으나 블라인드 비교에서 모델이 출력의 상당수를 읽기를 거부했습니다"
+own_inputs_flat:
+  en: "Your own inputs did not gain ({own_gain:+.2f} on {own}). The gain is on model-written ones."
+  ko: "사용자 입력 {own}개에서는 점수가 오르지 않았습니다({own_gain:+.2f}). 향상은 모델이 쓴 입력에서 나온 것입니다."

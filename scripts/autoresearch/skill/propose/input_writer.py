@@ -66,22 +66,29 @@ class InputWriter:
         """The ids of inputs that gave no usable variant."""
 
     async def write(self, place: str, like: Sequence[Input], count: int) -> list[Input]:
-        """Up to `count` inputs that differ from every known one."""
-        return await self.unseen(place, [], like, count)
+        """Up to `count` inputs that differ from every known one. A variant of a case keeps its criteria."""
+        return await self._write(place, [], like, count)
 
     async def unseen(self, place: str, seen: Sequence[Input], held_back: Sequence[Input], count: int) -> list[Input]:
-        """The same, but a variant of a `seen` case must have another answer: an edit could hold the old one."""
-        start, secret = len(self._written), {entry.id for entry in held_back}
-        like = [entry for entry in (*seen, *held_back) if not entry.chosen_for_failing] or [*seen, *held_back]
+        """New cases with answers of their own, since an edit could hold an old one.
+
+        Only where the writer gives none are held-back cases reworded instead.
+        """
+        written = await self._write(place, [*seen, *held_back], [], count)
+        return written or await self._write(f"{place}/reworded", [], held_back, count)
+
+    async def _write(self, place: str, anew: Sequence[Input], reworded: Sequence[Input], count: int) -> list[Input]:
+        start, kept = len(self._written), {entry.id for entry in reworded}
+        like = [entry for entry in (*anew, *reworded) if not entry.chosen_for_failing] or [*anew, *reworded]
         for attempt in range(TRIES):
-            usable = [entry for entry in like if entry.id in secret or entry.id not in self._barren]
+            usable = [entry for entry in like if entry.id in kept or entry.id not in self._barren]
             orders = self._orders(usable, start + count - len(self._written)) if usable else []
             replies = await together(
-                self._ask(f"{place}/{attempt}/{n}", examples, wanted, examples[0].id not in secret)
+                self._ask(f"{place}/{attempt}/{n}", examples, wanted, examples[0].id not in kept)
                 for n, (examples, wanted) in enumerate(orders)
             )
             for (examples, wanted), variants in zip(orders, replies, strict=True):
-                self._keep(variants, wanted, examples[0], examples[0].id not in secret)
+                self._keep(variants, wanted, examples[0], examples[0].id not in kept)
         return self._written[start:]
 
     def _orders(self, like: Sequence[Input], count: int) -> list[tuple[list[Input], int]]:
@@ -98,29 +105,29 @@ class InputWriter:
                 orders.append((self._rng.sample(free, min(EXAMPLES, len(free))), min(size, count - done)))
         return orders
 
-    async def _ask(self, place: str, examples: list[Input], count: int, seen: bool) -> list[Variant]:
+    async def _ask(self, place: str, examples: list[Input], count: int, anew: bool) -> list[Variant]:
         source, small = examples[0], self._caller.backend(self._model).small
         # A file that is long or binary, or any file for a small model, goes to the variants as it is.
         texts = {name: as_text(content) for name, content in source.files.items()}
         files = {name: text for name, text in texts.items() if text and len(text) <= EXAMPLE_CHARACTERS and not small}
-        criteria = [item.question for item in source.items if item.check is None or not seen]
+        criteria = [item.question for item in source.items if item.check is None or not anew]
         shown = {"examples": examples, "length": EXAMPLE_CHARACTERS, "written": self._written[-16:], "files": files}
         prompt = render(
-            "skill/propose/input_writer.j2", about=self._about, count=count, criteria=criteria, anew=seen, **shown
+            "skill/propose/input_writer.j2", about=self._about, count=count, criteria=criteria, anew=anew, **shown
         )
         longest = max(len(entry.text[:EXAMPLE_CHARACTERS].encode()) for entry in examples)
         room = min(16_000, 2000 + count * (longest + len("".join([*criteria, *files.values()]).encode())))
-        schema = schema_of(Variants if files or (criteria and seen) or source.user else WrittenInputs)
+        schema = schema_of(Variants if files or (criteria and anew) or source.user else WrittenInputs)
         try:
             request = Request("write", self._model, (), prompt, room, schema)
             return (await self._caller.ask(place, request, lambda reply: parse_json(reply, Variants))).inputs
         except Refusal:
             return []
 
-    def _keep(self, variants: list[Variant], wanted: int, source: Input, seen: bool) -> None:
+    def _keep(self, variants: list[Variant], wanted: int, source: Input, anew: bool) -> None:
         start = len(self._written)
         for variant in variants:
-            items = _new_items(source, variant) if seen else source.items
+            items = _new_items(source, variant) if anew else source.items
             if not items and source.items and not self._shared:
                 self.kept_answers += 1
             elif (key := same_text(plain(variant.text))) not in self._known and len(self._written) < start + wanted:

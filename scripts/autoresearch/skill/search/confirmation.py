@@ -11,6 +11,7 @@ from autoresearch.core.skill_events import Confirmation
 from autoresearch.mutator import Edit
 from autoresearch.skill.score.blind import become_alike
 from autoresearch.skill.search.evidence import Evidence, Scores, evidence_on, fingerprint, proposal_of
+from autoresearch.skill.search.known_answers import KnownAnswers
 from autoresearch.skill.search.pairs import Pair, as_read, counted, figures, refusals, score_of
 from autoresearch.skill.search.testbed import Testbed
 from autoresearch.skill_loader import Version
@@ -39,10 +40,15 @@ async def confirm(bed: Testbed, result: Version, edits: list[Edit], gain: float)
 class _Test:
     def __init__(self, bed: Testbed, result: Version, evidence: Evidence) -> None:
         self._bed, self._result, self._evidence = bed, result, evidence
-        unused = (entry for entry in bed.held_back if _fingerprint(entry) not in evidence.used)
+        self._known = KnownAnswers(bed.original, evidence.edits, bed.inputs)
+        self._dropped = 0
+        """How many inputs had an answer that an edit knows."""
+        unused = self._new(bed.held_back)
         self._held_back = sorted(unused, key=lambda entry: (entry.model_written, bed.rng.random()))
         self._pairs: list[Pair] = []
         self._preferred: dict[str, str] = {}
+        self._unread = 0
+        """How many pairs the blind reader refused."""
 
     async def run(self) -> Confirmation:
         bed, evidence = self._bed, self._evidence
@@ -73,10 +79,10 @@ class _Test:
             if confirmed and not evidence.objection:
                 evidence.objection = await self._other_objection()
             if confirmed or evidence.objection:
-                return evidence.objection or "confirmed"
+                return evidence.objection or ("not_read" if 2 * self._unread > len(self._preferred) else "confirmed")
         if len(evidence.pairs) >= FEWEST_PAIRS:
             return "not_confirmed"
-        return "no_unseen_inputs" if self._bed.writer.kept_answers else "too_few_inputs"
+        return "no_unseen_inputs" if self._bed.writer.kept_answers or self._dropped else "too_few_inputs"
 
     def _wanted(self) -> int:
         """A proposal that earlier runs gave up on, or confirmed, is still measured afresh."""
@@ -93,10 +99,16 @@ class _Test:
         bed = self._bed
         inputs, self._held_back = self._held_back[:count], self._held_back[count:]
         if len(inputs) < count:
-            place, used = f"confirm/{len(self._pairs)}", self._evidence.used
+            place = f"confirm/{len(self._pairs)}"
             written = await bed.writer.unseen(place, bed.inputs, bed.held_back, count - len(inputs))
-            inputs += [entry for entry in written if _fingerprint(entry) not in used]
+            inputs += self._new(written)
         return inputs
+
+    def _new(self, inputs: Sequence[Input]) -> list[Input]:
+        self._dropped += sum(entry in self._known for entry in inputs)
+        return [
+            entry for entry in inputs if _fingerprint(entry) not in self._evidence.used and entry not in self._known
+        ]
 
     async def _measure(self, place: str, inputs: Sequence[Input]) -> list[Pair]:
         versions = (self._bed.original, self._result)
@@ -161,6 +173,7 @@ class _Test:
         ]
         choices = await self._bed.reader.compare("confirm/blind", texts, self._bed.rng)
         self._preferred = {pair.input.id: choice for pair, choice in zip(pairs, choices, strict=True) if choice}
+        self._unread = choices.count(None)
         votes = [{"before": -1, "same": 0, "after": 1}[choice] for choice in self._preferred.values()]
         return "reads_worse" if chance_of_losses(votes) <= BLIND_LEVEL else None
 

@@ -3,7 +3,7 @@
 import random
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
 from autoresearch.config.options import RunOptions
@@ -12,6 +12,7 @@ from autoresearch.core.events import Progress, SearchEnded
 from autoresearch.core.journal import Journal, last
 from autoresearch.core.phrases import say
 from autoresearch.core.skill_events import Baseline, Outputs, Prepared, TargetCheck
+from autoresearch.judge import Verdict
 from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
 from autoresearch.skill.forecast import OVERHEAD, USEFUL_ROUNDS, likely_samples
@@ -88,6 +89,15 @@ class Lab(Testbed):
         self.rounds.share_tokens([])
         return samples
 
+    async def measure(self, place: str, runs: Sequence[tuple[Version, Input]]) -> list[Sample]:
+        """For the search. An output that the judge refuses fails every item, so that an edit which causes it loses."""
+        samples = await self.sampler.measure(place, runs)
+        return [sample if sample.verdicts else replace(sample, verdicts=self._all_failed(sample)) for sample in samples]
+
+    def _all_failed(self, sample: Sample) -> list[Verdict]:
+        reason = f"The judge refused to read it ({sample.judge_refusal})."
+        return [Verdict(item, False, reason) for item in self.sampler.suite.items_of(sample.input)]
+
     def check_target(self, samples: Sequence[Sample], in_a_row: int) -> int:
         """How many times running the target has held, with these samples."""
         score = mean_score(samples)
@@ -112,10 +122,12 @@ class Lab(Testbed):
     def _forecast(self, seconds_a_sample: float) -> None:
         options, ledger, each = self.assignment.options, self.budget.ledger, self.sampler.sample_cost
         samples = likely_samples(options, len(self.inputs), self.rounds_left)
-        samples = min(samples, max(0, self.budget.left) / each / OVERHEAD) if each else samples
+        capped = OVERHEAD * samples * each > self.budget.left
+        samples = max(0, self.budget.left) / each / OVERHEAD if capped and each else samples
         minutes = ceil(OVERHEAD * samples / options.concurrency * seconds_a_sample / 60)
         minutes = MINUTES_IN_BATCHES if self.batched else minutes
-        self.say("run_likely", dollars=ledger.bill_replayed + OVERHEAD * samples * each, minutes=max(1, minutes))
+        dollars = ledger.bill_replayed + OVERHEAD * samples * each
+        self.say("run_likely_capped" if capped else "run_likely", dollars=dollars, minutes=max(1, minutes))
 
     def _cap_too_small(self) -> RunStopped:
         options, ledger = self.assignment.options, self.budget.ledger

@@ -81,6 +81,7 @@ def figures(evidence: Evidence, pairs: Sequence[Pair], preferred: dict[str, str]
     return {
         "pairs": len(evidence.pairs),
         "own": own,
+        "own_gain": fmean(each.after - each.before for each in evidence.pairs if each.own) if own else None,
         "model_written": len(evidence.pairs) - own,
         "earlier_pairs": len(evidence.pairs) - len(pairs),
         "earlier_attempts": evidence.proposals - 1,

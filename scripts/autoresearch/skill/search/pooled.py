@@ -116,7 +116,7 @@ class PooledSearch:
         on_trial = [entry.edit.description for entry in pool.live if entry.decision.status == "on_trial"]
         lab.progress("target check" if wave.checks_target else "search", self._measured, on_trial)
         runs = [(self._version(edits), entry) for edits, entry in wave.runs]
-        samples = await lab.sampler.measure(f"wave/{len(self._history)}", runs)
+        samples = await lab.measure(f"wave/{len(self._history)}", runs)
         for (edits, _), sample in zip(wave.runs, samples, strict=True):
             pool.record(edits, sample)
         pool.refit()

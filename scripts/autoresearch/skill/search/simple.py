@@ -14,8 +14,8 @@ from autoresearch.skill.search.rounds import Decision, Trial
 def decision(before: list[Sample], after: list[Sample]) -> Decision:
     effect = {"gain": mean_score(after) - mean_score(before)}
     required = {v.item.group for sample in before for v in sample.verdicts if v.item.required}
-    rates = zip(by_item(before), by_item(after), strict=True)
-    if any(old["id"] in required and new["score"] < old["score"] for old, new in rates):
+    old = {item["id"]: item["score"] for item in by_item(before)}
+    if any(new["id"] in required and new["score"] < old[new["id"]] for new in by_item(after)):
         return Decision("reverted", "required_item_worse", effect)
     if effect["gain"] < -1e-9:
         return Decision("reverted", "lower_score", effect)
@@ -72,7 +72,7 @@ class SimpleSearch:
         if trial and trial.patch:
             lab.progress("search", self._score, [trial.edit.description])
             version = edited(self.best, [trial.patch])
-            trial.samples = await lab.sampler.measure(f"round/{trial.number}", [(version, e) for e in lab.inputs])
+            trial.samples = await lab.measure(f"round/{trial.number}", [(version, e) for e in lab.inputs])
         lab.rounds.share_tokens([trial] if trial else [])
         return trial.samples if trial else []
 
