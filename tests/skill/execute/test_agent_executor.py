@@ -199,4 +199,4 @@ def test_the_cap_holds_with_episodes_in_flight(server, tmp_path):
     server.fault = in_turn(dear)
     with pytest.raises(AutoresearchError, match="max-cost"):
         evaluate(EvalOptions(skill=str(make_skill(tmp_path, inputs=8)), executor="agent", max_cost=1))
-    assert 8 < len(server.requests) <= 1 / (4000 * 15e-6)
+    assert 8 < sum("tools" in body for body in server.requests) <= 1 / (4000 * 15e-6)
