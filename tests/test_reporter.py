@@ -66,7 +66,7 @@ OUTCOMES = (
 
 
 def test_every_verdict_counts_the_users_own_inputs(log):
-    for outcome in OUTCOMES.split():
+    for outcome in [*OUTCOMES.split(), "not_read"]:
         test = log["confirmation"] | {"outcome": outcome, "pairs": 41, "own": 7, "required_worse": ["beta"]}
         assert "41 unseen inputs, 7 of them your own" in verdict(log | {"confirmation": test})
         assert "41개(사용자 입력 7개" in verdict(log | {"confirmation": test, "lang": "ko"})
@@ -113,6 +113,13 @@ def test_a_stop_that_only_a_new_run_gets_past_offers_no_resume(log):
     for reason, resumable in (("checklist", False), ("error", True), ("cap_too_small", True)):
         for text in both(stopped | {"stop_reason": reason}):
             assert "Why." in text and ("--resume" in text) == resumable != ("cannot be resumed" in text)
+
+
+def test_the_limit_to_raise_is_the_one_that_ran_out(log):
+    log["confirmation"]["outcome"] = "no_budget"
+    calls = sum(row["calls"] for row in log["cost"].values())
+    for most, higher in ((None, "--max-cost 20"), (calls, f"--max-calls {2 * calls}"), (10**9, "--max-cost 20")):
+        assert f"--resume {higher}\n" in markdown(log | {"options": log["options"] | {"max_calls": most}})
 
 
 def test_every_theme_is_listed_with_its_criteria(tmp_path):

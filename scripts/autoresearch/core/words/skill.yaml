@@ -46,7 +46,7 @@ finding_no_unseen_inputs:
 finding_no_budget: {en: "the cap ran out before a gain could be confirmed", ko: "검증을 마치기 전에 비용 한도에 도달했습니다"}
 
 next_resume: {en: "To go on where it stopped:", ko: "멈춘 곳부터 이어서 실행하려면 다음 명령을 쓰세요."}
-next_resume_with_cap: {en: "To go on, resume it with a higher cap:", ko: "비용 한도를 높여서 이어서 실행하세요."}
+next_resume_with_cap: {en: "To go on, resume it with a higher cap:", ko: "한도를 높여서 이어서 실행하세요."}
 next_resume_in_python:
   en: "It has Python checks, so resume it from Python: call optimize with resume=True and the same checklist."
   ko: "Python 검사가 들어 있는 실행입니다. Python에서 같은 체크리스트와 resume=True로 optimize를 호출해 이어서 실행하세요."
@@ -65,7 +65,7 @@ next_reject:
 against_required_item_worse: {en: "it breaks what your checklist requires ({items})", ko: "필수 항목({items})이 나빠지므로"}
 against_held_back_worse: {en: "it does worse on your own inputs", ko: "사용자 입력에서 점수가 떨어지므로"}
 against_reads_worse: {en: "it meets the checklist, but its outputs read worse", ko: "체크리스트 점수와 달리 출력의 질은 떨어지므로"}
-next_confirm: {en: "To finish the confirmation, resume with a higher cap:", ko: "검증을 마저 하려면 비용 한도를 높여서 이어서 실행하세요."}
+next_confirm: {en: "To finish the confirmation, resume with a higher cap:", ko: "검증을 마저 하려면 한도를 높여서 이어서 실행하세요."}
 next_test_further:
   en: "It looks promising. The next run goes on testing it, and this run's evidence counts:"
   ko: "유망한 제안입니다. 다시 실행하면 지금까지의 근거에 더해 검증을 이어 갑니다."

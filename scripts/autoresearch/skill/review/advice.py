@@ -42,7 +42,9 @@ def _after_stop(log: Changelog) -> Advice:
     if log.get("python_checks"):
         return Advice(say(lang, "next_resume_in_python"))
     if log["stop_reason"] == "cap_too_small":
-        return Advice(say(lang, "next_resume_with_cap"), _command(log, "run", "--resume", "--max-cost", "DOLLARS"))
+        # The stop's own message has the amount.
+        higher = ("--max-calls", "CALLS") if _calls_ran_out(log) else ("--max-cost", "DOLLARS")
+        return Advice(say(lang, "next_resume_with_cap"), _command(log, "run", "--resume", *higher))
     return Advice(say(lang, "next_resume"), _command(log, "run", "--resume"))
 
 
@@ -59,13 +61,20 @@ def _on_proposal(log: Changelog) -> list[Advice]:
     steps = []
     if not (log.get("superseded") or log.get("rejected_edits")):
         if test["outcome"] == "no_budget":
-            cap = f"{2 * log['options']['max_cost']:g}"
-            steps.append(Advice(say(lang, "next_confirm"), _command(log, "run", "--resume", "--max-cost", cap)))
+            name = "max_calls" if _calls_ran_out(log) else "max_cost"
+            doubled = (f"--{name.replace('_', '-')}", f"{2 * log['options'][name]:.12g}")
+            steps.append(Advice(say(lang, "next_confirm"), _command(log, "run", "--resume", *doubled)))
         elif test["open"]:
             steps.append(Advice(say(lang, "next_test_further"), _command(log, "run")))
     if left_out := sorted({*log.get("misfits", []), *log.get("rejected_edits", [])}):
         return [*steps, Advice(say(lang, "next_apply_rest", edits=",".join(map(str, left_out))), apply)]
     return [*steps, Advice(say(lang, "to_apply" if test["outcome"] == "confirmed" else "to_apply_anyway"), apply)]
+
+
+def _calls_ran_out(log: Changelog) -> bool:
+    """Whether the run came nearer to its limit on calls than to that on dollars."""
+    calls, most = sum(row["calls"] for row in (log.get("cost") or {}).values()), log["options"].get("max_calls")
+    return bool(most) and calls * log["options"]["max_cost"] >= log["spent"] * most
 
 
 def _command(log: Changelog, verb: str, *flags: str) -> str:

@@ -25,7 +25,7 @@ def confirmation(log: Changelog) -> Json | None:
     """With every field that today's confirmation has."""
     if not log.get("confirmation"):
         return None
-    test = CONFIRMATION | COUNTS | log["confirmation"]
+    test = CONFIRMATION | COUNTS | {"own_gain": None} | log["confirmation"]
     pairs = [
         {"model_written": False, "preferred": None} | pair | {side: OUTPUT | pair[side] for side in ("before", "after")}
         for pair in test["inputs"]

@@ -60,6 +60,8 @@ def _finding(log: Changelog, test: Json | None) -> str:
 def warnings(log: Changelog) -> list[str]:
     """What a reader should know before trusting the scores."""
     t, test, lines = partial(say, log["lang"]), facts.confirmation(log), []
+    if test and test["outcome"] == "confirmed" and test["own_gain"] is not None and test["own_gain"] <= 0:
+        lines.append(t("own_inputs_flat", **test))
     if test and (alike := test["alike"]):
         lines.append(t("alike_question" if alike["opening"] == "?" else "alike_words", **alike))
     if log["cut_off"]:
