@@ -18,6 +18,7 @@ from autoresearch.core.errors import AutoresearchError
 # No code and no pickles: a model from the hub is data.
 FILES = ["*.safetensors", "*.json", "*.txt", "*.model", "*.jinja"]
 WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
+USUAL_ROWS = 64  # tokens in a step
 EXAMPLE = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
 
@@ -49,11 +50,11 @@ class Checkpoint:
         if torch.cuda.is_available():
             return model.to("cuda", torch.bfloat16 if torch.cuda.is_bf16_supported(False) else torch.float32)
         cpu = torch.cpu.get_capabilities()
-        if cpu.get("avx512_bf16") or cpu.get("amx_bf16"):
-            return model.bfloat16()
-        if cpu.get("avx2") and _PackedLinear.available() and has_plain_attention(model):
-            _pack(model, closing)
-        return model.float()
+        has_bfloat16 = cpu.get("avx512_bf16") or cpu.get("amx_bf16")
+        packed = _Bfloat16Linear if has_bfloat16 else _Float16Linear
+        if cpu.get("avx2") and packed.available() and has_plain_attention(model):
+            _pack(model, packed, closing)
+        return model.bfloat16() if has_bfloat16 else model.float()
 
 
 def has_plain_attention(model: Any) -> bool:
@@ -65,7 +66,23 @@ def has_plain_attention(model: Any) -> bool:
     )
 
 
-class _PackedLinear(torch.nn.Module):
+class _Bfloat16Linear(torch.nn.Module):
+    """Weights laid out once as the CPU reads them. PyTorch's own layer does that anew at every step."""
+
+    @staticmethod
+    def available() -> bool:
+        return hasattr(torch.ops.mkldnn, "_reorder_linear_weight")
+
+    def __init__(self, linear: Any) -> None:
+        super().__init__()
+        self._bias = None if linear.bias is None else linear.bias.detach().bfloat16()
+        self._packed = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach().bfloat16(), USUAL_ROWS)
+
+    def forward(self, values: torch.Tensor) -> Any:
+        return torch.ops.mkldnn._linear_pointwise(values, self._packed, self._bias, "none", [], "")
+
+
+class _Float16Linear(torch.nn.Module):
     """Weights in float16, sums in float32. On a CPU without bfloat16, several times as fast as either alone."""
 
     @staticmethod
@@ -83,11 +100,11 @@ class _PackedLinear(torch.nn.Module):
         return torch.ops.quantized.linear_dynamic_fp16(values, self._packed)
 
 
-def _pack(model: torch.nn.Module, closing: threading.Event) -> None:
+def _pack(model: torch.nn.Module, packed: type[torch.nn.Module], closing: threading.Event) -> None:
     def replace(name: str) -> None:
         if closing.is_set():
             raise CancelledError
-        model.set_submodule(name, _PackedLinear(model.get_submodule(name)))
+        model.set_submodule(name, packed(model.get_submodule(name)))
 
     names = [name for name, module in model.named_modules() if type(module) is torch.nn.Linear]
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:
