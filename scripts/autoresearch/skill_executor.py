@@ -54,6 +54,8 @@ class MadeFile:
     """None if the file is binary or too large to keep."""
     made: bool
     """The run made or changed it. Otherwise it came with the input, and is here because a check names it."""
+    deleted: bool = False
+    """It came with the input, and is gone."""
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def case(name, grader, body="", prompt="Write"):
         ("type: regex\npattern: a\ntarget: {source: file, path: o.md}", {"regex": "a", "file": "o.md"}),
         ("type: regex\npattern: pytest\ntarget: trace", {"regex": "pytest", "target": "transcript"}),
         ("type: file_exists\npath: '*.md'", {"file_exists": "*.md"}),
-        ("type: file_exists\npath: a\nexists: false", {"no_file": "a"}),
+        ("type: file_exists\npath: a\nexists: false", {"no_file_made": "a"}),
         (
             "type: tool_used\ntool: Bash\ninput_match: rm\nmin: 0\nmax: 0",
             {"tool_used": {"tool": "Bash", "input_match": "rm", "min": 0, "max": 0}},

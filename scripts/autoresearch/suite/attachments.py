@@ -21,6 +21,10 @@ MAX_BYTES, MAX_FILES = 25_000_000, 2000
 NOT_COPIED = {".git", ".DS_Store", "__pycache__"}
 
 
+class Program(bytes):
+    """The content of a file that is executable."""
+
+
 def as_text(content: bytes) -> str | None:
     """None if it is not UTF-8 text."""
     with suppress(UnicodeDecodeError):
@@ -133,7 +137,7 @@ class Fixtures:
     def _bytes(self, real: Path, name: str) -> bytes:
         if real not in self.read:
             try:
-                self.read[real] = real.read_bytes()
+                self.read[real] = (Program if real.stat().st_mode & 0o100 else bytes)(real.read_bytes())
             except OSError as error:
                 raise LeftOut("file_unreadable", name=name, error=error.strerror) from None
         return self.read[real]

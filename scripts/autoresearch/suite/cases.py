@@ -6,7 +6,7 @@ from typing import Any
 
 from autoresearch.suite import criteria
 from autoresearch.suite.assertions import Values
-from autoresearch.suite.attachments import Fixtures
+from autoresearch.suite.attachments import Fixtures, Program
 from autoresearch.suite.notes import LeftOut, Note
 from autoresearch.suite.validation import Invalid, refuse_misspelt
 
@@ -33,7 +33,7 @@ class Case:
     remarks: list[Note] = field(default_factory=list)
     left_out: Note | None = None
     """Why it cannot be run, if its reader knows that already."""
-    own_keys: tuple[str, ...] = (*ROW_KEYS, "user")
+    own_keys: tuple[str, ...] = (*ROW_KEYS, "user", "protected")
     """Keys that it passes on to its input as they are."""
     folder: Path | None = None
     """Where its files are, if it has a folder of its own."""
@@ -94,4 +94,6 @@ def with_criteria_and_files(case: Case, entry: Values, fixtures: Fixtures, read:
     files = fixtures.of(values.get("files"), case.folder)
     items = criteria.items_of(values, str(entry["id"]), case.remarks)
     case.remarks += criteria.unread(values, [*entry, *read, *criteria.PHRASES, "files"])
+    if programs := [name for name, content in files.items() if isinstance(content, Program)]:
+        entry = entry | {"executable": [*criteria.listed(entry.get("executable")), *programs]}
     return entry | {"items": own + items if isinstance(own, list) else own, "files": files}

@@ -16,7 +16,7 @@ REGEX_SECONDS = 1
 # What counts as one word where there are no spaces to go by: a Chinese or Japanese character, five letters of a script
 # that is written without spaces, or more letters in a row than a word has.
 UNSPACED_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{1,5}|\p{Hangul}{8}|\p{L}{24}"
-WORK_RULES = {"file_exists", "no_file", "tool_used", "tool_order", "command"}
+WORK_RULES = {"file_exists", "file_deleted", "no_file", "no_file_made", "tool_used", "tool_order", "command"}
 
 
 def _compiles(pattern: str) -> str:
@@ -119,8 +119,12 @@ class Check(BaseModel):
 
     file_exists: Glob | None = None
     """A glob that a file made or changed in the run must match."""
+    file_deleted: Glob | None = None
+    """A glob that a file deleted in the run must match."""
     no_file: Glob | None = None
-    """A glob that no file made or changed in the run may match."""
+    """A glob that no file made, changed or deleted in the run may match."""
+    no_file_made: Glob | None = None
+    """The same, but deleting is allowed."""
     tool_used: ToolUse | None = None
     tool_order: ToolOrder | None = None
     command: Filled | None = None
@@ -150,6 +154,13 @@ class Check(BaseModel):
     def needs_agent(self) -> bool:
         """It is about files or actions, which a single exchange of text does not have."""
         return bool(self.file or self.target == "file_names" or self._rules & WORK_RULES)
+
+    @property
+    def tools(self) -> set[str]:
+        """Those without which it cannot be measured. Only a command can delete a file, or run as the skill loads."""
+        uses = [self.tool_used, *([self.tool_order.before, self.tool_order.after] if self.tool_order else [])]
+        named = {"Bash" if use.tool == "!" else use.tool for use in uses if use}
+        return named | {"Bash"} if self.command or self.file_deleted else named
 
     def failures(self, output: str) -> Iterator[str]:
         """Which rules on text this one breaks, in words that the mutator can act on."""

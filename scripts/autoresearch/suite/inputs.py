@@ -15,13 +15,14 @@ from autoresearch.suite.captured import is_as_captured, lacks_material
 from autoresearch.suite.case_files import MAX_INPUTS, TOO_MANY, CaseFile
 from autoresearch.suite.cases import MAX_INPUT_CHARACTERS, Case, as_input, with_criteria_and_files
 from autoresearch.suite.checklist import MAX_ITEMS, STRICT, Filled, Item, refuse_repeated_ids
+from autoresearch.suite.checks import Glob
 from autoresearch.suite.notes import LeftOut, Notes, note
 from autoresearch.suite.ownership import Family
 from autoresearch.suite.validation import Invalid, Text, misspelt, refuse_misspelt, validate
 
 MAX_ATTACHED_BYTES = 200_000_000
 """Of all the inputs of a file together. Each run saves them."""
-KEYS, LIKENESS = ("id", "text", "items", "files", "model_written", "chosen_for_failing"), 0.75
+KEYS, LIKENESS = ("id", "text", "items", "files", "protected", "model_written", "chosen_for_failing"), 0.75
 """A key that is this much like one of these is taken for a slip."""
 
 
@@ -36,6 +37,10 @@ class Input(BaseModel):
     """Scored for this input only, beside the checklist's."""
     files: dict[WorkspacePath, Attachment] = {}
     """What the workspace starts with."""
+    executable: list[WorkspacePath] = []
+    """Which of the files can be run."""
+    protected: list[Glob] = []
+    """Files whose changes no check's command sees, besides the tests among them. `!` before a glob exempts some."""
     setup: str | None = None
     """A Bash script that prepares the workspace, in the sandbox, once the files are there."""
     needs_tools: bool = False

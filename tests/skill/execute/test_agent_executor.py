@@ -86,7 +86,7 @@ def test_without_a_sandbox_nothing_is_executed(server, tmp_path, monkeypatch):
     server.fault = in_turn(calls("Bash", command=touch), says("Done"))
     output, notes = episode(skill, checks=[{"command": touch}, {"min_words": 1}])
     assert output.transcript[0].failed and not output.commands and not (tmp_path / "canary").exists()
-    assert "Nothing is executed" in notes and "apt install bubblewrap" in notes and "run a command: c0" in notes
+    assert "Nothing is executed" in notes and "apt install bubblewrap" in notes and "another tool: c0" in notes
     with pytest.raises(AutoresearchError, match="needs commands.*apt install"):
         episode(skill, checks=[{"command": touch}])
 

@@ -36,8 +36,8 @@ agent_files_only:
   en: Nothing is executed, so the skill's scripts and commands cannot be measured. It has only the file tools.
   ko: 아무것도 실행하지 않으므로 스킬의 스크립트와 명령은 측정할 수 없습니다. 파일 도구만 씁니다.
 agent_checks_left_out:
-  en: 'Left out, because their checks run a command: {items}'
-  ko: '명령을 실행해야 확인할 수 있어 제외한 항목: {items}'
+  en: 'The agent has only {tools}. Not measurable, because their checks need another tool: {items}'
+  ko: '에이전트가 쓸 수 있는 도구는 {tools}뿐입니다. 다른 도구가 있어야 확인할 수 있어 제외한 항목: {items}'
 agent_no_sandbox:
   en: There is no working sandbox ({problem}).
   ko: 쓸 수 있는 샌드박스가 없습니다({problem}).

@@ -1,6 +1,5 @@
 """What an agent left in its workspace, and how the checks' commands end on it."""
 
-import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -8,15 +7,16 @@ from contextlib import suppress
 import pathspec
 
 from autoresearch.core.text import clip, plain
-from autoresearch.skill.execute.sandbox import FOR_CHECKS
+from autoresearch.skill.execute.check_files import CheckFiles
+from autoresearch.skill.execute.sandbox import FOR_CHECKS, Sandbox
 from autoresearch.skill.execute.toolbox import COMMAND_SECONDS
 from autoresearch.skill.execute.workplace import WORKSPACE, Stamp, ToolError, Workplace
 from autoresearch.skill_executor import CommandResult, MadeFile
-from autoresearch.skill_loader import Skill
+from autoresearch.skill_loader import File
 from autoresearch.suite.attachments import as_text
 from autoresearch.suite.checklist import Item
 from autoresearch.suite.checks import Check
-from autoresearch.suite.suite import Suite
+from autoresearch.suite.inputs import Input
 
 MAX_FILES = 2000
 FILE_BYTES, ALL_FILES_BYTES = 1_000_000, 2_000_000
@@ -29,54 +29,89 @@ def checks_of(items: Iterable[Item]) -> list[Check]:
     return [item.check for item in items if isinstance(item.check, Check)]
 
 
-def check_files(skill: Skill, suite: Suite) -> dict[str, bytes]:
-    """The files in the skill's evals/ that a check's command names. They reach the workspace only after the run."""
-    commands = " ".join(check.command or "" for check in checks_of(suite.all_items))
-    names, evals = re.findall(r"""(?<![\w-])evals/[^\s'";|&<>()]+""", commands), skill.folder.resolve() / "evals"
-    paths = {name: (skill.folder / name).resolve() for name in names if ".." not in name}
-    return {name: path.read_bytes() for name, path in paths.items() if evals in path.parents and path.is_file()}
+def commands_of(items: Iterable[Item]) -> list[str]:
+    return list(dict.fromkeys(check.command for check in checks_of(items) if check.command))
+
+
+async def listing(workplace: Workplace, top: str = WORKSPACE) -> dict[str, Stamp]:
+    """By their paths in the workspace. Empty if the agent has locked or removed `top`."""
+    with suppress(ToolError):
+        return {path.removeprefix(f"{WORKSPACE}/"): stamp for path, stamp in (await workplace.files(top)).items()}
+    return {}
 
 
 async def files_left(workplace: Workplace, before: Mapping[str, Stamp], checks: Sequence[Check]) -> dict[str, MadeFile]:
     globs = {check.file for check in checks if check.file}
     spec, files, room = pathspec.GitIgnoreSpec.from_lines(f"/{glob}" for glob in globs), {}, ALL_FILES_BYTES
-    after: dict[str, Stamp] = {}
-    with suppress(ToolError):
-        after = await workplace.files(WORKSPACE)
+    after = await listing(workplace)
     for path, stamp in after.items():
-        name, made, text = plain(path.removeprefix(f"{WORKSPACE}/")), before.get(path) != stamp, None
+        name, made, text = plain(path), before.get(path) != stamp, None
         named = name in globs or spec.match_file(name)
         if name in globs or ((named or made) and len(files) < MAX_FILES):
             if stamp.size <= (CHECKED_BYTES + min(0, room) if named else min(FILE_BYTES, room)):
                 with suppress(ToolError):
-                    text = as_text(await workplace.read(path, stamp.size))
+                    text = as_text(await workplace.read(f"{WORKSPACE}/{path}", stamp.size))
                     room -= stamp.size * (text is not None)
             files[name] = MadeFile(stamp.size, text, made)
+    for path in before:
+        if path not in after and path not in await listing(workplace, f"{WORKSPACE}/{path}"):  # a listing has a limit
+            files[plain(path)] = MadeFile(0, None, made=False, deleted=True)
     return files
 
 
-async def run_checks(
-    workplace: Workplace, checks: Sequence[Check], hidden: Mapping[str, bytes], skill_dir: str
-) -> dict[str, CommandResult]:
-    results = {}
-    for command in dict.fromkeys(check.command for check in checks if check.command):
-        try:
-            for name in (name for name in hidden if name in command):
-                await _place(workplace, f"{WORKSPACE}/{name}", hidden[name])
-            script = f"cd {WORKSPACE}; {FOR_CHECKS} CLAUDE_SKILL_DIR={shlex.quote(skill_dir)}\n{command}"
-            end = await workplace.run(script, COMMAND_SECONDS)
-            results[command] = CommandResult(end.status, clip(end.output, OUTPUT_CHARACTERS))
-        except ToolError as error:
-            results[command] = CommandResult(1, str(error))
-    return results
+class CommandChecks:
+    """Runs the commands of one input's checks, each with the files that check the work as their author left them."""
 
+    def __init__(
+        self, sandbox: Sandbox, files: CheckFiles, entry: Input, commands: Sequence[str], skill_dir: str
+    ) -> None:
+        self._sandbox, self._files, self._entry, self._commands = sandbox, files, entry, commands
+        self._start = f"cd {WORKSPACE}; {FOR_CHECKS} CLAUDE_SKILL_DIR={shlex.quote(skill_dir)}\n"
+        self._given: Mapping[str, Stamp] = {}
+        self._originals: dict[str, File] = {}
 
-def failed_checks(checks: Sequence[Check], reason: str) -> dict[str, CommandResult]:
-    return {check.command: CommandResult(1, reason) for check in checks if check.command}
+    async def remember(self, given: Mapping[str, Stamp]) -> None:
+        """Before the agent starts."""
+        self._given = given
+        names = {name for command in self._commands for name in self._protected(command, given)}
+        self._originals = await self._read(names, given)
 
+    async def run(self) -> dict[str, CommandResult]:
+        """What is replaced stays so. Commands that need the least of that go first."""
+        left, results = await listing(self._sandbox), {}
+        protected = {command: self._protected(command, left) for command in self._commands}
+        for command in sorted(self._commands, key=lambda each: (len(protected[each]), self._files.uses_evals(each))):
+            try:
+                end = await self._run(command, protected[command], left)
+            except ToolError as error:
+                end = CommandResult(1, f"The workspace cannot be checked: {error}")
+            undone = [name for name in protected[command] if self._given.get(name) != left.get(name)]
+            note = f"\nChanges to these protected files were undone first: {', '.join(undone[:5])}" if undone else ""
+            results[command] = CommandResult(end.status, clip(end.output, OUTPUT_CHARACTERS) + note)
+        return results
 
-async def _place(workplace: Workplace, path: str, content: bytes) -> None:
-    """In place of whatever the skill has put there, a link included."""
-    await workplace.run(f"rm -rf {shlex.quote(path)}", COMMAND_SECONDS)
-    await workplace.write(path, content)
-    await workplace.run(f"chmod +x {shlex.quote(path)}", COMMAND_SECONDS)
+    async def _run(self, command: str, protected: Sequence[str], left: Mapping[str, Stamp]) -> CommandResult:
+        gone, placed = list(protected), {name: self._originals[name] for name in protected if name in self._given}
+        if self._files.uses_evals(command):
+            now = await listing(self._sandbox)
+            work = set(self._files.work_in_evals(command, self._given, left)).intersection(now).difference(protected)
+            authors = {name: file for name, file in self._files.evals.items() if name not in self._given}
+            placed |= await self._read(work, now) | authors
+            gone += ["evals", "evals.py"]
+        linked = await self._sandbox.clear([f"{WORKSPACE}/{name}" for name in gone])
+        for name, file in placed.items():
+            await self._sandbox.write(f"{WORKSPACE}/{name}", *file)
+        end = await self._sandbox.run(self._start + command, COMMAND_SECONDS)
+        for path, stamp in (await self._sandbox.clear([]) if linked else {}).items():
+            if linked.get(path, stamp) != stamp:
+                return CommandResult(1, f"{path} is linked to a file that the check itself writes.")
+        return end
+
+    def _protected(self, command: str, present: Mapping[str, Stamp]) -> list[str]:
+        return self._files.protected(command, self._entry, self._given, {*self._given, *present})
+
+    async def _read(self, names: Iterable[str], stamps: Mapping[str, Stamp]) -> dict[str, File]:
+        return {
+            name: File(await self._sandbox.read(f"{WORKSPACE}/{name}", stamps[name].size), stamps[name].executable)
+            for name in names
+        }

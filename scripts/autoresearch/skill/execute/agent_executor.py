@@ -18,9 +18,10 @@ from autoresearch.models.backend import Request
 from autoresearch.models.backends.claude_code import ClaudeCodeBackend
 from autoresearch.models.caller import Caller
 from autoresearch.skill.execute import aftermath
+from autoresearch.skill.execute.check_files import CheckFiles
 from autoresearch.skill.execute.claude_session import ClaudeSession
 from autoresearch.skill.execute.confinement import Confinement
-from autoresearch.skill.execute.sandbox import Sandboxes, SandboxLost
+from autoresearch.skill.execute.sandbox import Sandbox, Sandboxes, SandboxLost
 from autoresearch.skill.execute.simulated_user import SimulatedUser
 from autoresearch.skill.execute.toolbox import (
     LONGEST_COMMAND,
@@ -29,8 +30,17 @@ from autoresearch.skill.execute.toolbox import (
     declaration,
     tools_for,
 )
-from autoresearch.skill.execute.workplace import SKILLS, WORKSPACE, FilesOnly, ToolError, Workplace
-from autoresearch.skill_executor import LOAD_COMMAND, Conversation, Output, Prompts, Step, tokens_of, usable
+from autoresearch.skill.execute.workplace import SKILLS, WORKSPACE, FilesOnly, Stamp, ToolError, Workplace
+from autoresearch.skill_executor import (
+    LOAD_COMMAND,
+    CommandResult,
+    Conversation,
+    Output,
+    Prompts,
+    Step,
+    tokens_of,
+    usable,
+)
 from autoresearch.skill_loader import MAIN, File, Version
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
@@ -54,7 +64,7 @@ class AgentExecutor:
         self._name = original.skill.name
         self._sandboxes = Sandboxes(confinement, self._name) if confinement else None
         self._skill_dir = f"{SKILLS}/{self._name}"
-        self._check_files = aftermath.check_files(original.skill, suite)
+        self._check_files = CheckFiles(original.skill, aftermath.commands_of(suite.all_items) if confinement else [])
         self.runs_commands = runs_commands = confinement is not None
         small = self._backend.small
         self._tools = tools_for(runs_commands, small)
@@ -66,7 +76,8 @@ class AgentExecutor:
         self._slots = asyncio.Semaphore(options.concurrency)
         limits = (options.max_output_tokens, options.max_turns, options.allow_network, list(map(str, options.mount)))
         told = (self._opening, self._skill_heading, self._declared)
-        self.identity = f"agent {caller.identity(options.model_execute)} {_digest(told, limits, self._check_files)}"
+        checked_by = self._check_files.identity(suite.inputs)
+        self.identity = f"agent {caller.identity(options.model_execute)} {_digest(told, limits, checked_by)}"
 
     def dearest_call(self, version: Version, entry: Input) -> float:
         """With room for one long tool result."""
@@ -109,30 +120,34 @@ class AgentExecutor:
             yield FilesOnly(files)
 
     async def _episode(self, place: str, version: Version, entry: Input, workplace: Workplace) -> Output:
-        await self._furnish(workplace, entry)
-        before = await workplace.files(WORKSPACE)
+        items, checks = self._suite.items_of(entry), None
+        if (commands := aftermath.commands_of(items)) and isinstance(workplace, Sandbox):
+            checks = aftermath.CommandChecks(workplace, self._check_files, entry, commands, self._skill_dir)
+        before = await self._furnish(workplace, entry, checks)
         user = SimulatedUser(self._caller, self._options.model_execute, f"{place}/user", entry)
         toolbox = Toolbox(workplace, self._tools, self._backend.small, user.answer)
-        checks = aftermath.checks_of(self._suite.items_of(entry))
         talk = await self._load(version, entry, toolbox)
         try:
             output = await self._converse(place, talk, toolbox, user)
-            files = await aftermath.files_left(workplace, before, checks)
-            hidden = {name: content for name, content in self._check_files.items() if name not in entry.files}
-            commands = await aftermath.run_checks(
-                workplace, checks if self.runs_commands else [], hidden, self._skill_dir
-            )
+            files = await aftermath.files_left(workplace, before, aftermath.checks_of(items))
+            return replace(output, files=files, commands=await checks.run() if checks else {})
         except SandboxLost as error:
             talk.steps.append(Step("tool", f"The sandbox was lost: {error}.", "Bash", failed=True))
-            return replace(talk.output(cut_off=True), commands=aftermath.failed_checks(checks, talk.steps[-1].text))
-        return replace(output, files=files, commands=commands)
+            failed = CommandResult(1, talk.steps[-1].text)
+            return replace(talk.output(cut_off=True), commands=dict.fromkeys(commands, failed))
 
-    async def _furnish(self, workplace: Workplace, entry: Input) -> None:
+    async def _furnish(
+        self, workplace: Workplace, entry: Input, checks: aftermath.CommandChecks | None
+    ) -> dict[str, Stamp]:
         try:
             for name, content in entry.files.items():
-                await workplace.write(f"{WORKSPACE}/{name}", content)
+                await workplace.write(f"{WORKSPACE}/{name}", content, name in entry.executable)
             if entry.setup and (end := await workplace.run(f"cd {WORKSPACE}\n{entry.setup}", LONGEST_COMMAND)).status:
                 raise ToolError(f"its setup ended with status {end.status}: {one_line(clip(end.output, 300))}")
+            given = await aftermath.listing(workplace)
+            if checks:
+                await checks.remember(given)
+            return given
         except ToolError as error:
             message = f"The workspace of the input '{entry.id}' cannot be made ({error}). Mend or remove that input."
             raise RunStopped(message, reason="checklist") from None

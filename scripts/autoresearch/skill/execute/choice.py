@@ -14,12 +14,11 @@ from autoresearch.models.backends.claude_code import ClaudeCodeBackend
 from autoresearch.models.caller import Caller
 from autoresearch.skill.execute.agent_executor import AgentExecutor
 from autoresearch.skill.execute.confinement import Confinement, View
-from autoresearch.skill.execute.needs import Need, outside_needs, suite_needs, tool_needs
+from autoresearch.skill.execute.needs import Need, lacks_tool, outside_needs, suite_needs, tool_needs
 from autoresearch.skill.execute.sandbox import try_out
+from autoresearch.skill.execute.toolbox import tool_names
 from autoresearch.skill_executor import ChatExecutor, Executor, appends_files, named_texts
 from autoresearch.skill_loader import Version
-from autoresearch.suite.checklist import Item
-from autoresearch.suite.checks import Check
 from autoresearch.suite.suite import Suite
 
 
@@ -28,8 +27,9 @@ def executor_for(original: Version, suite: Suite, options: SkillOptions, caller:
         return ChatExecutor(original, options, caller)
     sandbox = _sandbox(original, suite, options)
     if isinstance(sandbox, str):
+        tools = tool_names(False, caller.backend(options.model_execute).small)
         for entry in suite.inputs:
-            if entry.setup or all(_runs_command(item) or not item.weight for item in suite.items_of(entry)):
+            if entry.setup or all(lacks_tool(item, tools) or not item.weight for item in suite.items_of(entry)):
                 raise AutoresearchError(f"The input '{entry.id}' needs commands. {_no_sandbox('en', sandbox)}")
     return AgentExecutor(original, suite, options, caller, None if isinstance(sandbox, str) else sandbox)
 
@@ -78,10 +78,11 @@ def _on_executor(version: Version, suite: Suite, options: SkillOptions, lang: st
         yield say(lang, "agent_chosen", why=why, turns=options.max_turns)
         if isinstance(sandbox, str):
             yield say(lang, "agent_files_only") + " " + _no_sandbox(lang, sandbox)
-            if left_out := dict.fromkeys(item.id for item in suite.all_items if _runs_command(item)):
-                yield say(lang, "agent_checks_left_out", items=", ".join(left_out))
         elif options.allow_network:
             yield say(lang, "agent_network_on")
+        tools = tool_names(not isinstance(sandbox, str), caller.backend(options.model_execute).small)
+        if left_out := dict.fromkeys(item.id for item in suite.all_items if lacks_tool(item, tools)):
+            yield say(lang, "agent_checks_left_out", items=", ".join(left_out), tools=", ".join(tools))
         return
     if need:
         yield say(lang, "agent_chat_by_choice" if options.executor == "chat" else "agent_chat_no_tools", why=why)
@@ -89,10 +90,6 @@ def _on_executor(version: Version, suite: Suite, options: SkillOptions, lang: st
         yield say(lang, "agent_chat")
     if appends_files(caller.backend(options.model_execute)) and (too_many := named_texts(version)[1]):
         yield say(lang, "agent_files_not_sent", names=", ".join(too_many[:10]), count=len(too_many))
-
-
-def _runs_command(item: Item) -> bool:
-    return isinstance(item.check, Check) and bool(item.check.command)
 
 
 def _sandbox(version: Version, suite: Suite, options: SkillOptions) -> Confinement | str:

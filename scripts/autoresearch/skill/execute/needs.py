@@ -1,7 +1,7 @@
 """What a skill needs besides one exchange of text, as far as its words show. Each need comes with those words."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from autoresearch.core.references import named_files
@@ -9,6 +9,7 @@ from autoresearch.core.text import one_line, plain
 from autoresearch.skill_executor import LOAD_COMMAND
 from autoresearch.skill_loader import Version
 from autoresearch.suite import frontmatter
+from autoresearch.suite.checklist import Item
 from autoresearch.suite.checks import Check
 from autoresearch.suite.suite import Suite
 
@@ -72,6 +73,10 @@ def suite_needs(suite: Suite) -> Iterator[Need]:
     checked = (item for item in suite.all_items if isinstance(item.check, Check) and item.check.needs_agent)
     yield from (Need("item", item.id) for item in checked)
     yield from (Need("input_files", entry.id) for entry in suite.inputs if entry.setup)
+
+
+def lacks_tool(item: Item, tools: Collection[str]) -> bool:
+    return isinstance(item.check, Check) and not item.check.tools.issubset(tools)
 
 
 def outside_needs(version: Version, network: bool) -> Iterator[Need]:

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 import weakref
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,10 +30,9 @@ OWN_FILES = {
     "/etc/passwd": b"user:x:1000:1000::/tmp/home:/bin/bash\n",
     "/etc/group": b"user:x:1000:\n",
     "/etc/hosts": b"127.0.0.1 localhost\n",
-    "/opt/checks/sitecustomize.py": b"import os, sys\nsys.path += [os.path.dirname(sys.argv[0]), '']\n",
 }
-FOR_CHECKS = 'export HOME="$(mktemp -d)" PYTHONSAFEPATH=1 PYTHONPATH=/opt/checks'
-"""A check reads no settings that the skill left, and a json.py in the workspace does not replace Python's own."""
+FOR_CHECKS = 'export HOME="$(mktemp -d)" PYTHONSAFEPATH=1 PYTHONNOUSERSITE=1 PYTHONPATH=/opt/checks'
+"""A check reads no settings that the skill left, and imports as check_imports.py says."""
 OWN_PATH = re.compile(rf"(?<![\w./~}})-])(?=(?:{WORKSPACE}|{SKILLS}|/tmp|/opt/checks)(?![\w.-]))".encode())
 
 
@@ -117,7 +116,8 @@ def try_out(view: View) -> Confinement | str:
 
 
 def _lay_out(folder: Path, files: Mapping[str, File]) -> None:
-    _write_out(folder, {path: File(content) for path, content in OWN_FILES.items()} | dict(files), "/opt/bin", SKILLS)
+    own = OWN_FILES | {"/opt/checks/sitecustomize.py": Path(__file__).with_name("check_imports.py").read_bytes()}
+    _write_out(folder, {path: File(content) for path, content in own.items()} | dict(files), "/opt/bin", SKILLS)
     for name in ("python", "python3"):
         (folder / "opt/bin" / name).symlink_to(PYTHON)
 
@@ -144,13 +144,16 @@ class Sandbox:
     async def read(self, path: str, limit: int) -> bytes:
         return self._as_shown((await self._ask(b"read", self._as_real(path), b"%d" % limit))[0])
 
-    async def write(self, path: str, content: bytes | str) -> None:
-        await self._ask(b"write", self._as_real(path), self._as_real(content) if isinstance(content, str) else content)
+    async def write(self, path: str, content: bytes | str, executable: bool = False) -> None:
+        content = self._as_real(content) if isinstance(content, str) else content
+        await self._ask(b"write", self._as_real(path), content, b"1" * executable)
 
     async def files(self, top: str) -> dict[str, Stamp]:
-        [listing] = await self._ask(b"list", self._as_real(top))
-        rows = (row.split(" ", 2) for row in self._as_shown(listing).decode(errors="replace").split("\0") if row)
-        return {path: Stamp(int(size), int(time)) for size, time, path in rows}
+        return self._stamps(*await self._ask(b"list", self._as_real(top)))
+
+    async def clear(self, paths: Sequence[str]) -> dict[str, Stamp]:
+        """Remove these, and break every link that could lead to what comes later. Gives the files still linked."""
+        return self._stamps(*await self._ask(b"clear", *map(self._as_real, (WORKSPACE, "/tmp", *paths))))
 
     async def run(self, command: str, seconds: float) -> CommandResult:
         """Whatever the command starts ends with it."""
@@ -203,6 +206,10 @@ class Sandbox:
         if self._root and _size_of(self._root) > 3 * DISK_BYTES:
             return "it filled the disk"
         return None
+
+    def _stamps(self, listing: bytes) -> dict[str, Stamp]:
+        rows = (row.split(" ", 3) for row in self._as_shown(listing).decode(errors="replace").split("\0") if row)
+        return {path: Stamp(int(size), int(time), executable != "0") for size, time, executable, path in rows}
 
     def _as_real(self, text: str) -> bytes:
         content = text.encode(errors="replace")

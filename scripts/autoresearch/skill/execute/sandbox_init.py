@@ -4,6 +4,8 @@ It is started from its source by a bare interpreter, so it imports nothing of ou
 is a line of lengths, followed by fields of those lengths. An answer's first field is a status, 0 for success.
 """
 
+# ruff: noqa: PTH103, PTH108, PTH110, PTH112, PTH114, PTH115, PTH116, PTH120, PTH123, PTH208, PTH211
+
 import os
 import resource
 import select
@@ -78,30 +80,75 @@ def read(path: bytes, limit: bytes) -> list[bytes]:
         return [file.read(int(limit)) or b""]
 
 
-def write(path: bytes, content: bytes) -> list[bytes]:
-    os.makedirs(os.path.dirname(path), exist_ok=True)  # noqa: PTH103, PTH120
+def write(path: bytes, content: bytes, executable: bytes) -> list[bytes]:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(open_file(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC), "wb") as file:
         file.write(content)
+        if executable:
+            os.fchmod(file.fileno(), 0o755)
     # The kernel's own stamps are milliseconds apart, so two writes could get the same one.
     os.utime(path, ns=(time.time_ns(), time.time_ns()))
     return []
 
 
 def list_files(top: bytes) -> list[bytes]:
-    """The size, time and path of each file below `top`, nearest first. Links to folders are not followed."""
+    """The stamp of each file below `top`, nearest first. Links to folders are not followed."""
     found, paths = [], [top]
     for path in paths:
         try:
-            about = os.stat(path)  # noqa: PTH116
+            about = os.stat(path)
             if stat.S_ISREG(about.st_mode):
-                found.append(b"%d %d %s" % (about.st_size, about.st_mtime_ns, path))
-            elif stat.S_ISDIR(about.st_mode) and (path == top or not os.path.islink(path)):  # noqa: PTH114
-                names = sorted(name for name in os.listdir(path) if name not in NOT_LISTED)  # noqa: PTH208
+                found.append(stamp(path, about))
+            elif stat.S_ISDIR(about.st_mode) and (path == top or not os.path.islink(path)):
+                names = sorted(name for name in os.listdir(path) if name not in NOT_LISTED)
                 paths += [path.rstrip(b"/") + b"/" + name for name in names[: MAX_LISTED - len(paths)]]
         except OSError:
             if path == top:
                 raise
     return [b"\0".join(found)]
+
+
+def stamp(path: bytes, about: os.stat_result) -> bytes:
+    return b"%d %d %d %s" % (about.st_size, about.st_mtime_ns, about.st_mode & stat.S_IXUSR, path)
+
+
+def clear(workspace: bytes, scratch: bytes, *paths: bytes) -> list[bytes]:
+    """Remove `paths`, and break for good each link that leads nowhere yet, or to a folder where `paths` will be."""
+    for path in paths:
+        while os.path.dirname(path) != os.path.realpath(os.path.dirname(path)):
+            path = os.path.dirname(path)
+        remove(path)
+        remove(os.path.dirname(path) + b"/__pycache__")
+    linked, folders = [], [workspace, scratch]
+    for folder in folders:
+        for entry in list(os.scandir(folder)):
+            if entry.is_symlink() and leads_on(entry.path, [scratch, *paths]):
+                remove(entry.path)
+                os.symlink(b"/dev/null/broken", entry.path)
+            elif entry.is_dir(follow_symlinks=False):
+                folders += [] if os.path.ismount(entry.path) else [entry.path]
+            elif entry.is_file() and (entry.is_symlink() or entry.stat().st_nlink > 1):
+                linked.append(stamp(entry.path, entry.stat()))
+    return [b"\0".join(linked)]
+
+
+def leads_on(link: bytes, paths: list[bytes]) -> bool:
+    """This process works in `/`, so a link through /proc/self/cwd finds nothing of the workspace."""
+    real = os.path.realpath(link).rstrip(b"/") + b"/"
+    return (
+        not os.path.exists(link)
+        or real.startswith((b"/proc/", b"/dev/"))
+        or any((path + b"/").startswith(real) for path in paths)
+    )
+
+
+def remove(path: bytes) -> None:
+    if os.path.isdir(path) and not os.path.islink(path):
+        import shutil
+
+        shutil.rmtree(path)
+    elif os.path.lexists(path):
+        os.unlink(path)
 
 
 def receive(size: int) -> bytes:
@@ -120,9 +167,10 @@ def confine(memory: int, file_size: int, tasks: int) -> None:
         import ctypes
 
         _signal.signal(SIGINT, _signal.SIG_DFL)  # an init gets only the signals that it handles
-        with open("/proc/self/oom_score_adj", "wb") as score:  # noqa: PTH123
+        with open("/proc/self/oom_score_adj", "wb") as score:
             score.write(b"1000")  # if the machine runs out of memory, the sandbox goes first
         ctypes.CDLL(None).prctl(PR_SET_DUMPABLE, 0, 0, 0, 0)  # or a command could write to its pipes and memory
+        os.chdir("/")
         limits |= {resource.RLIMIT_NPROC: tasks, resource.RLIMIT_DATA: memory}
     for kind, limit in limits.items():
         most = resource.getrlimit(kind)[1]
@@ -132,7 +180,7 @@ def confine(memory: int, file_size: int, tasks: int) -> None:
 
 
 def serve() -> None:
-    actions = {b"run": run, b"read": read, b"write": write, b"list": list_files}
+    actions = {b"run": run, b"read": read, b"write": write, b"list": list_files, b"clear": clear}
     while True:
         line = b""
         while not line.endswith(b"\n"):
@@ -142,7 +190,7 @@ def serve() -> None:
             continue
         try:
             answer = [b"0", *actions[action](*fields)]
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             answer = [b"1", str(getattr(error, "strerror", error)).encode()]
         sys.stdout.buffer.write(b" ".join(b"%d" % len(field) for field in answer) + b"\n" + b"".join(answer))
         sys.stdout.buffer.flush()

@@ -125,6 +125,10 @@ def tools_for(runs_commands: bool, small: bool) -> tuple[type[Call], ...]:
     return (*[Bash] * runs_commands, Read, Write, Edit, Glob, Grep, AskUserQuestion)
 
 
+def tool_names(runs_commands: bool, small: bool) -> list[str]:
+    return [tool.__name__ for tool in tools_for(runs_commands, small)]
+
+
 @cache
 def declaration(tool: type[Call], small: bool) -> Json:
     schema = tool.model_json_schema()

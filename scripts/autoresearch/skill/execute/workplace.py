@@ -22,6 +22,7 @@ class Stamp(NamedTuple):
 
     size: int
     time: int
+    executable: bool = False
 
 
 class Workplace(Protocol):
@@ -31,7 +32,7 @@ class Workplace(Protocol):
         """The first `limit` bytes."""
         ...
 
-    async def write(self, path: str, content: bytes | str) -> None:
+    async def write(self, path: str, content: bytes | str, executable: bool = False) -> None:
         """Bytes are kept exactly. Text is the model's, and the paths in it must work when it is run."""
         ...
 
@@ -55,7 +56,7 @@ class FilesOnly:
             raise ToolError("Is a directory")
         return self._files[path][0][:limit]
 
-    async def write(self, path: str, content: bytes | str) -> None:
+    async def write(self, path: str, content: bytes | str, executable: bool = False) -> None:
         path, content = posixpath.normpath(path), content.encode() if isinstance(content, str) else content
         if not path.startswith((f"{WORKSPACE}/", "/tmp/")):
             raise ToolError("Read-only file system")

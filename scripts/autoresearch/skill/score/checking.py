@@ -43,7 +43,7 @@ def _text_failures(check: Check, output: Output) -> Iterator[str]:
 
 
 def _file_failures(check: Check, pattern: str, output: Output) -> Iterator[str]:
-    paths = matching_paths(pattern, list(output.files))
+    paths = matching_paths(pattern, [path for path, file in output.files.items() if not file.deleted])
     if not paths:
         yield f"There is no file {pattern}."
     for path in paths:
@@ -61,8 +61,13 @@ def _work_failures(check: Check, output: Output) -> Iterator[str]:
         paths = matching_paths(check.file_exists, _made(output))
         if not any(output.files[path].size for path in paths):
             yield f"{paths[0]} is empty." if paths else f"It made no file {check.file_exists}."
-    if check.no_file and (paths := matching_paths(check.no_file, _made(output))):
-        yield f"It made {paths[0]}."
+    for glob in filter(None, (check.no_file, check.no_file_made)):
+        yield from (f"It made or changed {path}." for path in matching_paths(glob, _made(output))[:1])
+    deleted = [path for path, file in output.files.items() if file.deleted]
+    if check.no_file and (paths := matching_paths(check.no_file, deleted)):
+        yield f"It deleted {paths[0]}."
+    if check.file_deleted and not matching_paths(check.file_deleted, deleted):
+        yield f"It deleted no file {check.file_deleted}."
     if use := check.tool_used:
         count = len(_calls(use, output))
         if count < use.least:

@@ -7,10 +7,12 @@ from autoresearch.core.events import Json
 from autoresearch.core.phrases import say
 from autoresearch.judge import Briefing, Judge
 from autoresearch.models.caller import together
+from autoresearch.skill.execute.toolbox import tool_names
 from autoresearch.skill.score import corrections
 from autoresearch.skill.score.applicability import Applicability
 from autoresearch.skill.score.grading import Grader
 from autoresearch.skill.score.guidance import GuidanceTest, by_question, guided
+from autoresearch.skill.score.measurable import measurable
 from autoresearch.skill.score.passages import passages_for
 from autoresearch.skill.score.store import Memory
 from autoresearch.skill.score.themes import Sorting, sort_questions, sorted_suite
@@ -45,8 +47,11 @@ async def prepare(
 ) -> Preparation:
     memory, folder = setup.memory, setup.original.skill.folder
     saved = memory.recall("corrections", lambda: [each.model_dump() for each in corrections.load(folder)])
-    sorting = await sort_questions(judge, given, memory)
-    suite, not_measurable = sorted_suite(given, sorting, executor.acts, executor.runs_commands)
+    tools = tool_names(executor.runs_commands, judge.caller.backend(setup.model).small)
+    suite, not_measurable = await measurable(given, tools, judge, memory) if executor.acts else (given, [])
+    sorting = await sort_questions(judge, suite, memory)
+    suite, needing_actions = sorted_suite(suite, sorting, executor.acts, executor.runs_commands)
+    not_measurable += needing_actions
     notes = _left_out(setup.lang, "score_nothing_measurable", given, suite)
     suite, exemptions = await _applicable(setup.lang, suite, applicability)
     judge = await _briefed(judge, setup, suite, sorting)

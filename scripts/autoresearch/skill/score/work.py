@@ -20,7 +20,7 @@ LINE_LABEL = re.compile(r"^(?:\S+?\.\w+[:-])?\s*(?:\d+[:\t→-])?")  # what Read
 
 def work_of(output: Output, withheld: Collection[str] = ()) -> str:
     """Empty for a plain exchange of text. A tool's result loses the lines that are in `withheld`."""
-    made = {path: file for path, file in output.files.items() if file.made}
+    made = {path: file for path, file in output.files.items() if file.made or file.deleted}
     parts = [data(_actions(output.transcript, withheld), "actions")] if output.transcript else []
     return "\n".join(parts + ([data(_files(made), "files")] if made else []))
 
@@ -52,7 +52,8 @@ def _actions(steps: Sequence[Step], withheld: Collection[str]) -> str:
 def _files(files: dict[str, MadeFile]) -> str:
     texts = _fit([file.text or "" for file in files.values()], ROOM_FOR_FILES, ROOM_FOR_FILES)
     return "\n".join(
-        f"{one_line(path)} ({file.size:,} bytes)" + (f"\n{data(text, 'content')}" if text else "")
+        f"{one_line(path)} ({'deleted' if file.deleted else f'{file.size:,} bytes'})"
+        + (f"\n{data(text, 'content')}" if text else "")
         for (path, file), text in zip(files.items(), texts, strict=True)
     )
 

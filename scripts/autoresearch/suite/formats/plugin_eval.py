@@ -124,7 +124,7 @@ def _item(grader: Values, name: str) -> Values:
         case "regex":
             return _regex(grader, name)
         case "file_exists":
-            rule = "no_file" if str(grader.get("exists")).lower() == "false" else "file_exists"
+            rule = "no_file_made" if str(grader.get("exists")).lower() == "false" else "file_exists"
             return checked(f"{rule}: {grader.get('path')}", {rule: grader.get("path")})
         case "tool_used":
             limits = {end: grader[end] for end in ("min", "max") if end in grader}
