@@ -9,7 +9,6 @@ import random
 import re
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -17,6 +16,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from statistics import fmean
 
+import psutil
 import yaml
 from scipy.optimize import brentq
 
@@ -140,32 +140,40 @@ def measure(seed: int, drafted: float = 0.5, again: bool = True, skills: int = S
     }
 
 
-FIRST_CALL = """
-import os, sys, time
-from autoresearch.models.caller import Caller
-async def check(self, models): [self.backend(model) for model in models]; import anthropic
-async def first(*_, **__): print(time.process_time(), flush=True); os._exit(0)
-Caller.check, Caller.ask, Caller.warm = check, first, first
-from autoresearch.cli.main import main
-main(["eval", "--all", "--skills-dir", sys.argv[1]])
-"""
+class _FirstCall(BaseHTTPRequestHandler):
+    """Knows no model, and tells the server when a message arrives."""
 
+    def do_GET(self) -> None:
+        self.send_error(404)
 
-class _NoModels(BaseHTTPRequestHandler):
+    def do_POST(self) -> None:
+        self.server.called = True
+
     def log_message(self, *_: object) -> None:
         pass
 
 
-def start_seconds(skills: int) -> float:
-    """CPU time of the real command, from the start of its process until its first call. No model is asked."""
-    with scratch() as home, HTTPServer(("127.0.0.1", 0), _NoModels) as empty:
-        threading.Thread(target=empty.serve_forever, daemon=True).start()
+def start_seconds(skills: int, repeats: int = 5) -> list[float]:
+    """CPU time of the real command, from the start of its process until its first call reaches a server."""
+    with scratch() as home:
         Library(home / "skills", 1, skills)
-        server = {"ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{empty.server_port}"}
-        command = [sys.executable, "-c", FIRST_CALL, str(home / "skills")]
-        done = subprocess.run(command, env={"HOME": str(home)} | server, cwd=home, capture_output=True, check=True)
-        empty.shutdown()
-    return float(done.stdout)
+        return [_seconds_until_called(home) for _ in range(repeats)]
+
+
+def _seconds_until_called(home: Path) -> float:
+    with HTTPServer(("127.0.0.1", 0), _FirstCall) as server:
+        server.called, server.timeout = False, 1
+        url = f"http://127.0.0.1:{server.server_port}"
+        environment = {"HOME": str(home), "ANTHROPIC_API_KEY": "dummy", "ANTHROPIC_BASE_URL": url}
+        command = [sys.executable, "-m", "autoresearch", "eval", "--all"]
+        with psutil.Popen(command, env=environment, cwd=home, stderr=subprocess.PIPE, text=True) as process:
+            while not server.called:
+                if process.poll() is not None:
+                    raise RuntimeError(f"The command ended before its first call: {process.stderr.read()}")
+                server.handle_request()
+            seconds = sum(process.cpu_times()[:4])
+            process.kill()
+    return seconds
 
 
 def main() -> None:
@@ -175,7 +183,8 @@ def main() -> None:
     parser.add_argument("--start", type=int, help="time the start with this many skills instead")
     arguments = parser.parse_args()
     if arguments.start:
-        print(f"{start_seconds(arguments.start):.2f} s of CPU before the first call")
+        times = ", ".join(f"{seconds:.2f}" for seconds in sorted(start_seconds(arguments.start)))
+        print(f"Seconds of CPU before the first call: {times}")
         return
     rows = [measure(seed, arguments.drafted, again=seed % 5 == 0) for seed in range(arguments.seeds)]
     for key in rows[0]:

@@ -1,8 +1,11 @@
 """The `autoresearch` command. A command's module is imported only when it is called."""
 
+import gc
 import io
+import re
 import signal
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from autoresearch.core.errors import AutoresearchError
@@ -25,6 +28,8 @@ COMMANDS = {
 }
 ONLY_ON_UNIX = ("fcntl", "pwd", "resource", "termios")
 OF_PROVIDERS = ("pydantic_ai", "openai", "boto3", "google")
+COLLECT_AFTER = 100_000
+"""New objects. At Python's 700, the collector goes through the SDK's thousands of modules again and again as they load."""
 
 
 def build_app():  # noqa: ANN201  (naming the type would import it)
@@ -44,6 +49,7 @@ def build_app():  # noqa: ANN201  (naming the type would import it)
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Exit with what the command returns. docs/commands.md lists the statuses."""
+    gc.set_threshold(COLLECT_AFTER)
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and arguments[0].startswith("-") and arguments[0] not in ("-h", "--help", "--version"):
         arguments = ["run", *arguments]
@@ -55,9 +61,9 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     try:
         sys.exit(_call(arguments))
     except AutoresearchError as error:
-        _fail(error, error.exit_status)
+        _fail(error, error.exit_status, _error_word(arguments))
     except OSError as error:
-        _fail(error, 1)
+        _fail(error, 1, _error_word(arguments))
     except ModuleNotFoundError as error:
         if error.name in ONLY_ON_UNIX:
             _fail("This does not work on Windows itself. Use WSL, and install autoresearch there.", 2)
@@ -77,6 +83,18 @@ def _call(arguments: list[str]) -> int:
     return command(*bound.args, **bound.kwargs) or 0
 
 
-def _fail(message: object, status: int) -> NoReturn:
-    print("\n".join([f"Error: {message}", *getattr(message, "__notes__", [])]), file=sys.stderr)
+def _error_word(arguments: list[str]) -> str:
+    """The error may be that the options or the settings cannot be read, so the language is looked for here."""
+    from autoresearch.config import settings
+    from autoresearch.core.phrases import say
+
+    typed = re.findall(r"--lang[ =](ko|en)\b", " ".join(arguments))
+    lang = "en"
+    with suppress(AutoresearchError, OSError):
+        lang = typed[-1] if typed else settings.language()
+    return say(lang, "error_word")
+
+
+def _fail(message: object, status: int, word: str = "Error") -> NoReturn:
+    print("\n".join([f"{word}: {message}", *getattr(message, "__notes__", [])]), file=sys.stderr)
     sys.exit(status)

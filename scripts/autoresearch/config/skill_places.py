@@ -168,6 +168,8 @@ def find_skill(name: str, skills_dir: str | Path | None = None) -> Path:
     """The folder of a skill given by name, by folder, or by the path of its SKILL.md."""
     given = Path(os.path.abspath(Path(name).expanduser()))  # noqa: PTH100  (a linked folder keeps its own name)
     given = given.parent if given.name == "SKILL.md" else given
+    if Path(name).is_absolute() and _is_skill(given):
+        return given
     places = skills_dirs(skills_dir)
     named = find_named(name, places) or find_qualified(name, Path.cwd())
     meant = [named] if named else []

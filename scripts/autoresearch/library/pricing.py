@@ -1,5 +1,8 @@
 """What measuring a skill is likely to cost. It goes by SKILL.md alone, so that a large library starts at once."""
 
+from collections.abc import Sequence
+from math import ceil
+
 from autoresearch.config.options.library_options import LibraryOptions
 from autoresearch.library import allocation
 from autoresearch.library.subject import DRAFTED_INPUTS, Subject
@@ -15,6 +18,8 @@ VERDICTS_TOKENS = 250
 DRAFT_TOKENS = {CHECKLIST: 60 * USUAL.items, INPUTS: INPUT_TOKENS * DRAFTED_INPUTS}
 AGENT_TURNS, TURN_TOKENS = 5, 1500
 """An agent's usual turns, and what each adds to its prompt."""
+MOST_READ = 50
+"""Telling from its words what a skill needs is slow. Of more skills than this, an even sample stands for all."""
 
 
 class Pricing:
@@ -26,9 +31,13 @@ class Pricing:
         judged = Usage(PROMPT_TOKENS + INPUT_TOKENS + self.output_tokens, VERDICTS_TOKENS)
         self._sample = runs.of(Usage(INPUT_TOKENS, self.output_tokens)) + judges.of(judged)
 
-    def likely_cost(self, subject: Subject) -> float:
+    def likely_cost(self, subjects: Sequence[Subject]) -> float:
+        sample = subjects[:: ceil(len(subjects) / MOST_READ) or 1]
+        return sum(self._of(subject) * len(subjects) / len(sample) for subject in sample)
+
+    def _of(self, subject: Subject) -> float:
         text, rates = Version(subject.skill), self._rates
-        if subject.settled or any(outside_needs(text, self._options.allow_network)):
+        if any(outside_needs(text, self._options.allow_network)):
             return 0.0
         executor, body = self._options.executor, len(subject.skill.body.encode()) // 4
         turns = AGENT_TURNS if executor == "agent" or (executor == "auto" and any(tool_needs(text, NO_TESTS))) else 1

@@ -100,17 +100,15 @@ class Survey:
 
     def _announce(self) -> float:
         """Say the likely cost, which is returned."""
-        options, pricing, likely = self._options, Pricing(self._options, self._caller), 0.0
+        options, pricing = self._options, Pricing(self._options, self._caller)
+        likely, changed = 0.0, []
         for member in self._members:
             with self._noting_failure(member):
-                likely += pricing.likely_cost(member.subject) if member.subject else 0
+                changed += [member.subject] if member.subject and not member.subject.settled else []
                 likely += self._checker.likely_cost(member.listed) if member.listed else 0
-        subjects = self._subjects().values()
-        about = {
-            "skills": len(self._members),
-            "unchanged": sum(bool(each.settled) for each in subjects),
-            "tokens": pricing.output_tokens,
-        }
+        likely += pricing.likely_cost(changed)
+        unchanged = sum(bool(each.settled) for each in self._subjects().values())
+        about = {"skills": len(self._members), "unchanged": unchanged, "tokens": pricing.output_tokens}
         self._tell(say(self._lang, "library_plan", dollars=likely, cap=options.max_cost, **about))
         if likely > options.max_cost:
             self._tell(say(self._lang, "library_plan_over_cap", dollars=ceil(likely)))

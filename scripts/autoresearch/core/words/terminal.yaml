@@ -36,6 +36,8 @@ term_cap_too_small: {en: cap too small, ko: 비용 한도 부족}
 term_daily_limit: {en: daily limit, ko: 일일 한도 도달}
 term_usage_limit: {en: usage limit, ko: 구독 사용 한도 도달}
 
+error_word: {en: Error, ko: 오류}
+
 progress_run: {en: "Run {run}", ko: "실행 {run}"}
 progress_resuming: {en: "Resuming run {run}", ko: "실행 {run} 이어서 진행"}
 progress_round: {en: "round {number}", ko: "{number}라운드"}
