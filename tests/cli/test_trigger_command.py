@@ -4,7 +4,9 @@ import json
 
 import pytest
 
-from support.choosing import ChoosingModel, make_library
+from autoresearch import RunStopped, runner
+from autoresearch.cli.main import _call
+from support.choosing import ChoosingModel, add_skill, make_library
 from support.server import calls, cli, text_in
 
 
@@ -42,3 +44,28 @@ def test_all_in_korean(library):
     done = cli("trigger", "--all", "--lang", "ko", cwd=library.parent)
     assert done.returncode == 0, done.stderr
     assert "0% (0/10)" in done.stdout and "notes: SKILL.md에 적용했습니다" in done.stdout
+    assert not [line for line in done.stdout.splitlines() if line.isascii() and line.strip() and "%" not in line]
+
+
+def test_all_keeps_to_one_language_and_says_what_it_changed_before_it_was_stopped(library, monkeypatch, capsys):
+    add_skill(library, "other", "---\ndescription: Helps.\n---\n", "Topic: other.\n" + "회의를 정리합니다.\n" * 20)
+    execute, languages = runner.execute, []
+
+    def second_fails(job, *arguments):
+        languages.append(job.lang)
+        if len(languages) > 1:
+            raise RunStopped("No credit.")
+        return execute(job, *arguments)
+
+    monkeypatch.setattr(runner, "execute", second_fails)
+    with pytest.raises(RunStopped, match="No credit"):
+        _call(["trigger", "--all", "--skills-dir", str(library)])
+    assert "notes: Applied to SKILL.md" in capsys.readouterr().out and languages == ["en", "en"]
+
+
+@pytest.mark.parametrize(
+    ("saved", "typed", "word"), [("", ["--lang=ko"], "오류"), ("ko", [], "오류"), ("ko", ["--lang", "en"], "Error")]
+)
+def test_an_error_is_headed_in_the_users_language(monkeypatch, saved, typed, word):
+    monkeypatch.setenv("AUTORESEARCH_LANG", saved)
+    assert cli("trigger", *typed).stderr.startswith(f"{word}: ")

@@ -1,15 +1,16 @@
 import json
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from autoresearch.capturing import records
-from autoresearch.cli.main import _call
+from autoresearch.cli.main import _call, build_app
 from autoresearch.config.options.library_options import LibraryOptions
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.library import allocation, display
+from autoresearch.library import allocation, display, pricing
 from autoresearch.library.allocation import Interval
 from autoresearch.library.rows import Row, choose_step
 from autoresearch.library.survey import evaluate_all
@@ -128,6 +129,7 @@ def test_a_skill_that_is_broken_or_cannot_be_measured_costs_the_others_nothing(s
     backend = Chooses(Confused())
     result, rows = table(backend)
     assert [name for name, row in rows.items() if row.error] == ["binary", "broken", "bare"] and not result.stopped
+    assert [rows[name].next_step.step for name in ("binary", "broken", "bare")] == ["mend", "mend", "retry"]
     assert "checklist.yaml, line" in rows["broken"].next_step.text and rows["good"].score == 1
     assert rows["remote"].score is None and any("MCP" in line for line in display.footnotes(result))
     assert not any("I am remote" in "".join(each.system) for each in backend.requests if each.role == "execute")
@@ -153,6 +155,63 @@ def test_a_plugins_cache_is_measured_and_never_written(tmp_path, monkeypatch):
     assert (row.score, row.next_step.step) == (0, "copy") and snapshot(root) == before
     copied = [subprocess.run(row.next_step.command, shell=True, capture_output=True).returncode for _ in range(2)]
     assert copied == [0, 1] and (Path.home() / ".claude/skills/notes/SKILL.md").exists()
+    step = table(skills=[str(root)])[1]["kit:notes"].next_step
+    assert (step.step, step.command) == ("copied", f"autoresearch eval {Path.home()}/.claude/skills/notes")
+
+
+def test_outputs_that_were_refused_empty_or_cut_off_are_named(skills):
+    replies = {"good": ("", "refusal"), "half": (" ", "end_turn"), "shy": ("a " * 9000, "max_tokens")}
+
+    class Troubled(Chooses):
+        async def send(self, request, seed):
+            for name, (text, stop) in replies.items():
+                if request.role == "execute" and f"I am {name}" in "".join(request.system):
+                    return Reply(text, Usage(10, 10), stop)
+            return await super().send(request, seed)
+
+    result, rows = table(Troubled())
+    counts = {name: (row.unanswered / row.inputs, row.cut_off / row.inputs) for name, row in rows.items()}
+    assert counts == {"good": (1, 0), "half": (1, 0), "shy": (0, 1), "bare": (0, 0)}
+    notes = list(display.footnotes(result))
+    assert any("refused or empty" in line and f"good ({rows['good'].inputs})" in line for line in notes)
+    assert any("cut off" in line and "shy (" in line for line in notes)
+
+
+def test_a_next_command_keeps_the_models_and_the_list_that_were_measured(skills):
+    rows = table(skills_dir=skills, model="claude-haiku-4-5", max_cost=5, max_turns=3)[1]
+    commands = {name: shlex.split(row.next_step.command)[1:] for name, row in rows.items()}
+    assert commands["shy"] == ["trigger", f"{skills}/shy", "--model", "claude-haiku-4-5", "--skills-dir", str(skills)]
+    assert commands["half"] == ["run", f"{skills}/half", "--model", "claude-haiku-4-5", "--max-turns", "3"]
+    for arguments in commands.values():
+        build_app().parse_args(arguments, exit_on_error=False)
+
+
+def test_the_list_has_the_saved_size_and_a_skill_with_no_room_on_it_is_not_sent_to_be_tuned(skills, monkeypatch):
+    monkeypatch.setenv("AUTORESEARCH_LIST_CHARACTERS", "30")
+    shy = table()[1]["shy"]
+    assert (shy.description_fits, shy.next_step.command) == (False, "autoresearch trigger --all --check")
+
+
+def test_the_users_skill_hides_the_projects_of_the_same_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    projects, users = (add(place / ".claude/skills", "notes") for place in (tmp_path, Path.home()))
+    result = table()[0]
+    found = {row.folder: (row.recall, row.hidden_by) for row in result.skills}
+    assert found == {str(users): (1, None), str(projects): (None, str(users))}
+    assert any(f"{projects} is never chosen" in line for line in display.footnotes(result))
+
+
+def test_a_cap_with_no_room_for_a_call_is_not_told_to_go_on(skills):
+    result, _ = table(max_cost=0.0001)
+    assert "Raise --max-cost" in result.stopped and result.spent == 0
+
+
+def test_the_likely_cost_of_a_large_library_comes_from_a_sample(skills, monkeypatch):
+    for number in range(8):
+        add(skills, f"more-{number}", GOOD)
+    whole = table(max_cost=0.0001)[0].likely_cost
+    monkeypatch.setattr(pricing, "MOST_READ", 3)
+    assert table(max_cost=0.0001)[0].likely_cost == pytest.approx(whole, rel=0.1)
 
 
 @pytest.mark.parametrize("lang", ["en", "ko"])
@@ -174,6 +233,7 @@ def test_the_command_prints_a_table_json_and_a_page(skills, server, capsys, tmp_
         ([], "Name one skill"),
         (["good", "--all"], "Name one skill"),
         (["good", "nowhere"], "No skill 'nowhere'"),
+        (["good", "halff"], "Did you mean 'half'"),
         (["--all", "--against", "none"], "--against is for one skill"),
         (["--all", "--test-input", "x"], "--test-input is for one skill"),
         (["--all", "--html", "skills/good/SKILL.md"], "Markdown"),
@@ -203,6 +263,7 @@ def test_more_is_bought_only_where_the_answer_is_open():
         ({"score": 0.3, "recall": 0.7}, "run"),
         ({"score": 0.3, "confirmed_run": "1"}, "apply"),
         ({"unmeasurable": "it needs MCP", "recall": 0.2}, "trigger"),
+        ({"unfinished": True, "recall": 0.2}, "unfinished"),
     ],
 )
 def test_the_next_step_aims_at_the_largest_shortfall(facts, step):

@@ -72,3 +72,9 @@ def test_what_cannot_be_written_is_refused():
         description.replaced(head(""), "가" * 1025)
     with pytest.raises(Refused, match="frontmatter"):
         description.replaced(head("description: &both Old\nsummary: *both\n"), NEW)
+
+
+@pytest.mark.parametrize("value", ["[TODO: say what it does]", "[notes, minutes]", "{name} helper"])
+def test_a_description_in_brackets_is_the_text_that_was_written(value):
+    head = description.edited(f"---\ndescription: {value}\nlicense: MIT\n---\n", "", "More.")
+    assert head == f'---\ndescription: "{value} More."\nlicense: MIT\n---\n'

@@ -5,10 +5,13 @@ import pytest
 
 from autoresearch import AutoresearchError
 from autoresearch.capture import capture_input
+from autoresearch.cli import init
 from autoresearch.cli.main import _call
 from autoresearch.config.options import InitOptions
-from autoresearch.core.errors import BudgetExhausted
+from autoresearch.core.errors import BudgetExhausted, RunStopped
+from autoresearch.models.backend import Reply, Usage
 from autoresearch.skill.drafting import Draft, draft
+from autoresearch.skill_loader import load_skill
 from autoresearch.suite.checklist import load_checklist
 from autoresearch.suite.checks import Check
 from autoresearch.suite.inputs import load_inputs
@@ -197,3 +200,31 @@ def test_a_skill_that_passes_is_offered_harder_inputs_and_may_pass_those_too(ski
     assert f"autoresearch init {skill} --harder" in capsys.readouterr().out
     _call(["init", str(skill), "--harder", "--input-count", "4"])
     assert "failed on none of 4" in capsys.readouterr().out and not list(skill.glob("evals/harder*"))
+
+
+class Faulty(ScriptedBackend):
+    """After so many outputs, gives `fault` in place of each."""
+
+    def __init__(self, outputs, fault):
+        super().__init__(Uneven())
+        self.outputs, self.fault = outputs, fault
+
+    async def send(self, request, seed):
+        self.outputs -= request.role == "execute"
+        if request.role != "execute" or self.outputs >= 0:
+            return await super().send(request, seed)
+        if isinstance(self.fault, Exception):
+            raise self.fault
+        return self.fault
+
+
+def test_a_refused_input_has_not_been_passed(skill):
+    result = drafted(skill, Faulty(0, Reply("", Usage(), "refusal")), harder=True, input_count=4)
+    assert (result.harder.tried, result.harder.unscored) == (0, 4)
+    (line,) = init._summary(result, load_skill(str(skill)), "en")
+    assert "could not be scored" in line
+
+
+def test_harder_keeps_what_it_found_when_the_server_fails(skill):
+    harder = drafted(skill, Faulty(6, RunStopped("No credit.")), harder=True, input_count=8).harder
+    assert (len(load_inputs(harder.path)), harder.tried, str(harder.stopped)) == (1, 4, "No credit.")

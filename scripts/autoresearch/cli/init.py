@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from autoresearch.config.options import InitOptions
+from autoresearch.core.errors import BudgetExhausted
 from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of, one_line
 from autoresearch.skill.drafting import Draft, draft
@@ -20,7 +21,7 @@ from autoresearch.suite.inputs import load_inputs
 SHOWN_CHARACTERS = 80
 
 
-def init(options: Annotated[InitOptions, Parameter(name="*")]) -> None:
+def init(options: Annotated[InitOptions, Parameter(name="*")]) -> int:
     """Draft a checklist and inputs for a skill that has none, or add harder inputs. No file is ever overwritten."""
     skill = load_skill(options.skill, options.skills_dir)
     lang = options.lang or language_of(skill.description + skill.body)
@@ -29,6 +30,7 @@ def init(options: Annotated[InitOptions, Parameter(name="*")]) -> None:
         result = draft(options, on_note=lambda line: console.print(Text(one_line(line))))
     for line in _summary(result, skill, lang):
         print(line)
+    return int(bool(result.harder and (result.harder.stopped or not result.harder.tried)))
 
 
 def _summary(result: Draft, skill: Skill, lang: str) -> Iterator[str]:
@@ -43,10 +45,13 @@ def _summary(result: Draft, skill: Skill, lang: str) -> Iterator[str]:
         yield t("harder_added", path=harder.path, count=len(harder.added), tried=harder.tried)
         for each in harder.added:
             yield f"  {one_line(', '.join(each.failed))}: {one_line(each.input.text)[:SHOWN_CHARACTERS]}"
-    elif harder:
+    elif harder and harder.tried:
         yield t("harder_none", tried=harder.tried, spent=result.spent)
-    if harder and harder.capped:
-        yield t("harder_capped")
+    if harder and harder.unscored:
+        yield t("harder_unscored", count=harder.unscored)
+    if harder and harder.stopped:
+        capped = isinstance(harder.stopped, BudgetExhausted)
+        yield t("harder_capped") if capped else t("harder_stopped", cause=harder.stopped)
     if result.checklist_path or result.inputs_path or (harder and harder.added):
         yield t("init_read_it", spent=result.spent)
     elif not harder:

@@ -29,7 +29,7 @@ COMMANDS = {
 ONLY_ON_UNIX = ("fcntl", "pwd", "resource", "termios")
 OF_PROVIDERS = ("pydantic_ai", "openai", "boto3", "google")
 COLLECT_AFTER = 100_000
-"""New objects. At Python's 700, the collector goes through the SDK's thousands of modules again and again as they load."""
+"""New objects. At Python's 700, the collector walks the SDK's thousands of modules over and over as they load."""
 
 
 def build_app():  # noqa: ANN201  (naming the type would import it)

@@ -43,13 +43,13 @@ class Progress:
 
     def in_language(self, lang: str) -> Self:
         """For the next of several runs."""
-        self.lang, self._decisions = lang, {}
+        self.lang = lang
         return self
 
     def __call__(self, event: Event) -> None:
         match event:
             case events.Attached():
-                self.attached = True
+                self.attached, self._decisions = True, {}
                 self.say(
                     say(self.lang, "progress_resuming" if event.resumed else "progress_run", run=event.run_id), "bold"
                 )

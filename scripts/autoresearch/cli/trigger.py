@@ -22,6 +22,7 @@ from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
 from autoresearch.core.text import one_line
+from autoresearch.library.follow_ups import OF_CHOOSING, command
 from autoresearch.library.triggering import TriggerReport, check_triggers, tune_all
 from autoresearch.skill.trigger.checker import Triggering, confused_pairs
 from autoresearch.skill.trigger.listing import LINE_CHARACTERS
@@ -70,15 +71,24 @@ def trigger(
         report = check_triggers(options, tell=tell)
         if report.checked:
             progress.console.print(_table(report))
-        if not check:
-            tune_all(report, options, progress.in_language)
-        lines = [one_line(line) for line in _findings(report, options, check)]
-        progress.say("\n".join(lines))
+        lines = _said(progress, _findings(report, options))
+        try:
+            if not check:
+                tune_all(report, options, progress.in_language(report.lang))
+        finally:  # whatever stops it, the user learns which descriptions were changed
+            lines += _said(progress, _outcome(report, options, check))
     if how.json:
         print(json.dumps(report.summary | (report.checked[0].summary if options.skill else {})))
     if channel:
         messages.deliver(channel, "\n".join(lines))
     return int(bool(report.failed or report.waiting))
+
+
+def _said(progress: Progress, lines: Iterator[str]) -> list[str]:
+    said = list(map(one_line, lines))
+    for line in said:
+        progress.say(line)
+    return said
 
 
 def _table(report: TriggerReport) -> Table:
@@ -96,7 +106,7 @@ def _rate(hits: list[bool]) -> str:
     return f"{sum(hits) / len(hits):.0%} ({sum(hits)}/{len(hits)})" if hits else "–"
 
 
-def _findings(report: TriggerReport, options: TriggerOptions, check: bool) -> Iterator[str]:
+def _findings(report: TriggerReport, options: TriggerOptions) -> Iterator[str]:
     t, listing = partial(say, report.lang), report.listing
     names = {each.name for each in report.checked} if options.skill else {entry.name for entry in listing.entries}
     if options.skill:
@@ -109,6 +119,11 @@ def _findings(report: TriggerReport, options: TriggerOptions, check: bool) -> It
         yield t("trigger_cut_short", limit=LINE_CHARACTERS, names=_some(cut))
     if refused := sum(each.refused for each in report.checked):
         yield t("trigger_refused", count=refused)
+    yield from (t("library_hidden", folder=folder, other=other) for folder, other in report.hidden.items())
+
+
+def _outcome(report: TriggerReport, options: TriggerOptions, check: bool) -> Iterator[str]:
+    t = partial(say, report.lang)
     for name, result in report.tuned.items():
         yield f"{name}: {result.verdict} {result.report_path}"
     yield from (t("trigger_failed", name=name, error=error) for name, error in report.failed.items())
@@ -116,11 +131,10 @@ def _findings(report: TriggerReport, options: TriggerOptions, check: bool) -> It
         if skills:
             yield t(key, names=_some(skills))
     yield t("trigger_spent", spent=report.spent)
-    folders = {entry.name: entry.folder for entry in listing.entries if not in_plugin_cache(entry.folder)}
+    folders = {entry.name: entry.folder for entry in report.listing.entries if not in_plugin_cache(entry.folder)}
     weak = [each.name for each in report.checked if each.misses(options.target_score) and each.name in folders]
     if check and weak:
-        where = ["--skills-dir", str(options.skills_dir)] if "skills_dir" in options.given else []
-        yield t("trigger_next", command=shlex.join(["autoresearch", "trigger", str(folders[weak[0]]), *where]))
+        yield f"{t('progress_next')} {command(['trigger', str(folders[weak[0]])], options, OF_CHOOSING)}"
 
 
 def _mistakes(result: Triggering, lang: str) -> Iterator[str]:

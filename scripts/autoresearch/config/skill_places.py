@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,8 +28,12 @@ class Found(NamedTuple):
 def skills_dirs(skills_dir: str | Path | None = None, cwd: Path | None = None) -> list[Path]:
     """The folder that was chosen for skills, or else the usual ones, in order."""
     if chosen := skills_dir or settings.load().get("skills_dir"):
-        return [Path(chosen).expanduser().absolute()]
+        return [_full(chosen)]
     return _usual_dirs(cwd or Path.cwd())
+
+
+def _full(path: str | Path) -> Path:
+    return Path(os.path.abspath(Path(path).expanduser()))  # noqa: PTH100  (a linked folder keeps its own name)
 
 
 def _usual_dirs(cwd: Path) -> list[Path]:
@@ -66,6 +70,19 @@ def all_skills(skills_dir: str | Path | None = None, cwd: Path | None = None) ->
     for each in found:
         distinct.setdefault(each.folder.resolve(), each)
     return list(distinct.values())
+
+
+def one_of_each_name(skills: Iterable[Found]) -> dict[str, Found]:
+    """Of two, the one that Claude Code takes. One that lies elsewhere is taken for the source of an installed copy."""
+    places = loaded_dirs(Path.cwd())
+
+    def rank(found: Found) -> int:
+        return next((number for number, place in enumerate(places) if found.folder.is_relative_to(place)), -1)
+
+    chosen: dict[str, Found] = {}
+    for each in skills:
+        chosen[each.name] = min(chosen[each.name], each, key=rank) if each.name in chosen else each
+    return chosen
 
 
 def plugin_skills(cwd: Path) -> list[Found]:
@@ -166,7 +183,7 @@ def find_qualified(name: str, cwd: Path) -> Path | None:
 
 def find_skill(name: str, skills_dir: str | Path | None = None) -> Path:
     """The folder of a skill given by name, by folder, or by the path of its SKILL.md."""
-    given = Path(os.path.abspath(Path(name).expanduser()))  # noqa: PTH100  (a linked folder keeps its own name)
+    given = _full(name)
     given = given.parent if given.name == "SKILL.md" else given
     if Path(name).is_absolute() and _is_skill(given):
         return given
@@ -183,8 +200,13 @@ def find_skill(name: str, skills_dir: str | Path | None = None) -> Path:
         )
     if not meant:
         where = ", ".join(map(str, places)) if _is_name(name) else given
-        raise AutoresearchError(
-            f"No skill '{name}' (a folder with a SKILL.md) is in {where}. "
-            "Check the name, or give its path or --skills-dir."
-        )
+        remedy = _likely_meant(name, skills_dir) or "Check the name, or give its path or --skills-dir."
+        raise AutoresearchError(f"No skill '{name}' (a folder with a SKILL.md) is in {where}. {remedy}")
     return meant[0]
+
+
+def _likely_meant(name: str, skills_dir: str | Path | None) -> str | None:
+    from difflib import get_close_matches  # the hook does not need it
+
+    names = [each.name for each in all_skills(skills_dir)] if _is_name(name) else []
+    return next((f"Did you mean '{close}'?" for close in get_close_matches(name, names, 1, cutoff=0.75)), None)

@@ -47,6 +47,11 @@ def footnotes(result: LibraryEvaluation) -> Iterator[str]:
     for row in result.skills:
         if row.unmeasurable:
             yield say(result.lang, "library_not_scored", name=row.skill_name, reason=row.unmeasurable)
+        if row.hidden_by:
+            yield say(result.lang, "library_hidden", folder=row.folder, other=row.hidden_by)
+    for kind in ("cut_off", "unanswered"):
+        if counts := [f"{row.skill_name} ({getattr(row, kind)})" for row in result.skills if getattr(row, kind)]:
+            yield say(result.lang, f"library_{kind}", names=", ".join(counts))
     if names := [row.skill_name for row in result.skills if row.description_fits is False]:
         yield say(result.lang, "library_name_only", names=", ".join(names))
 

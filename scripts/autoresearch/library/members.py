@@ -22,8 +22,13 @@ def select(options: LibraryOptions) -> list[Found]:
     return list({each.folder.resolve(): each for name in names for each in _named(name, options.skills_dir)}.values())
 
 
+def is_ours(folder: Path) -> bool:
+    """The skill that `setup` installs."""
+    return folder.name == enrolment.OUR_SKILL
+
+
 def every_skill(skills_dir: Path | None) -> list[Found]:
-    if found := [each for each in all_skills(skills_dir) if each.folder.name != enrolment.OUR_SKILL]:
+    if found := [each for each in all_skills(skills_dir) if not is_ours(each.folder)]:
         return found
     places = ", ".join(map(str, skills_dirs(skills_dir)))
     raise AutoresearchError(f"There is no skill in {places}. Give --skills-dir, or save it with `autoresearch setup`.")

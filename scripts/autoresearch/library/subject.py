@@ -7,12 +7,11 @@ from statistics import fmean
 from autoresearch.config.options import InitOptions
 from autoresearch.config.options.library_options import LibraryOptions
 from autoresearch.config.skill_places import Found
-from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.phrases import say
 from autoresearch.library import shelf
 from autoresearch.library.allocation import Interval
 from autoresearch.models.caller import Caller
 from autoresearch.skill.drafter import Drafter, lacking
+from autoresearch.skill.requirements import require_instructions
 from autoresearch.skill.score.sampler import Sample, Sampler, mean_score, sampler_for, scored
 from autoresearch.skill_loader import Skill, Version, load_skill
 from autoresearch.stats.intervals import difference_interval, score_interval
@@ -30,8 +29,7 @@ DECIDING_OPTIONS = {"model_execute", "model_judge", "max_output_tokens", "execut
 class Subject:
     def __init__(self, found: Found, options: LibraryOptions, caller: Caller) -> None:
         self.skill = load_skill(str(found.folder))
-        if not self.skill.body.strip():
-            raise AutoresearchError(say(options.lang or "en", "library_empty", path=self.skill.path))
+        require_instructions(self.skill, options.lang or "en")
         self._drafts_folder = shelf.drafts_folder(self.skill)
         self.own: list[Sample] = []
         self.bare: list[Sample] = []

@@ -8,19 +8,19 @@ from math import ceil
 from pathlib import Path
 
 from autoresearch.capturing import records
-from autoresearch.config.options.layers import flag
 from autoresearch.config.options.library_options import LibraryOptions
+from autoresearch.config.options.trigger_run import TriggerOptions
 from autoresearch.config.skill_places import Found, in_plugin_cache, lasting_path
-from autoresearch.core.errors import AutoresearchError, BudgetExhausted, RunStopped
+from autoresearch.core.errors import AutoresearchError, BudgetExhausted
 from autoresearch.core.files import run_folders
 from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of, plain
-from autoresearch.library import allocation, members
+from autoresearch.library import allocation, failures, members
 from autoresearch.library.allocation import FIRST_INPUTS, MORE_INPUTS
 from autoresearch.library.pricing import Pricing
 from autoresearch.library.rows import LibraryEvaluation, Row, next_step
 from autoresearch.library.subject import Subject
-from autoresearch.models.backend import Backend, Refusal
+from autoresearch.models.backend import Backend
 from autoresearch.models.caller import Caller, together
 from autoresearch.models.spending import billed_caller
 from autoresearch.skill.execute.choice import unmeasurable
@@ -61,11 +61,13 @@ class Member:
 class Survey:
     def __init__(self, found: list[Found], options: LibraryOptions, caller: Caller, tell: Tell) -> None:
         self._caller, self._tell = caller, tell
-        listing = Listing.of(skills_around([each.folder for each in found], options.skills_dir))
+        room = TriggerOptions(skill="").list_characters  # the saved one, so that `trigger` measures the same list
+        listing = Listing.of(skills_around([each.folder for each in found], options.skills_dir), room)
         self._checker = Checker(caller, listing, options.model_execute, writer=options.model_judge)
-        self._lang = options.lang or language_of(listing.text)
+        self._lang = caller.lang = options.lang or language_of(listing.text)
+        caller.tell = tell
         self._options = options.model_copy(update={"lang": self._lang})
-        self._stopped: AutoresearchError | None = None
+        self._stopped: Exception | None = None
         known = records.load()
         unordered = [self._member(each, listing, known) for each in found]
         # If the cap does not last, it is the least used skills that go without.
@@ -92,7 +94,8 @@ class Survey:
     def _member(self, found: Found, listing: Listing, known: dict[str, records.Record]) -> Member:
         listed = listing.find(found.folder)
         uses = listed.uses if listed else known.get(str(lasting_path(found.folder)), {}).get("uses", 0)
-        member = Member(Row(found.name, str(found.folder), uses), listed)
+        other = listing.hiding(found)
+        member = Member(Row(found.name, str(found.folder), uses, hidden_by=other and str(other.folder)), listed)
         with self._noting_failure(member):
             member.subject = Subject(found, self._options, self._caller)
             member.row.characters = len(plain(member.subject.skill.text))
@@ -134,10 +137,10 @@ class Survey:
         try:
             yield
         except (AutoresearchError, OSError) as error:
-            if isinstance(error, BudgetExhausted | RunStopped) and not _is_about_one_skill(error):
+            if failures.stops_all(error):
                 self._stopped, member.row.unfinished = self._stopped or error, True
-            else:
-                member.row.error = member.row.error or str(error)
+            elif not member.row.error:
+                member.row.error, member.row.model_failed = str(error), failures.is_the_models(error)
 
     async def _first_scores(self, member: Member) -> None:
         if subject := member.scorable:
@@ -191,31 +194,19 @@ class Survey:
             row.score, row.low, row.high = subject.score or (None, None, None)
             row.gain, row.gain_low, row.gain_high = subject.gain or (None, None, None)
             row.inputs, row.pairs = sum(bool(each.verdicts) for each in subject.own), len(subject.differences)
+            samples = subject.own + subject.bare
+            row.cut_off = sum(each.output.cut_off for each in samples)
+            row.unanswered = sum(any(verdict.by == "empty" for verdict in each.verdicts) for each in samples)
             with self._noting_failure(member):
                 runs = [] if row.in_plugin_cache else run_folders(subject.skill.evals)[-1:]
                 row.confirmed_run = next((run.name for run in runs if standing(run) == "confirmed"), None)
-        row.next_step = next_step(row, self._options.target_score, self._lang, self._arguments())
+        row.next_step = next_step(row, self._options, self._lang)
         return row
-
-    def _arguments(self) -> list[str]:
-        """Those of a command that would go on where this one ended."""
-        options = self._options
-        given = options.model_dump(mode="json", include=set(options.given) - {"skill", "skills", "fresh"})
-        pairs = ((flag(name), each) for name, value in given.items() for each in _as_list(value))
-        flags = [part for name, value in pairs for part in ([name] if value is True else [name, str(value)])]
-        return [*(options.skills or [options.skill or "--all"]), *flags]
 
     def _why_stopped(self) -> str | None:
         if isinstance(self._stopped, BudgetExhausted):
-            return say(self._lang, "library_capped", count=sum(each.row.unfinished for each in self._members))
+            key = "library_capped" if self._caller.ledger.count else "library_cap_too_small"
+            return say(self._lang, key, count=sum(each.row.unfinished for each in self._members))
         if self._stopped and not any(each.subject and each.subject.own for each in self._members):
             raise self._stopped
         return self._stopped and say(self._lang, "library_stopped", cause=self._stopped)
-
-
-def _as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else [] if value is None or value is False else [value]
-
-
-def _is_about_one_skill(error: AutoresearchError) -> bool:
-    return isinstance(error, Refusal) or error.reason in ("checklist", "bad_reply")

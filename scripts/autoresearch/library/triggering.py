@@ -8,13 +8,14 @@ from statistics import fmean
 from autoresearch import runner
 from autoresearch.config.options.trigger_run import TriggerOptions
 from autoresearch.config.skill_places import all_skills, in_plugin_cache, skills_dirs
-from autoresearch.core.errors import AutoresearchError, BudgetExhausted, RunStopped
+from autoresearch.core.errors import AutoresearchError, BudgetExhausted
 from autoresearch.core.events import Json
 from autoresearch.core.files import run_folders
 from autoresearch.core.journal import Observer
 from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of
-from autoresearch.models.backend import Backend, Refusal
+from autoresearch.library import failures, members
+from autoresearch.models.backend import Backend
 from autoresearch.models.ledger import Ledger
 from autoresearch.models.spending import billed_caller
 from autoresearch.skill.trigger.checker import Checker, Triggering, confused_pairs
@@ -23,8 +24,8 @@ from autoresearch.skill.trigger.trigger_job import TriggerJob
 from autoresearch.skill_loader import load_skill
 
 MOST_EACH_WAY = 50
-OF_ONE_SKILL = ("baseline", "bad_reply")
-"""Reasons for a stop that need not meet the next skill."""
+SKILLS_TO_A_LINE = 5
+"""Of progress."""
 Tell = Callable[[str], None]
 
 
@@ -40,6 +41,8 @@ class TriggerReport:
     in_plugins: list[str] = field(default_factory=list)
     """They need tuning, but lie in a plugin's cache."""
     failed: dict[str, str] = field(default_factory=dict)
+    hidden: dict[str, str] = field(default_factory=dict)
+    """By a skill's folder, that of another of its name which Claude Code takes in its place."""
     spent: float = 0.0
     calls: int = 0
 
@@ -60,6 +63,7 @@ class TriggerReport:
             "waiting": self.waiting,
             "in_plugins": self.in_plugins,
             "failed": self.failed,
+            "hidden": self.hidden,
             "spent": round(self.spent, 6),
         }
 
@@ -79,15 +83,9 @@ def check_triggers(
 
 
 def tune_all(
-    report: TriggerReport,
-    options: TriggerOptions,
-    observer_for: Callable[[str], Observer | None] = lambda lang: None,
-    backend: Backend | None = None,
+    report: TriggerReport, options: TriggerOptions, observer: Observer | None = None, backend: Backend | None = None
 ) -> None:
-    """Tune the skills of the report that miss the target, with what is left of the cap, and add the runs to it.
-
-    `observer_for` gives the observer of each run, from the run's language.
-    """
+    """Tune the skills of the report that miss the target, with what is left of the cap, and add the runs to it."""
     entries = {entry.name: entry for entry in report.listing.entries}
     weak = [entries[each.name] for each in report.checked if each.misses(options.target_score)]
     report.in_plugins = [entry.name for entry in weak if in_plugin_cache(entry.folder)]
@@ -97,11 +95,11 @@ def tune_all(
         if report.waiting or dollars <= 0 or calls == 0:
             report.waiting.append(entry.name)
             continue
-        own = options.model_copy(update={"skill": str(entry.folder), "max_cost": dollars, "max_calls": calls})
+        own = {"skill": str(entry.folder), "max_cost": dollars, "max_calls": calls, "lang": report.lang}
         ledger = Ledger(dollars, calls)
         try:
-            job = TriggerJob(own)
-            report.tuned[entry.name] = asyncio.run(runner.execute(job, observer_for(job.lang), backend, ledger))
+            job = TriggerJob(options.model_copy(update=own))
+            report.tuned[entry.name] = asyncio.run(runner.execute(job, observer, backend, ledger))
         except AutoresearchError as error:
             _note_failure(report, entry.name, error)
         finally:
@@ -109,20 +107,21 @@ def tune_all(
 
 
 async def _check(options: TriggerOptions, tell: Tell, backend: Backend | None) -> TriggerReport:
-    listing, entries, unreadable = _listed(options)
-    lang = options.lang or language_of(" ".join(entry.text for entry in entries))
-    report = TriggerReport(listing, lang, failed=unreadable)
+    report, entries = _begun(options)
+    listing, lang = report.listing, report.lang
     async with billed_caller(options, backend) as caller:
         caller.lang, caller.tell = lang, tell
         await caller.check([options.model_execute, options.model_mutate])
         checker = Checker(caller, listing, options.model_execute, options.model_mutate, MOST_EACH_WAY)
         counts = {"count": len(entries), "listed": len(listing.entries)}
         dollars = sum(map(checker.likely_cost, entries))
-        tell(say(report.lang, "trigger_checking", dollars=dollars, cap=options.max_cost, **counts))
-        for entry in entries:
+        tell(say(lang, "trigger_checking", dollars=dollars, cap=options.max_cost, **counts))
+        for done, entry in enumerate(entries):
             if report.waiting:
                 report.waiting.append(entry.name)
                 continue
+            if done and done % SKILLS_TO_A_LINE == 0 and caller.ledger.count:
+                tell(say(lang, "trigger_checked", done=done, count=len(entries), spent=caller.ledger.bill))
             try:
                 report.checked.append(await checker.check(entry))
             except AutoresearchError as error:
@@ -134,23 +133,27 @@ async def _check(options: TriggerOptions, tell: Tell, backend: Backend | None) -
     return report
 
 
-def _listed(options: TriggerOptions) -> tuple[Listing, list[Entry], dict[str, str]]:
-    """The list, the skills on it to measure, and why others could not be read."""
+def _begun(options: TriggerOptions) -> tuple[TriggerReport, list[Entry]]:
+    """A report with the list and the skills that are missing from it, and the skills to measure."""
     if options.skill:
         skill = load_skill(options.skill, options.skills_dir)
         listing = Listing.of(skills_around([skill.folder], options.skills_dir), options.list_characters)
-        return listing, [listed_entry(listing, skill)], {}
-    skills, unreadable = all_skills(options.skills_dir), {}
+        lang = options.lang or language_of(skill.text)
+        return TriggerReport(listing, lang), [listed_entry(listing, skill, lang)]
+    skills = all_skills(options.skills_dir)
     listing = Listing.of(skills, options.list_characters)
-    if not listing.entries:
+    if not (entries := [entry for entry in listing.entries if not members.is_ours(entry.folder)]):
         places = ", ".join(map(str, skills_dirs(options.skills_dir)))
         raise AutoresearchError(f"There is no skill that a model may choose in {places}. Give --skills-dir.")
+    report = TriggerReport(listing, options.lang or language_of(" ".join(entry.text for entry in entries)))
     for found in (each for each in skills if not listing.find(each.folder)):
+        if other := listing.hiding(found):
+            report.hidden[str(found.folder)] = str(other.folder)
         try:
             load_skill(str(found.folder))
         except AutoresearchError as error:
-            unreadable[found.name] = str(error)
-    return listing, sorted(listing.entries, key=lambda entry: -entry.uses), unreadable
+            report.failed[found.name] = str(error)
+    return report, sorted(entries, key=lambda entry: -entry.uses)
 
 
 def _earlier_runs(entry: Entry) -> int:
@@ -158,10 +161,9 @@ def _earlier_runs(entry: Entry) -> int:
 
 
 def _note_failure(report: TriggerReport, name: str, error: AutoresearchError) -> None:
-    """A fault of one skill does not keep the others from their turn. One of the model would meet them all."""
     if isinstance(error, BudgetExhausted) or error.reason == "cap_too_small":
         report.waiting.append(name)
-    elif isinstance(error, RunStopped) and not isinstance(error, Refusal) and error.reason not in OF_ONE_SKILL:
+    elif failures.stops_all(error):
         raise error
     else:
         report.failed[name] = str(error)

@@ -26,6 +26,8 @@ WIDTH = 100
 
 def read(head: str) -> str:
     value = frontmatter.read(head).get("description")
+    if isinstance(value, list | dict) and (span := _value_span(fields := _parts(head)[1])):
+        value = fields[span[0] : span[1]]  # such as [TODO: say what it does], which was meant as text
     return "" if value is None else plain(str(value)).strip()
 
 
@@ -52,14 +54,27 @@ def replaced(head: str, text: str) -> str:
     raise Refused("frontmatter")
 
 
+def can_be_changed(head: str) -> bool:
+    """Not if another field depends on it, as an alias does."""
+    try:
+        return replaced(head, "b" if read(head) == "a" else "a") != head
+    except Refused:
+        return False
+
+
 def _other_fields(head: str) -> dict[str, object]:
     return {key: value for key, value in frontmatter.read(head).items() if key != "description"}
 
 
+def _parts(head: str) -> tuple[str, ...]:
+    """The opening fence, the fields and the closing fence. A head with no frontmatter gets new fences."""
+    fences, fence = FENCES.fullmatch(head), f"---{line_end(head)}"
+    return fences.groups() if fences else (head + fence, "", fence)
+
+
 def _candidates(head: str, text: str) -> Iterator[str]:
     eol = line_end(head)
-    fences = FENCES.fullmatch(head)
-    opening, fields, closing = fences.groups() if fences else (f"{head}---{eol}", "", f"---{eol}")
+    opening, fields, closing = _parts(head)
     if span := _value_span(fields):
         before, old, after = fields[: span[0]], fields[span[0] : span[1]], fields[span[1] :]
         before += " " * before.endswith(":")

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from autoresearch.config.options import InitOptions
-from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.core.phrases import say
 from autoresearch.core.templating import render
@@ -19,6 +18,7 @@ from autoresearch.models.replies import ReplyModel, parse_json, schema_of
 from autoresearch.skill import draft_replies as replies
 from autoresearch.skill.execute.choice import executor_for
 from autoresearch.skill.propose.input_writer import InputWriter
+from autoresearch.skill.requirements import require_instructions
 from autoresearch.skill_loader import Version
 from autoresearch.suite import CHECKLIST, INPUTS, yaml_file
 from autoresearch.suite.checklist import Checklist, Item
@@ -56,8 +56,7 @@ class Drafter:
 
     def __init__(self, version: Version, options: InitOptions, caller: Caller, suite: Suite = NO_TESTS) -> None:
         skill = self._skill = version.skill
-        if not skill.body.strip():
-            raise AutoresearchError(f"{skill.path} has no instructions to draft tests for. Write them first.")
+        require_instructions(skill, options.lang or "en")
         self._options = options
         self._caller = caller
         self.size = SMALL if caller.backend(options.model_mutate).small else USUAL

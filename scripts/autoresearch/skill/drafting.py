@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autoresearch.config.options import InitOptions
-from autoresearch.config.skill_places import in_plugin_cache
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.models.backend import Backend
 from autoresearch.models.caller import Caller
@@ -15,6 +14,7 @@ from autoresearch.models.spending import billed_caller
 from autoresearch.skill.drafter import NO_TESTS, Drafter, lacking
 from autoresearch.skill.execute.choice import notes_on
 from autoresearch.skill.harder import HarderInputs, add_harder_inputs
+from autoresearch.skill.requirements import require_lasting_folder
 from autoresearch.skill_loader import Skill, Version, load_skill
 from autoresearch.suite import CHECKLIST, INPUTS
 from autoresearch.suite.discovery import find_tests
@@ -50,6 +50,7 @@ async def draft_with(options: InitOptions, caller: Caller, on_note: Tell = lambd
     missing = _missing(skill, options)
     if not missing and not options.harder:
         return Draft(None, None, 0.0)
+    require_lasting_folder(skill, options.lang or "en")
     version, before, paths = Version.of(skill), caller.ledger.bill, {}
     known = NO_TESTS if missing else load_suite(skill.folder, options)
     drafter = Drafter(version, options, caller, known)
@@ -69,11 +70,6 @@ def _missing(skill: Skill, options: InitOptions) -> list[str]:
 
 
 def _refuse_unwritable(skill: Skill) -> None:
-    if in_plugin_cache(skill.folder):
-        raise AutoresearchError(
-            f"{skill.folder} is in a plugin's cache, which its next update replaces. "
-            "Copy the skill into your own skills folder, or work in the plugin's source."
-        )
     folder = skill.evals if skill.evals.exists() else skill.folder
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
         raise AutoresearchError(f"{folder} is not a folder that can be written to. Make it one (chmod u+w).")

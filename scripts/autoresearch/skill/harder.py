@@ -7,7 +7,7 @@ from math import ceil
 from pathlib import Path
 
 from autoresearch.config.options import InitOptions
-from autoresearch.core.errors import BudgetExhausted
+from autoresearch.core.errors import BudgetExhausted, RunStopped
 from autoresearch.core.phrases import say
 from autoresearch.models.caller import Caller
 from autoresearch.skill.draft_replies import as_file
@@ -38,8 +38,11 @@ class HarderInputs:
     """None if the skill failed on none."""
     added: list[Attempt]
     tried: int
-    capped: bool
-    """The cap ended the search early."""
+    """Inputs whose output was scored."""
+    unscored: int
+    """Inputs whose output was refused or cut off, or that the judge would not read."""
+    stopped: BudgetExhausted | RunStopped | None
+    """What ended the search early."""
 
 
 async def add_harder_inputs(
@@ -51,22 +54,24 @@ async def add_harder_inputs(
     await caller.check([options.model_execute, *[options.model_judge] * suite.needs_judge])
     tell(say(lang, "harder_start", count=options.input_count, cap=options.max_cost))
     attempts: list[Attempt] = []
-    size, capped = min(drafter.size.inputs, ceil(options.input_count / WAVES)), False
+    size, written, stopped = min(drafter.size.inputs, ceil(options.input_count / WAVES)), 0, None
     try:
         for start in range(0, options.input_count, size):
-            if inputs := await _write(drafter, suite, attempts, min(size, options.input_count - start)):
+            if inputs := await _write(drafter, suite, attempts, start, min(size, options.input_count - start)):
                 attempts += await _try(f"harder/{start}", version, suite, inputs, options, caller)
+                written += len(inputs)
             failed = sum(bool(each.failed) for each in attempts)
             tell(say(lang, "harder_progress", tried=len(attempts), failed=failed, spent=caller.ledger.bill))
-    except BudgetExhausted:
+    except (BudgetExhausted, RunStopped) as error:
         if not attempts:
             raise
-        capped = True
+        stopped = error
     added = [each for each in attempts if each.failed]
-    return HarderInputs(_save(drafter, skill.evals, suite, added) if added else None, added, len(attempts), capped)
+    path = _save(drafter, skill.evals, suite, added) if added else None
+    return HarderInputs(path, added, len(attempts), written - len(attempts), stopped)
 
 
-async def _write(drafter: Drafter, suite: Suite, attempts: list[Attempt], count: int) -> list[Input]:
+async def _write(drafter: Drafter, suite: Suite, attempts: list[Attempt], start: int, count: int) -> list[Input]:
     # What is written here may be committed, so it is modelled on nothing that was captured.
     examples = [entry for entry in suite.inputs if not entry.id.startswith(CAPTURED) and not entry.chosen_for_failing]
     taken = [entry for entry in suite.inputs if entry.chosen_for_failing]
@@ -74,7 +79,7 @@ async def _write(drafter: Drafter, suite: Suite, attempts: list[Attempt], count:
     written = await drafter.ask_for_inputs("harder", count, items=suite.items, **shown)
     known = {same_text(entry.text) for entry in suite.inputs + [each.input for each in attempts]}
     new = [entry for entry in written if same_text(entry.text) not in known][:count]
-    return [entry.model_copy(update={"id": f"try-{n}"}) for n, entry in enumerate(new, len(attempts))]
+    return [entry.model_copy(update={"id": f"try-{n}"}) for n, entry in enumerate(new, start)]
 
 
 async def _try(
@@ -87,14 +92,18 @@ async def _try(
     suspects = [sample for sample in first if _failed(sample)]
     second = await sampler.measure(f"{place}/second", [(version, sample.input) for sample in suspects])
     twice = {one.input.id: sorted(_failed(one) & _failed(two)) for one, two in zip(suspects, second, strict=True)}
-    return [Attempt(entry, twice.get(entry.id, [])) for entry in inputs]
+    counted = {sample.input.id for sample in first if _counts(sample)}
+    return [Attempt(entry, twice.get(entry.id, [])) for entry in inputs if entry.id in counted]
+
+
+def _counts(sample: Sample) -> bool:
+    """A request that is refused, or too big for --max-output-tokens, shows nothing about the skill."""
+    return bool(sample.verdicts) and not (sample.output.refusal or sample.output.cut_off)
 
 
 def _failed(sample: Sample) -> set[str]:
-    """A request that is refused, or too big for --max-output-tokens, shows no fault of the skill's."""
-    if sample.output.refusal or sample.output.cut_off:
-        return set()
-    return {verdict.item.id for verdict in sample.verdicts if verdict.item.weight and not verdict.passed}
+    verdicts = sample.verdicts if _counts(sample) else []
+    return {verdict.item.id for verdict in verdicts if verdict.item.weight and not verdict.passed}
 
 
 def _save(drafter: Drafter, evals: Path, suite: Suite, added: list[Attempt]) -> Path:

@@ -1,5 +1,6 @@
 import json
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -7,7 +8,7 @@ from autoresearch import AutoresearchError, RunStopped, TriggerOptions, check_tr
 from autoresearch.capture import capture_input
 from autoresearch.core.files import state_dir
 from autoresearch.models.backend import CallFailed, Reply, Usage
-from support.choosing import ChoosingBackend, add_skill, invokes
+from support.choosing import ChoosingBackend, add_skill, invokes, make_library
 
 
 def check(library, backend, skill="", **options):
@@ -138,3 +139,43 @@ def test_a_link_to_another_file_is_named_and_never_sent(library, tmp_path):
     backend = ChoosingBackend()
     assert list(check(library, backend).failed) == ["linked"]
     assert "SECRET" not in str(backend.requests)
+
+
+def test_many_near_misses_do_not_hide_missed_requests(library):
+    missed, near = {f"miss{n}": True for n in range(3)}, {f"near{n}": False for n in range(50)}
+    write_requests(library / "slides", **missed, **near)
+    (result,) = check(library, ChoosingBackend(), "slides").checked
+    assert (result.recall, result.false_rate, len(result.false_hits)) == (0.7, 0, 50) and result.misses(0.95)
+
+
+def test_a_name_that_the_model_made_up_is_a_miss_and_no_rival(library):
+    backend = ChoosingBackend()
+    backend.fault = lambda request: invokes("nonesuch") if request.role == "trigger" else None
+    summary = check(library, backend, "slides").summary
+    assert (summary["recall"], summary["confused"]) == (0, [])
+
+
+def test_a_provider_that_refuses_every_request_is_named_as_the_cause(library):
+    backend = ChoosingBackend()
+    backend.fault = lambda request: Reply("", Usage(), "refusal") if request.role == "trigger" else None
+    with pytest.raises(AutoresearchError, match="refused every request"):
+        check(library, backend, "slides")
+
+
+def test_all_leaves_out_our_own_skill_and_one_with_no_instructions(library):
+    add_skill(library, "autoresearch", "---\ndescription: Improves skills.\n---\n")
+    add_skill(library, "empty", "---\ndescription: Nothing yet.\n---\n", "")
+    report = check(library, ChoosingBackend())
+    assert {each.name for each in report.checked} == {"notes", "slides", "taxes"}
+    assert "no instructions" in report.failed["empty"] and "- autoresearch: " in report.listing.text
+
+
+def test_all_names_a_skill_that_another_hides_and_tells_its_progress(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    users, projects = make_library(Path.home() / ".claude/skills"), tmp_path / ".claude/skills"
+    for name in ("notes", "a", "b", "c"):
+        add_skill(projects, name, "---\ndescription: Of the project.\n---\n")
+    lines = []
+    report = check_triggers(TriggerOptions(skill="", lang="ko"), tell=lines.append, backend=ChoosingBackend())
+    assert report.hidden == {str(projects / "notes"): str(users / "notes")}
+    assert "- notes: Helps with work." in report.listing.text and lines[1].startswith("6개 중 5개")

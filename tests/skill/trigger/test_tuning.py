@@ -184,3 +184,11 @@ def test_a_later_run_goes_on_with_a_proposal_that_is_still_open(library):
     second = tune(library, backend, seed=2).changelog
     assert (second["stop_reason"], second["applied"], len(backend.sent("mutate"))) == ("carried", True, 1)
     assert second["confirmation"]["earlier_pairs"] >= 8
+
+
+def test_a_description_that_another_field_depends_on_is_refused_before_any_call(library):
+    add_skill(library, "twin", "---\ndescription: &text Helps.\nsummary: *text\n---\n")
+    backend = ChoosingBackend()
+    with pytest.raises(AutoresearchError, match="without changing another field"):
+        tune(library, backend, "twin")
+    assert not backend.requests

@@ -24,3 +24,11 @@ harder_none:
 harder_capped:
   en: "The cap ended the search early. Raise --max-cost to try more."
   ko: "비용 한도에 도달해 일찍 끝냈습니다. 더 시험하려면 --max-cost를 높이세요."
+harder_stopped: {en: "The search ended early. {cause}", ko: "도중에 중단되었습니다. 원인: {cause}"}
+harder_unscored:
+  en: "Inputs that could not be scored, since a request was refused or an output passed --max-output-tokens: {count}."
+  ko: "입력 {count}개는 요청이 거부되었거나 출력이 --max-output-tokens를 넘어 채점하지 못했습니다."
+needs_instructions: {en: "{path} has no instructions. Write them first.", ko: "{path}에 지침이 없습니다. 먼저 내용을 작성하세요."}
+needs_lasting_folder:
+  en: "{folder} is in a plugin's cache, which its next update replaces. Copy the skill into your own skills folder, or work in the plugin's source."
+  ko: "{folder} 폴더는 플러그인 캐시에 있어 업데이트하면 덮어쓰입니다. 내 스킬 폴더에 복사하거나 플러그인 원본에서 작업하세요."

@@ -19,7 +19,9 @@ library_capped:
 library_stopped:
   en: "It stopped early. What was measured is stored. {cause}"
   ko: "도중에 중단되었습니다. 측정한 결과는 저장되어 있습니다. 원인: {cause}"
-library_empty: {en: "{path} has no instructions. Write them first.", ko: "{path}에 지침이 없습니다. 먼저 내용을 작성하세요."}
+library_cap_too_small:
+  en: "The cap has no room for one call, with {count} unfinished. Raise --max-cost."
+  ko: "비용 한도가 호출 한 번에도 모자라 {count}개를 끝내지 못했습니다. --max-cost를 높이세요."
 
 library_title: {en: Your skills, ko: 스킬 현황}
 library_columns:
@@ -38,9 +40,22 @@ library_name_only:
   en: "The list of skills has no room for these descriptions, so the model sees only the names: {names}"
   ko: "스킬 목록에 자리가 없어 설명 없이 이름만 모델에 전달되는 스킬: {names}"
 library_not_scored: {en: "{name} is not scored, since {reason}.", ko: "{name}의 점수는 측정하지 않았습니다: {reason}."}
+library_hidden:
+  en: "{folder} is never chosen: {other} has the same name, and takes its place. Rename one of them."
+  ko: "{folder} 스킬은 이름이 같은 {other}에 가려져 선택되지 않습니다. 둘 중 하나의 이름을 바꾸세요."
+library_cut_off:
+  en: "Outputs that were cut off, and judged as they stood: {names}. Raise --max-output-tokens."
+  ko: "도중에 잘린 채로 채점된 출력: {names}. --max-output-tokens를 높이세요."
+library_unanswered:
+  en: "Outputs that were refused or empty, and count as failures: {names}. Do not act on these rows before you know why."
+  ko: "거부되었거나 비어 있어 실패로 처리된 출력: {names}. 원인을 확인하기 전에는 이 스킬들의 수치를 믿지 마세요."
 library_page: {en: "Page: {path}", ko: "페이지: {path}"}
 
 library_step_mend: {en: "Mend it: {reason}", ko: "문제를 해결하세요: {reason}"}
+library_step_retry: {en: "A model failed on it. {reason}", ko: "모델 호출에 실패했습니다. 원인: {reason}"}
+library_step_make_room:
+  en: "The model sees only the skill's name, so a better description would not help. Shorten descriptions, or remove skills."
+  ko: "모델에 스킬 이름만 전달되고 있어 설명을 다듬어도 효과가 없습니다. 설명을 줄이거나 스킬을 정리하세요."
 library_step_apply: {en: "Apply the confirmed proposal.", ko: "검증된 제안을 적용하세요."}
 library_step_trigger: {en: "Tune the description: the skill is not chosen when it should be, or is when it should not.", ko: "필요할 때 호출되지 않거나 엉뚱한 요청에 호출됩니다. 설명을 다듬으세요."}
 library_step_unmeasurable: {en: "None: it cannot be scored here.", ko: "여기서는 점수를 측정할 수 없습니다."}
@@ -55,6 +70,12 @@ library_step_harder: {en: "It met its target on the inputs tried. Look for input
 library_step_copy:
   en: "{step} An update would undo any change to a plugin's skill, so make a copy of your own."
   ko: "{step} 플러그인 스킬은 업데이트하면 수정한 내용이 사라지므로 내 스킬 폴더에 복사해서 작업하세요."
+library_step_copied:
+  en: "{step} An update would undo any change to a plugin's skill. You have one of this name, so work on that."
+  ko: "{step} 플러그인 스킬은 업데이트하면 수정한 내용이 사라집니다. 내 스킬 폴더에 있는 같은 이름의 스킬에서 작업하세요."
+library_short_retry: {en: retry, ko: 다시 시도}
+library_short_make_room: {en: make room, ko: 목록 정리}
+library_short_copied: {en: use yours, ko: 내 스킬 사용}
 library_short_mend: {en: mend, ko: 문제 해결}
 library_short_apply: {en: apply, ko: 제안 적용}
 library_short_trigger: {en: trigger, ko: 설명 다듬기}

@@ -26,8 +26,21 @@ trigger_pushes_out:
   en: "The list is over its limit, and with the new description it has room for only the names of: {names}"
   ko: "스킬 목록이 한도를 넘은 상태라, 새 설명을 넣으면 다음 스킬은 이름만 보이게 됩니다: {names}"
 trigger_checking:
-  en: "Skills to measure: {count}, on a list of {listed}. Likely cost ${dollars:.2f}; cap ${cap:.2f}."
-  ko: "목록의 스킬 {listed}개 중 {count}개를 측정합니다. 예상 비용 ${dollars:.2f}, 한도 ${cap:.2f}."
+  en: "Skills to measure: {count}, on a list of {listed}. Likely cost of measuring ${dollars:.2f}; cap ${cap:.2f}."
+  ko: "목록의 스킬 {listed}개 중 {count}개를 측정합니다. 측정 예상 비용 ${dollars:.2f}, 한도 ${cap:.2f}."
+trigger_checked: {en: "Measured {done} of {count}. Spent: ${spent:.2f}.", ko: "{count}개 중 {done}개를 측정했습니다. 비용 ${spent:.2f}"}
+trigger_manual_only:
+  en: "{path} has `disable-model-invocation: true`, so no request triggers it. Remove that line if the model is to choose it."
+  ko: "{path}에 `disable-model-invocation: true`가 있어 어떤 요청에서도 선택되지 않습니다. 모델이 선택하게 하려면 그 줄을 지우세요."
+trigger_unchangeable:
+  en: "The description in {path} cannot be changed without changing another field. Give it a line of its own, with no YAML anchor."
+  ko: "{path}의 설명은 다른 필드를 건드리지 않고는 바꿀 수 없습니다. YAML 앵커 없이 별도의 줄에 적어 주세요."
+trigger_no_requests:
+  en: "The skill has no requests, and the model wrote none. Add some to evals/trigger-evals.json."
+  ko: "측정할 요청이 없고 모델도 작성하지 못했습니다. evals/trigger-evals.json에 요청을 추가하세요."
+trigger_all_refused:
+  en: "The provider refused every request. Choose another --model-execute."
+  ko: "제공자가 모든 요청을 거부했습니다. --model-execute를 바꿔 주세요."
 trigger_columns:
   en: "Skill | Triggers | Wrong triggers | Loses requests to"
   ko: "스킬 | 맞게 선택됨 | 잘못 선택됨 | 요청을 가져간 스킬"
@@ -48,12 +61,11 @@ trigger_refused:
   ko: "제공자가 거부한 요청 {count}개는 비율에서 제외했습니다."
 trigger_failed: {en: "{name} failed: {error}", ko: "{name} 실패: {error}"}
 trigger_waiting:
-  en: "The cap ran out before: {names}. Give the command again to go on; what was measured is not paid for twice."
-  ko: "비용 한도에 도달해 다음 스킬은 처리하지 못했습니다: {names}. 같은 명령을 다시 실행하면 이어서 진행하며, 이미 측정한 부분에는 비용이 들지 않습니다."
+  en: "The cap ran out before: {names}. Give the command again to go on; the check is not paid for twice."
+  ko: "비용 한도에 도달해 다음 스킬은 처리하지 못했습니다: {names}. 같은 명령을 다시 실행하면 이어서 진행하며, 이미 마친 사전 측정에는 비용이 들지 않습니다."
 trigger_in_plugin:
   en: "Not tuned, because a plugin's update would replace them: {names}."
   ko: "플러그인이 업데이트되면 덮어쓰이므로 다음 스킬은 다듬지 않았습니다: {names}."
-trigger_next: {en: "Next: {command}", ko: "다음 단계: {command}"}
 trigger_spent: {en: "Spent: ${spent:.2f}.", ko: "비용: ${spent:.2f}."}
 reason_higher_score: {en: More requests went right, ko: 올바르게 처리한 요청이 늘어남}
 reason_fires_wrongly: {en: The skill triggered on more requests that are not its own, ko: 맡지 말아야 할 요청에서 더 자주 선택됨}

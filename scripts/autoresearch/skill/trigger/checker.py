@@ -8,14 +8,17 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from autoresearch.config.skill_places import lasting_path
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.core.files import PRIVATE, state_dir, write_text
+from autoresearch.core.phrases import say
 from autoresearch.models.backend import Refusal, Usage
 from autoresearch.models.caller import Caller, together
+from autoresearch.skill.requirements import require_instructions
 from autoresearch.skill.trigger.chooser import Chooser
 from autoresearch.skill.trigger.listing import Entry, Listing
 from autoresearch.skill.trigger.request_writer import RequestWriter
@@ -65,8 +68,9 @@ class Triggering:
 
     @property
     def score(self) -> float:
-        """The share of requests that went right."""
-        return 1 - len(self.mistakes) / len(self.choices)
+        """The share of requests that went right. Each kind counts the same, however many there are of it."""
+        kinds = self.hits, [not hit for hit in self.false_hits]
+        return fmean(fmean(right) for right in kinds if right)
 
     def misses(self, target: float) -> bool:
         return self.score < target - 1e-9
@@ -131,12 +135,15 @@ class Checker:
                 await self._chooser.warm("check")
                 self._is_warm = True
             await together(self._choose(text, known) for text in new)
-        answered = [(request, known[_digest(request.text)]) for request in requests]
-        choices = [Choice(request, chosen) for request, chosen in answered if chosen is not None]
+        listed = {each.name for each in self._listing.entries}  # a name that the model made up loads no skill
+        choices = [
+            Choice(request, [name for name in chosen if name in listed])
+            for request in requests
+            if (chosen := known[_digest(request.text)]) is not None
+        ]
         if not choices:
-            raise AutoresearchError(
-                f"{entry.name} has no request that could be measured. Add evals/trigger-evals.json."
-            )
+            why = "trigger_all_refused" if requests else "trigger_no_requests"
+            raise AutoresearchError(say(self._caller.lang, why))
         return Triggering(entry.name, choices, len(requests) - len(choices), entry.name not in self._listing.name_only)
 
     def likely_cost(self, entry: Entry) -> float:
@@ -157,8 +164,9 @@ class Checker:
     async def _requests(self, entry: Entry, store: Json) -> list[UserRequest]:
         neighbours = self._listing.neighbours(entry)
         known = known_requests(entry, neighbours)
-        body = load_skill(str(entry.folder)).body
-        about = _digest(body, sorted(other.name for other in neighbours))
+        skill = load_skill(str(entry.folder))
+        require_instructions(skill, self._caller.lang)
+        about = _digest(skill.body, sorted(other.name for other in neighbours))
         if store.get("about") != about:
             store |= {"about": about, "written": [], "asked": [0, 0]}
         own = by_label(known)
@@ -166,7 +174,7 @@ class Checker:
         more = [max(0, wanted - asked) for wanted, asked in zip(lacking, store["asked"], strict=True)]
         if any(more):
             seen = [text for text, *_ in (*known, *store["written"])]
-            writer = RequestWriter(self._caller, self._writer, body, neighbours, seen)
+            writer = RequestWriter(self._caller, self._writer, skill.body, neighbours, seen)
             store["written"] += await writer.write(f"check/{entry.name}", *more)
             store["asked"] = list(map(max, lacking, store["asked"]))
         written = by_label([UserRequest(*row) for row in store["written"]])

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from autoresearch.capturing import records
 from autoresearch.config.options.trigger_run import LIST_CHARACTERS
-from autoresearch.config.skill_places import Found, all_skills, lasting_path
+from autoresearch.config.skill_places import Found, all_skills, lasting_path, one_of_each_name
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.phrases import say
 from autoresearch.core.text import plain
 from autoresearch.skill import description
 from autoresearch.skill_loader import MAIN, Skill, load_skill
@@ -60,15 +61,16 @@ class Listing:
 
     @classmethod
     def of(cls, skills: Iterable[Found], limit: int = LIST_CHARACTERS) -> "Listing":
-        """Of two skills of one name, the first is listed."""
-        known, entries = records.load(), {}
-        for found in skills:
-            uses = known.get(str(lasting_path(found.folder)), {}).get("uses", 0)
-            entries.setdefault(found.name, _entry(found, uses))
-        return cls([entry for entry in entries.values() if entry], limit)
+        known, listed = records.load(), one_of_each_name(skills).values()
+        entries = (_entry(each, known.get(str(lasting_path(each.folder)), {}).get("uses", 0)) for each in listed)
+        return cls([entry for entry in entries if entry], limit)
 
     def find(self, folder: Path) -> Entry | None:
         return self._by_folder.get(folder.resolve())
+
+    def hiding(self, found: Found) -> Entry | None:
+        """The other skill that is on the list under this one's name."""
+        return None if self.find(found.folder) else next((e for e in self.entries if e.name == found.name), None)
 
     def with_entry(self, entry: Entry) -> "Listing":
         return replace(self, entries=[entry if each.name == entry.name else each for each in self.entries])
@@ -134,18 +136,16 @@ def skills_around(folders: Sequence[Path], skills_dir: Path | None) -> list[Foun
     Each takes the place of any other skill of its name, so that an installed copy does not win its requests.
     """
     skills = {found.folder.resolve(): found for found in all_skills(skills_dir)}
+    real = {folder: folder.resolve() for folder in folders}
     for folder in folders:
-        if folder.resolve() not in skills:
+        if real[folder] not in skills:
             beside = sorted({folder, *(path.parent for path in folder.parent.glob(f"*/{MAIN}"))})
             skills = {each.resolve(): Found(plain(each.name), each, False) for each in beside} | skills
-    own = {skills[folder.resolve()].name: skills[folder.resolve()] for folder in reversed(folders)}
+    own = one_of_each_name(skills[real[folder]] for folder in folders)
     return [own.get(found.name, found) for found in skills.values()]
 
 
-def listed_entry(listing: Listing, skill: Skill) -> Entry:
+def listed_entry(listing: Listing, skill: Skill, lang: str = "en") -> Entry:
     if entry := listing.find(skill.folder):
         return entry
-    raise AutoresearchError(
-        f"{skill.path} has `disable-model-invocation: true`, so no request triggers it. "
-        "Remove that line if the model is to choose it."
-    )
+    raise AutoresearchError(say(lang, "trigger_manual_only", path=skill.path))

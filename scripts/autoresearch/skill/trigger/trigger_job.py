@@ -9,7 +9,6 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from autoresearch.config.options.trigger_run import TriggerOptions
-from autoresearch.config.skill_places import in_plugin_cache
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.events import Json, Started
 from autoresearch.core.files import PRIVATE, check_writable, read_text, write_text
@@ -21,6 +20,7 @@ from autoresearch.judge import Judge
 from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
 from autoresearch.skill import applying, description, run_folder
+from autoresearch.skill.requirements import require_instructions, require_lasting_folder
 from autoresearch.skill.score.sampler import Sampler
 from autoresearch.skill.search.budget import Budget, Caps
 from autoresearch.skill.search.evidence import earlier_evidence, fingerprint
@@ -77,10 +77,7 @@ class TriggerJob:
 
     def __init__(self, options: TriggerOptions) -> None:
         self.skill = live = load_skill(options.skill, options.skills_dir)
-        if in_plugin_cache(live.folder):
-            raise AutoresearchError(
-                f"{live.folder} is in a plugin's cache, which an update replaces. Tune its source, or give --check."
-            )
+        require_lasting_folder(live, options.lang or "en")
         self.resumes = run_folder.run_to_resume(live, PART) if options.resume else None
         self._start = _resumed(live, self.resumes, options) if self.resumes else _new(live, options)
         self.options, self.name, self.lang = self._start.options, live.name, self._start.lang
@@ -206,13 +203,15 @@ def _split(known: list[Input], each_way: int) -> tuple[list[Input], list[Input]]
 
 
 def _new(skill: Skill, options: TriggerOptions) -> Start:
-    if not skill.body.strip():
-        raise AutoresearchError(f"{skill.path} has no instructions to describe. Write a first draft in it.")
+    lang = options.lang or language_of(skill.text)
+    require_instructions(skill, lang)
+    if not description.can_be_changed(skill.head):
+        raise AutoresearchError(say(lang, "trigger_unchangeable", path=skill.path))
     applying.check_whole(skill)
     if options.seed is None:
         options = options.model_copy(update={"seed": secrets.randbits(32)})
     listing = Listing.of(skills_around([skill.folder], options.skills_dir), options.list_characters)
-    own, lang = listed_entry(listing, skill), options.lang or language_of(skill.text)
+    own = listed_entry(listing, skill, lang)
     items = items_for(own.name, lang)
     known = [as_input(request, items) for request in known_requests(own, listing.neighbours(own))]
     original = Version(skill)

@@ -1,0 +1,15 @@
+"""Which failures leave the other skills their turn."""
+
+from autoresearch.core.errors import AutoresearchError, BudgetExhausted, RunStopped
+from autoresearch.models.backend import Refusal
+
+
+def is_the_models(error: Exception) -> bool:
+    """A model refused a request, or kept answering it badly. The skill's files may be in order."""
+    return isinstance(error, Refusal) or (isinstance(error, AutoresearchError) and error.reason == "bad_reply")
+
+
+def stops_all(error: Exception) -> bool:
+    """The cap, the key or the server: the next skill would meet it too."""
+    of_one_skill = is_the_models(error) or getattr(error, "reason", None) in ("checklist", "baseline")
+    return isinstance(error, BudgetExhausted | RunStopped) and not of_one_skill
