@@ -69,6 +69,7 @@ def test_cokacdir(telegram, install, tmp_path):
     key = hashlib.sha256(TOKEN.encode()).hexdigest()[:16]
     assert rest == ["--chat", "42", "--key", key]
     assert Path(path).read_text() == "The verdict\n\nThe report"
+    assert Path(path).stat().st_mode & 0o777 == 0o600
     (programs / "old").touch()
     with pytest.raises(DeliveryFailed, match="Usage error") as failure:
         channel.send("again")

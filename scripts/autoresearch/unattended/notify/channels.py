@@ -13,7 +13,7 @@ from tenacity import Retrying, retry_if_exception, stop_after_attempt
 
 from autoresearch.config.options import Settings
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import new_run_id, state_dir, write_text
+from autoresearch.core.files import PRIVATE, new_run_id, state_dir, write_text
 
 MAX_MESSAGE = 4096
 MAX_FILE_BYTES = 50_000_000
@@ -126,7 +126,7 @@ class Cokacdir:
     def send(self, text: str, file: Path | None = None) -> None:
         path = state_dir() / "outbox" / f"autoresearch-{new_run_id()}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_text(path, f"{text}\n\n{file.read_text('utf-8', 'replace') if file else ''}")
+        write_text(path, f"{text}\n\n{file.read_text('utf-8', 'replace') if file else ''}", PRIVATE)
         self._retrying(self._queue, path)
 
     def _queue(self, path: Path) -> None:
