@@ -90,14 +90,47 @@ def test_a_refusal_is_not_sent_again(providers, model):
     assert len(providers.requests) == 1
 
 
+@pytest.mark.parametrize(
+    ("model", "answer"),
+    [
+        ("openai:gpt-4o", problem(400, "The response was filtered.", code="content_filter", param="prompt")),
+        ("openai:gpt-4o", problem(400, "Invalid prompt: your prompt was flagged.", code="invalid_prompt")),
+        ("openai:gpt-4o", problem(400, "litellm.ContentPolicyViolationError: filtered")),
+        ("openrouter:openai/gpt-4o", problem(403, "Your input was flagged.", metadata={"reasons": ["violence"]})),
+    ],
+)
+def test_a_content_filters_error_refuses_only_that_request(providers, model, answer):
+    providers.script = [answer]
+    (refused, next_one), _ = ask(*[replace(PLAIN, model=model)] * 2, parse=whole)
+    assert (refused.stop, next_one.stop, len(providers.requests)) == ("refusal", "end_turn", 2)
+    assert refused.refusal in answer[1]["message"]
+
+
+def test_an_error_that_quotes_a_prompt_about_filters_is_no_refusal(providers):
+    providers.script = [problem(400, f"Unknown field. {'The request was. ' * 10} Apply our content policy.")]
+    with pytest.raises(RunStopped, match="answered 400"):
+        ask(replace(PLAIN, model="openai:gpt-4o"), parse=whole)
+
+
+@pytest.mark.parametrize("said", ["Not Found", "The URL /v1/v1beta/models/gemini-2.5-pro was not found"])
+def test_googles_address_is_said_to_have_no_version(providers, monkeypatch, said):
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", f"{providers.url}/v1")
+    providers.script = [problem(404, said)]
+    with pytest.raises(RunStopped, match="GOOGLE_GEMINI_BASE_URL: it must not end in /v1"):
+        ask(replace(JUDGE, model="google:gemini-2.5-pro"))
+
+
 @each_provider
 @pytest.mark.parametrize(
     ("status", "said", "words"),
-    [(401, "Bad key {}", "key was refused"), (404, "No such model", "unknown or retired")],
+    [
+        (401, "Bad key {}", "key was refused.*Check {}|refused the AWS credentials"),
+        (404, "No such model", "unknown or retired"),
+    ],
 )
 def test_a_lasting_failure_stops_at_once_and_shows_no_key(providers, model, status, said, words):
     providers.script = [problem(status, said.format("" if "bedrock" in model else f"dummy-{MODELS[model][0]}"))]
-    with pytest.raises(RunStopped, match=words) as caught:
+    with pytest.raises(RunStopped, match=words.format(MODELS[model][0])) as caught:
         ask(replace(JUDGE, model=model))
     assert len(providers.requests) == 1 and "dummy-" not in str(caught.value)
 
@@ -119,10 +152,20 @@ def test_bedrock_takes_an_api_key_and_needs_a_region(monkeypatch, tmp_path):
         monkeypatch.setenv("AUTORESEARCH_BEDROCK_API_KEY", "dummy-bedrock")
         monkeypatch.setenv("AWS_ENDPOINT_URL_BEDROCK_RUNTIME", secure.url)
         ask(replace(JUDGE, model="bedrock:amazon.nova-pro-v1:0"))
+        secure.script = [problem(403, "Bearer Token has expired")]
+        with pytest.raises(RunStopped, match=r"refused the API key \(AWS_BEARER_TOKEN_BEDROCK\).*has expired"):
+            ask(replace(JUDGE, model="bedrock:amazon.nova-pro-v1:0"))
     assert secure.headers[0]["Authorization"] == "Bearer dummy-bedrock"
     monkeypatch.delenv("AWS_REGION")
-    with pytest.raises(AutoresearchError, match="Set AWS_REGION"):
+    with pytest.raises(AutoresearchError, match=r"Set AWS_REGION\."):
         ask(replace(JUDGE, model="bedrock:amazon.nova-pro-v1:0"))
+
+
+def test_bedrocks_api_key_is_not_sent_in_the_clear(providers, monkeypatch):
+    monkeypatch.setenv("AWS_BEARER_TOKEN_BEDROCK", "dummy-bedrock")
+    with pytest.raises(AutoresearchError, match="only over HTTPS.*Give AWS_ENDPOINT_URL_BEDROCK_RUNTIME an https:"):
+        ask(replace(JUDGE, model="bedrock:amazon.nova-pro-v1:0"))
+    assert not providers.requests
 
 
 def test_a_compatible_server_gets_the_limit_under_the_name_that_all_obey(providers):

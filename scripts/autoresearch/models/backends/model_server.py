@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -15,18 +16,31 @@ from autoresearch.config import settings
 from autoresearch.config.options import Settings
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.text import one_line
-from autoresearch.models.backend import CallFailed, Reply, Request
+from autoresearch.models.backend import CallFailed, Reply, Request, Usage
 
 LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1|0\.0\.0\.0")
 INFERENCE_SERVERS = ("llamacpp", "library", "vllm", "sglang", "organization_owner")
 """The `owned_by` of models served by llama.cpp, Ollama, vLLM, SGLang and LM Studio."""
 LEAST_TOKEN = re.compile(r"[\u3040-\u9fff가-힣]{1,2}|[^\w\s]*[^\W\d\u3040-\u9fff가-힣]+|\d{1,3}|[^\w\s]+")
 """A piece of text that takes about one token in the best tokenizers, and more in others."""
+FILTERED = re.compile(r"content[ _]?(filter|policy|management policy)|(input|prompt) was flagged", re.IGNORECASE)
+"""In an error's code, or at the start of its message. Further on, a message may quote the request."""
 CONTEXTS = (2048, 4000, *(2**power for power in range(12, 21)))
 
 
 class CutPrompt(RunStopped):
     maybe_billed = True
+
+
+def is_wrong_address(status: int, said: str, model_name: str) -> bool:
+    """Whether an HTTP error says that there is no such path, as against no such model."""
+    return status in (404, 405, 501) and model_name not in said and "model" not in said.lower()
+
+
+def _variable(setting: str) -> str:
+    """Of a setting's spellings, the one that the user has set, or else the usual one."""
+    spellings = settings.VARIABLES[setting]
+    return next(filter(os.environ.get, spellings), spellings[0])
 
 
 class Server:
@@ -39,12 +53,12 @@ class Server:
         self._keys = {name: values[name].get_secret_value().strip() for name in self._service.keys if values[name]}
         self.url = self._service.url_in(values)
         self.is_official = self.url == self._service.default_url
-        self.url_variable = settings.VARIABLES[self._service.url][0]
+        self.url_variable = _variable(self._service.url)
         # Of an API key and a token, the key is for the service itself and the token for a gateway.
         names = list(self._keys) or self._service.keys[:1]
         self.key_name = names[0 if self.is_official else -1]
         self.key = self._keys.get(self.key_name, "")
-        self.key_variable = settings.VARIABLES[self.key_name][0]
+        self.key_variable = _variable(self.key_name)
 
     @property
     def address(self) -> str:
@@ -83,6 +97,12 @@ class Server:
         for key in filter(None, self._keys.values()):
             text = text.replace(key, "***")
         return one_line(text)[:300].rstrip(".")
+
+    def refusal(self, status: int, code: object, said: str) -> Reply | None:
+        """Some servers answer with an HTTP error where a content filter refuses one request."""
+        if status in (400, 403) and FILTERED.search(f"{code} {said[:120]}"):
+            return Reply("", Usage(), "refusal", refusal=self.cleaned(said))
+        return None
 
     def failure(self, model: str, status: int, said: str, retry_after: float | None = None) -> Exception:
         """What an HTTP error means for the run."""

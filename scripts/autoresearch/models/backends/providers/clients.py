@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_ai.models import Model
 
-from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.models.backends.model_server import Server
 
 NO_KEY = "none"
@@ -61,21 +61,31 @@ def _bedrock(name: str, server: Server) -> Model:
     from pydantic_ai.providers.bedrock import BedrockProvider
 
     where: Any = {"region_name": server.settings.aws_region, "profile_name": server.settings.aws_profile}
+    if server.key and server.url.startswith("http:"):
+        raise AutoresearchError(
+            f"A Bedrock API key ({server.key_variable}) is sent only over HTTPS, and {server.address} is not. "
+            f"Give {server.url_variable} an https: address, or use AWS credentials in place of the key."
+        )
     try:
         login: Any = {"api_key": server.key or None}
         provider = BedrockProvider(base_url=server.url or None, **login, **where)
-        if server.key and server.url.startswith("http:"):
-            raise UserError("An API key is sent only over HTTPS")
         if not server.key and not boto3.Session(**where).get_credentials():
             raise UserError("There are no AWS credentials")
     except (BotoCoreError, UserError) as error:
-        raise AutoresearchError(
-            f"bedrock:{name} cannot be called ({server.cleaned(error)}). Set AWS_REGION, and AWS_PROFILE or "
-            "AWS_BEARER_TOKEN_BEDROCK."
-        ) from None
+        needs = "AWS_REGION" if server.key else f"AWS_REGION, and AWS_PROFILE or {server.key_variable}"
+        raise AutoresearchError(f"bedrock:{name} cannot be called ({server.cleaned(error)}). Set {needs}.") from None
     # botocore's own retries would be calls that the ledger does not know.
     provider.client.meta.events.unregister("needs-retry.bedrock-runtime", unique_id="retry-config-bedrock-runtime")
     return BedrockConverseModel(name, provider=provider)
+
+
+def bedrock_refused(model: str, server: Server, said: str) -> RunStopped:
+    """Bedrock answers alike to a bad login, and to a good one that may not use the model."""
+    login = f"API key ({server.key_variable})" if server.key else "AWS credentials"
+    return RunStopped(
+        f"Bedrock refused the {login} for {model} ({server.cleaned(said)}). Check for an expired login, and for "
+        "access to that model in this AWS_REGION."
+    )
 
 
 CLIENTS: dict[str, Callable[[str, Server], Model]] = {

@@ -16,14 +16,22 @@ from autoresearch.models import prices
 from autoresearch.models.backend import CallFailed, Reply, Request
 from autoresearch.models.backends import thinking
 from autoresearch.models.backends.model_backend import ModelBackend
-from autoresearch.models.backends.model_server import Server
+from autoresearch.models.backends.model_server import Server, is_wrong_address
 from autoresearch.models.backends.providers import clients, parts
 
 PRICE_LISTS = {"google": "google", "openrouter": "openrouter", "bedrock": "aws", "openai": "openai"}
 SMALL = re.compile(r"(?<![\w.])(\d{2,3}m|[0-3](\.\d+)?b|4b)\b", re.IGNORECASE)
 """In a model's name, a size of at most 4 billion parameters."""
+RIGHT_ADDRESS = {
+    "openai": "that of an OpenAI-compatible server usually ends in /v1",
+    "ollama": "it is Ollama's host and port",
+    "openrouter": "it usually ends in /api/v1",
+    "google": "it must not end in /v1 or /v1beta, since the version is added to it",
+    "bedrock": "it is the endpoint's address, without /v1",
+}
 LONGEST_START = 120  # seconds
 SLOWEST_TOKENS_A_SECOND = 20
+VERSIONED = re.compile(r"/v1\w*(/openai)?$")
 
 
 class ProviderBackend(ModelBackend):
@@ -98,6 +106,8 @@ class ProviderBackend(ModelBackend):
                     client, history, model_settings=options, model_request_parameters=parameters, instrument=False
                 )
             except Exception as error:  # a reply of the wrong shape raises whatever its SDK runs into
+                if refusal := self._refusal(error):
+                    return self.counted(request, refusal)
                 raise self._failure(error) from None
         reply = parts.reply(response)
         self._server.check_whole_prompt(request, reply)
@@ -106,19 +116,28 @@ class ProviderBackend(ModelBackend):
     async def close(self) -> None:
         await self._opened.aclose()
 
+    def _refusal(self, error: Exception) -> Reply | None:
+        if not isinstance(error, exceptions.ModelHTTPError):
+            return None
+        return self._server.refusal(error.status_code, error.provider_error_code, _said(error.body))
+
     def _failure(self, error: Exception) -> Exception:
         server = self._server
         if isinstance(error, exceptions.ModelHTTPError):
             said, status = _said(error.body), error.status_code
-            if status in (404, 405, 501) and self._name not in said and "model" not in said.lower():
+            # A server's complaint about the path may quote it, with the model's name in it.
+            versioned = self._provider in ("google", "bedrock") and VERSIONED.search(server.url)
+            if is_wrong_address(status, "" if versioned else said, self._name):
                 return RunStopped(
                     f"{server.address} is not a server of the {self._provider}: kind. Check {server.url_variable}: "
-                    "that of an OpenAI-compatible server usually ends in /v1. For one that speaks the Messages API, "
-                    f"set ANTHROPIC_BASE_URL instead, and use --model {self._name}."
+                    f"{RIGHT_ADDRESS[self._provider]}. For one that speaks the Messages API, set ANTHROPIC_BASE_URL "
+                    f"instead, and use --model {self._name}."
                 )
             if isinstance(error, exceptions.ModelQuotaExceededError):
                 status = 402
             elif isinstance(error, exceptions.ModelAuthenticationError):
+                if self._provider == "bedrock":
+                    return clients.bedrock_refused(self.model, server, said)
                 status = 401
             return server.failure(self.model, status, said, error.retry_after)
         if isinstance(error, exceptions.UserError | exceptions.ModelRequestRejectedError):
