@@ -173,3 +173,10 @@ def test_a_server_that_answers_one_request_at_a_time_does_not_time_out(server, m
     server.fault = slowly
     asyncio.run(go())
     assert len(server.requests) == 8
+
+
+def test_a_content_filters_error_refuses_only_that_request(server):
+    answers = iter([error(400, "invalid_request_error", "Output blocked by content filtering policy")])
+    server.fault = lambda body: next(answers, None)
+    replies, _ = ask(PLAIN, PLAIN, parse=whole)
+    assert [reply.refusal for reply in replies] == ["Output blocked by content filtering policy", None]

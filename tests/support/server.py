@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 import threading
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
@@ -110,23 +111,32 @@ class Server(Loopback):
 
 
 class Batches:
-    """Message Batches. One ends at its first poll unless `held`. `outcome(params)` may name another type of result."""
+    """Message Batches. One ends at its first poll unless `held`. `outcome(params)` may name another type of result.
+
+    `accepted()` is called before a new batch's id is given, which is lost if it returns "drop".
+    """
 
     def __init__(self, server):
         self.server, self.sent, self.cancelled, self.results = server, [], set(), {}
         self.held = self.absent = False
         self.outcome = lambda params: None
+        self.accepted = lambda: None
+        self._created = []
 
     def route(self, path, body):
         number, _, action = path.removeprefix("/v1/messages/batches").strip("/").removeprefix("b").partition("/")
         if self.absent:
             return 404, {"detail": "Not Found"}, {}
+        if not number and body is None:
+            return 200, {"data": [self._batch(n) for n in reversed(range(len(self.sent)))], "has_more": False}, {}
         if not number:
             names = [entry["custom_id"] for entry in body["requests"]]
-            if len(set(names)) < len(names) or not all(re.fullmatch(r"[\w-]{1,64}", name) for name in names):
+            if not names or len(set(names)) < len(names) or not all(re.fullmatch(r"[\w-]{1,64}", n) for n in names):
                 return error(400, "invalid_request_error", "custom_id")
+            self._created.append(datetime.now(UTC).isoformat())
             self.sent.append(body["requests"])
-            return 200, self._batch(len(self.sent) - 1, "in_progress"), {}
+            batch = self._batch(len(self.sent) - 1)
+            return None if self.accepted() == "drop" else (200, batch, {})
         number = int(number)
         if action == "cancel":
             self.cancelled.add(number)
@@ -134,11 +144,13 @@ class Batches:
             if number not in self.results:
                 self.results[number] = [self._result(number, entry) for entry in reversed(self.sent[number])]
             return 200, "".join(json.dumps(line) + "\n" for line in self.results[number]), {}
-        return 200, self._batch(number, "in_progress" if self.held else "ended"), {}
+        return 200, self._batch(number), {}
 
-    def _batch(self, number, status):
+    def _batch(self, number):
+        status = "in_progress" if self.held and number not in self.cancelled else "ended"
         url = f"{self.server.url}/v1/messages/batches/b{number}/results" if status == "ended" else None
-        return {"id": f"b{number}", "type": "message_batch", "processing_status": status, "results_url": url}
+        about = {"created_at": self._created[number], "request_counts": {"processing": len(self.sent[number])}}
+        return {"id": f"b{number}", "type": "message_batch", "processing_status": status, "results_url": url} | about
 
     def _result(self, number, entry):
         result = {"type": "canceled" if number in self.cancelled else self.outcome(entry["params"])}

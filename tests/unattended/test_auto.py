@@ -14,6 +14,7 @@ from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import state_dir
 from autoresearch.library import shelf
+from autoresearch.models import night
 from autoresearch.skill_loader import load_skill
 from autoresearch.unattended import daily, runs
 from autoresearch.unattended.install import saving
@@ -158,8 +159,17 @@ def test_a_killed_run_stays_charged_and_the_next_start_resumes_it(skill, server,
     assert daily.spent(date.today()).dollars > 0
     gate.set()
     killed = runs.newest(skill / "evals").folder
-    assert run_all(capsys) == (["demo"], {})
+    assert run_all(capsys, "--batch") == (["demo"], {})
     assert runs.newest(skill / "evals").folder == killed
+    assert not server.batches.sent  # it keeps the pace that it began with
+
+
+def test_the_skills_of_one_start_share_one_night_of_batches(tmp_path, server, capsys, monkeypatch):
+    for name in ("one", "two"):
+        make_skill(tmp_path / "skills", name, checklist=ALPHA_ONLY)
+    monkeypatch.setattr(night, "_now", lambda: len(server.batches.sent) * night.HOURS * 3600)
+    assert len(run_all(capsys, "--batch", "--rounds", 1)[0]) == 2
+    assert len(server.batches.sent) == 1
 
 
 def test_one_broken_skill_does_not_stop_the_others(tmp_path, server, capsys):

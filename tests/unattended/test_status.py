@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from autoresearch.core.errors import RunStopped
-from autoresearch.models.batch_file import OpenBatch, record_sent
+from autoresearch.models.batch_file import Batch, record
 from autoresearch.unattended import runs
 from autoresearch.unattended.install import saving
 from support.model import SKILL, ScriptedModel, edit, make_skill
@@ -77,8 +77,8 @@ def test_status_shows_the_wait_for_a_batch(skill, server, capsys):
     gate = hold(server)
     run = subprocess.Popen([*COMMAND, "run", skill], stdout=subprocess.DEVNULL)
     until(lambda: server.requests)
-    batch = OpenBatch("b1", "claude", [("a", 0), ("b", 0)], time.time() - 7 * 60)
-    record_sent(runs.newest(skill / "evals").folder, batch)
+    batch = Batch("claude", [("a", 0), ("b", 0)], time.time() - 7 * 60, "b1")
+    record(runs.newest(skill / "evals").folder, batch)
     assert "waiting for a batch of 2 calls, sent 7 min ago" in said(capsys, "status")
     run.kill()
     run.wait()

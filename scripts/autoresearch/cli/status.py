@@ -1,4 +1,4 @@
-"""`autoresearch status` and `autoresearch stop`. They import no model, and so answer at once."""
+"""`autoresearch status` and `autoresearch stop`. They answer at once: only cancelling a batch imports a model."""
 
 import json as json_module
 import time
@@ -19,6 +19,7 @@ from autoresearch.config import rules, settings
 from autoresearch.core import processes
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
+from autoresearch.models.batch_file import Batch, open_batches
 from autoresearch.unattended import daily, next_steps, runs, stop_reasons
 from autoresearch.unattended.install import hook_health
 
@@ -67,6 +68,8 @@ def status(which: str | None = None, *, watch: bool = False, json: bool = False,
     t = partial(say, lang)
     console.print(_runs_table(views, lang) if views else t("status_no_runs"))
     notes = [*_advice(views, lang), *(t("status_process", pid=pid, work=work) for pid, work in waiting.items())]
+    for folder, name in runs.left_by_commands(which).items():
+        notes.append(f"{name}: {_about_batches(lang, 'batch_left_by_command', open_batches(folder))}")
     notes += [t("status_queue", names=", ".join(queue))] if queue else []
     if any(today):
         calls = t("status_today_calls", calls=today.calls, limit=limits.daily_calls) if today.calls else ""
@@ -84,7 +87,8 @@ def stop(which: str | None = None, *, all: bool = False, lang: Language | None =
         lang: The language to answer in. By default that of the settings, or English.
     """
     lang = lang or _saved_language()
-    views = [view for view in runs.views(which)[0] if view.pid]
+    found = runs.views(which)[0]
+    views = [view for view in found if view.pid]
     if len(views) > 1 and not all:
         names = ", ".join(view.log["skill_name"] for view in views)
         raise AutoresearchError(f"Several runs are at work: {names}. Name one, or give --all.")
@@ -94,8 +98,23 @@ def stop(which: str | None = None, *, all: bool = False, lang: Language | None =
         print(say(lang, "stop_done", run=view.folder.name, name=view.log["skill_name"]))
     if waiting:
         print(say(lang, "stop_starts_ended", count=len(waiting)))
-    elif not views:
+    left = runs.left_by_runs(found) | runs.left_by_commands(which) if which or all or not views else {}
+    cancelled = [_cancel_batches(folder, name, lang) for folder, name in left.items()]
+    if not (views or waiting or any(cancelled)):
         print(say(lang, "stop_nothing"))
+
+
+def _cancel_batches(folder: Path, name: str, lang: str) -> bool:
+    """Those of a process that has died. Returns whether there were any."""
+    import asyncio
+
+    from autoresearch.models.batching import cancel_left
+
+    batches = [batch for batch in open_batches(folder) if not batch.cancelled]
+    asyncio.run(cancel_left(folder))
+    for batch in batches:
+        print(f"{name}: {_about_batches(lang, 'batch_cancelled' if batch.id else 'batch_without_id', [batch])}")
+    return bool(batches)
 
 
 def _saved_language() -> Language:
@@ -158,13 +177,14 @@ def _advice(views: list[runs.RunView], lang: str) -> Iterator[str]:
         # The message of a cap that was too small says with what cap to resume.
         if view.resumable and log["stop_reason"] != "cap_too_small":
             parts = [f"{parts[0]} {say(lang, 'status_resumable')}"]
-        parts += [_batch_wait(view, lang)] if view.batches else []
+        if batches := view.batches:
+            parts.append(_about_batches(lang, "status_batch" if view.pid else "status_batch_uncollected", batches))
         yield from (f"{log['skill_name']}: {part}" for part in parts)
 
 
-def _batch_wait(view: runs.RunView, lang: str) -> str:
-    calls, minutes = sum(len(batch.calls) for batch in view.batches), max(batch.minutes for batch in view.batches)
-    return say(lang, "status_batch" if view.pid else "status_batch_uncollected", calls=calls, minutes=minutes)
+def _about_batches(lang: str, key: str, batches: list[Batch]) -> str:
+    calls, minutes = sum(len(batch.calls) for batch in batches), max(batch.minutes for batch in batches)
+    return say(lang, key, calls=calls, minutes=minutes)
 
 
 def _watch(console: Console, which: str | None, lang: str) -> None:

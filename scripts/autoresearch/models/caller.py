@@ -57,7 +57,7 @@ class Caller:
         return self.backend(model).identity
 
     def batched(self, model: str, role: str) -> bool:
-        """Whether such calls wait for a batch. Each step of a search then takes about an hour, whatever its size."""
+        """Whether such calls are meant for batches. Each step of a search then takes an hour, whatever its size."""
         return self._sender.batcher(self.current(model), role) is not None
 
     def price(self, model: str, role: str | None = None) -> Price:
@@ -77,7 +77,7 @@ class Caller:
                 self._successors[model] = successor
                 self.swapped |= {role: successor for role in roles if roles[role] == model}
                 self._tell("model_swapped", old=model, new=successor)
-        await together(self.backend(model).check(self.current(model)) for model in names)
+        await together(self._sender.check(self.current(model)) for model in names)
 
     async def close(self) -> None:
         await self._sender.close()

@@ -16,6 +16,7 @@ from autoresearch.core.errors import AutoresearchError, BudgetExhausted
 from autoresearch.core.events import Json
 from autoresearch.core.files import append_line, read_lines
 from autoresearch.models.backend import Reply, Usage
+from autoresearch.models.night import Night
 
 
 @dataclass
@@ -37,6 +38,8 @@ class Ledger:
 
     def __init__(self, max_cost: float, max_calls: int | None = None) -> None:
         self.max_cost = max_cost
+        self.night = Night()
+        """For how long calls may wait for batches."""
         self.bill = 0.0
         self.bill_replayed = 0.0
         self.budget_used = 0.0

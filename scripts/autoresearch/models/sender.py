@@ -55,10 +55,15 @@ class Sender:
         return self._backends[model]
 
     def batcher(self, model: str, role: str) -> Batcher | None:
-        """Where such calls go, if they are batched."""
+        """Where such calls go, while it takes calls."""
         if not self._options.batch or role in UNBATCHED_ROLES or not self.backend(model).batches:
             return None
-        return self._batchers[model] if self._batchers[model].works else None
+        return self._batchers[model] if self._batchers[model].offered else None
+
+    async def check(self, model: str) -> None:
+        await self.backend(model).check(model)
+        if batcher := self.batcher(model, "execute"):
+            await batcher.check()
 
     def greatest_cost(self, request: Request) -> float:
         backend, batched = self.backend(request.model), bool(self._batcher_for(request))
@@ -84,7 +89,7 @@ class Sender:
         while True:
             batcher = None if at_once or send else self._batcher_for(request)
             try:
-                if batcher:
+                if batcher and batcher.takes_calls:
                     return await self._stopping(self._send_in_batch(batcher, key, request))
                 self._say_why_not_batched(request)
                 return await self.send_once(key, request, send, most_cost)
@@ -155,6 +160,8 @@ class Sender:
             reason = "batch_not_for_agents"
         elif not hasattr(self._options, "model_execute"):
             reason = "batch_not_for_single_calls"
+        elif self._batcher_for(request) and self._ledger.night.over:
+            reason = "batch_night_over"
         else:
             return
         if (reason, request.model) not in self._told:

@@ -43,7 +43,9 @@ def evaluate(
     other = other_version(own, options.against, suite.sources) if options.against else None
 
     async def score() -> Evaluation:
-        async with billed_caller(options, backend) as caller:
+        # By its folder, so that the batch of a killed `eval` is found however the skill is named the next time.
+        same = options.model_copy(update={"skill": str(skill.folder.resolve()), "skills_dir": None})
+        async with billed_caller(same, backend) as caller:
             return await Scorer(own, other, suite, options, caller, on_note).run()
 
     return asyncio.run(score())

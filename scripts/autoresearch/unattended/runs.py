@@ -10,9 +10,9 @@ from autoresearch.core import processes
 from autoresearch.core.errors import NOT_RESUMABLE, AutoresearchError
 from autoresearch.core.events import Attached, Ended, Event, Progress
 from autoresearch.core.files import read_lines, run_folders
-from autoresearch.core.journal import known_homes, last, read_events
+from autoresearch.core.journal import known_homes, last, read_events, started_here
 from autoresearch.core.text import plain
-from autoresearch.models.batch_file import OpenBatch, open_batches
+from autoresearch.models.batch_file import Batch, open_batches, outside_runs, taken
 
 STOP_SECONDS = 30
 
@@ -39,7 +39,7 @@ class RunView(NamedTuple):
         return round(sum(costs.values()), 6)
 
     @property
-    def batches(self) -> list[OpenBatch]:
+    def batches(self) -> list[Batch]:
         """Those that it waits for, or that `--resume` would collect."""
         return [] if self.state == "finished" else open_batches(self.folder)
 
@@ -117,6 +117,24 @@ def _named(name: str, homes: list[list[Path]]) -> list[Path]:
         if found:
             return found
         raise AutoresearchError(f"No skill, experiment or run is called '{name}'. See `autoresearch status`.") from None
+
+
+def left_by_runs(views: list[RunView]) -> dict[Path, str]:
+    """The folders, with their names, of this user's runs that have batches and no process."""
+    left = (view for view in views if view.batches and not view.pid and started_here(view.folder))
+    return {view.folder: view.log["skill_name"] for view in left}
+
+
+def left_by_commands(which: str | None) -> dict[Path, str]:
+    """The same for commands that are no runs, such as `eval`."""
+    left = {}
+    for folder in sorted(outside_runs().glob("*/")):
+        name = plain(folder.name.rpartition("-")[0])
+        at_work = not all(batch.cancelled for batch in open_batches(folder))
+        if at_work and (not which or name == plain(Path(which).resolve().name)):
+            with taken(folder) as died:
+                left |= {folder: name} if died else {}
+    return left
 
 
 def end(pids: list[int]) -> None:

@@ -16,13 +16,16 @@ from autoresearch.models import prices
 from autoresearch.models.backend import CallFailed, Reply, Request
 from autoresearch.models.backends import messages_format, thinking
 from autoresearch.models.backends.model_backend import CannotBatch, ModelBackend, Unserved
-from autoresearch.models.backends.model_server import Server
+from autoresearch.models.backends.model_server import Server, is_wrong_address
 
 SPEND_LIMITS = (anthropic.EnforcedSpendLimitReachedError, anthropic.ContractSpendLimitReachedError)
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 LONGEST_START = 120  # seconds
 SLOWEST_TOKENS_A_SECOND = 20
-LOOK_UP_SECONDS = 20
+LOOK_UP_SECONDS, LONGEST_UPLOAD = 20, 600
+NO_BATCHES = (403, 404, 405, 501)
+CLOCKS_DIFFER = 900  # seconds, at most, with the time that sending a batch takes
+OTHER_KIND = "For a server that is OpenAI-compatible, set OPENAI_BASE_URL instead, and use --model openai:{}."
 NOT_A_MESSAGE = "the server's answer is not a message. Check ANTHROPIC_BASE_URL."
 
 
@@ -69,11 +72,28 @@ class MessagesBackend(ModelBackend):
         if re.search(r"/v1(/messages)?$", self.server.url):
             raise AutoresearchError(
                 f"ANTHROPIC_BASE_URL must not end in /v1, which is added to it. Set it to "
-                f"{self.server.address.rpartition('/v1')[0]}. For a server that is OpenAI-compatible, set "
-                f"OPENAI_BASE_URL instead, and use --model openai:{self.name}."
+                f"{self.server.address.rpartition('/v1')[0]}. {OTHER_KIND.format(self.name)}"
             )
         if gone := await self._why_gone():
             raise AutoresearchError(str(self.server.failure(model, 404, gone)))
+
+    async def check_batches(self) -> None:
+        """A server that has them refuses an empty one as invalid."""
+        try:
+            if not self.server.is_official:
+                await self.create_batch([], NO_BATCHES, LOOK_UP_SECONDS)
+        except (CallFailed, RunStopped) as error:
+            if isinstance(error, CannotBatch):
+                raise
+
+    async def create_batch(self, entries: Any, refusals: tuple[int, ...], seconds: float) -> str:
+        with self.failures(tolerated=refusals, as_kind=CannotBatch):
+            batch = await self.client.messages.batches.create(
+                requests=entries, timeout=httpx2.Timeout(seconds, connect=20)
+            )
+        if getattr(batch, "type", None) != "message_batch":
+            raise CannotBatch("the answer is no batch")
+        return batch.id
 
     async def successor(self) -> str | None:
         line = re.match(r"claude-([a-z]+)-", self.name)
@@ -118,7 +138,12 @@ class MessagesBackend(ModelBackend):
         async with self.server.answering(LONGEST_START + request.max_tokens / SLOWEST_TOKENS_A_SECOND):
             with self.failures(tolerated=() if request.max_tokens else (400,)):  # not every server can warm a cache
                 timeout = httpx2.Timeout(None, connect=20)
-                message = await self.client.messages.create(**self.body(request), timeout=timeout)
+                try:
+                    message = await self.client.messages.create(**self.body(request), timeout=timeout)
+                except anthropic.APIStatusError as error:
+                    if refusal := self.server.refusal(error.status_code, _detail(error).get("code"), _said(error)):
+                        return self.counted(request, refusal)
+                    raise
         fields = message.to_dict(mode="json", warnings=False) if isinstance(message, Message) else {}
         if "choices" in fields:
             raise self._wrong_kind()
@@ -147,7 +172,7 @@ class MessagesBackend(ModelBackend):
 
     def failure(self, error: anthropic.APIStatusError) -> Exception:
         said = _said(error)
-        if error.status_code in (404, 405, 501) and self.name not in said and "model" not in said.lower():
+        if is_wrong_address(error.status_code, said, self.name):
             return self._wrong_kind()
         retry_after = None
         with suppress(KeyError, ValueError):
@@ -157,30 +182,28 @@ class MessagesBackend(ModelBackend):
 
     def _wrong_kind(self) -> RunStopped:
         return RunStopped(
-            f"{self.server.address} does not speak the Messages API. Check ANTHROPIC_BASE_URL. For a server that is "
-            f"OpenAI-compatible, set OPENAI_BASE_URL instead, and use --model openai:{self.name}."
+            f"{self.server.address} does not speak the Messages API. Check ANTHROPIC_BASE_URL. "
+            + OTHER_KIND.format(self.name)
         )
 
 
-def _said(error: anthropic.APIStatusError) -> str:
+def _detail(error: anthropic.APIStatusError) -> Json:
     body: Any = error.body
     detail = body.get("error") if isinstance(body, dict) else None
-    return str(detail.get("message") if isinstance(detail, dict) else error.message)
+    return detail if isinstance(detail, dict) else {}
+
+
+def _said(error: anthropic.APIStatusError) -> str:
+    return str(_detail(error).get("message") or error.message)
 
 
 class MessageBatches:
     def __init__(self, backend: MessagesBackend) -> None:
         self._backend = backend
-        self._sent: dict[str, Request] = {}
 
     async def submit(self, requests: dict[str, Request]) -> str:
-        entries: Any = [{"custom_id": name, "params": self._backend.body(each)} for name, each in requests.items()]
-        with self._backend.failures(tolerated=(400, 403, 404, 405, 413, 501), as_kind=CannotBatch):
-            batch = await self._backend.client.messages.batches.create(requests=entries)
-        if getattr(batch, "type", None) != "message_batch":
-            raise CannotBatch("the answer is no batch")
-        self._sent |= requests
-        return batch.id
+        entries = [{"custom_id": name, "params": self._backend.body(each)} for name, each in requests.items()]
+        return await self._backend.create_batch(entries, (*NO_BATCHES, 400, 413), LONGEST_UPLOAD)
 
     async def results(self, batch: str) -> dict[str, Reply | CallFailed] | None:
         batches = self._backend.client.messages.batches
@@ -191,16 +214,29 @@ class MessageBatches:
         return dict(map(self._outcome, lines))
 
     async def cancel(self, batch: str) -> None:
-        with self._backend.failures():
+        with suppress(CannotBatch), self._backend.failures(tolerated=(400, 404, 409), as_kind=CannotBatch):
             await self._backend.client.messages.batches.cancel(batch, timeout=LOOK_UP_SECONDS)
+
+    async def alike(self, size: int, sent_at: float) -> list[str]:
+        found = []
+        with self._backend.failures(tolerated=(*NO_BATCHES, 400), as_kind=CannotBatch):
+            try:
+                async for batch in self._backend.client.messages.batches.list(limit=1000):  # the newest come first
+                    later = batch.created_at.timestamp() - sent_at
+                    if later < -CLOCKS_DIFFER:
+                        break
+                    if later <= CLOCKS_DIFFER and sum(count or 0 for _, count in batch.request_counts) == size:
+                        found.append(batch.id)
+            except (AttributeError, TypeError):
+                raise CannotBatch("the answer is no list of batches") from None
+        return found
 
     def _outcome(self, line: Json) -> tuple[str, Reply | CallFailed]:
         name, result = line["custom_id"], line["result"]
-        request = self._sent.pop(name, None)
         if result["type"] in ("expired", "canceled"):
             return name, Unserved(f"its batch was {result['type']}.", retry_after=0)
         if result["type"] != "succeeded":
             return name, CallFailed(f"{self._backend.server.cleaned(result.get('error'))}.", retry_after=0)
         if not (reply := messages_format.reply(result["message"])):
             return name, CallFailed(NOT_A_MESSAGE, maybe_billed=True, retry_after=0)
-        return name, self._backend.counted(request, reply) if request else reply
+        return name, reply

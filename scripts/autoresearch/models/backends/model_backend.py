@@ -26,7 +26,13 @@ class Batches(Protocol):
         """By the names given to `submit`. None until the batch has ended."""
         ...
 
-    async def cancel(self, batch: str) -> None: ...
+    async def cancel(self, batch: str) -> None:
+        """One that has ended is left as it is."""
+        ...
+
+    async def alike(self, size: int, sent_at: float) -> list[str]:
+        """The ids of the account's batches of this size, from about this time."""
+        ...
 
 
 class CannotBatch(CallFailed):
@@ -91,6 +97,9 @@ class ModelBackend:
 
     async def check(self, model: str) -> None:
         pass
+
+    async def check_batches(self) -> None:
+        """Raise `CannotBatch` if it can be known, without spending, that the server has none."""
 
     async def send(self, request: Request, seed: int) -> Reply:
         raise NotImplementedError

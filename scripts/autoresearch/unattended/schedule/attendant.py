@@ -16,6 +16,7 @@ from autoresearch.core.journal import Observer
 from autoresearch.core.phrases import say
 from autoresearch.core.text import language_of, plain
 from autoresearch.models.caller import open_caller
+from autoresearch.models.night import Night
 from autoresearch.skill.drafting import draft_with
 from autoresearch.skill.execute.choice import unmeasurable
 from autoresearch.skill.job import SkillJob
@@ -77,6 +78,7 @@ class Attendant:
 
     def __init__(self, given: dict[str, Any], watcher: Callable[[str], Observer], tell: Callable[[str], None]) -> None:
         self._given, self._watcher, self._tell = {"batch": Settings().batch} | given, watcher, tell
+        self._night = Night()
         self._options = RunOptions(**{"skill": "", **given})
         self._limit: str | None = None
 
@@ -101,6 +103,7 @@ class Attendant:
     def _run(self, job: SkillJob, budget: DayBudget) -> runner.Result:
         self._tell(f"{job.name}:")
         ledger = DailyLedger(job.options, budget, job.lang)
+        ledger.night = self._night
         try:
             return asyncio.run(runner.execute(job, self._watcher(job.lang), ledger=ledger))
         except RunStopped as error:
@@ -119,10 +122,12 @@ class Attendant:
         given: dict[str, Any] = (
             {"apply": "confirmed" if mode == "apply" else "never"} | self._given | {"skill": str(folder)}
         )
+        given["batch"] = given["batch"] and not self._night.over
         last = last_run.of(skill)
         if last and last_run.is_resumable(last, skill):
             self._refuse_past_limit()
-            resuming: dict[str, Any] = {name: given[name] for name in ("skill", "apply", "batch")} | {"resume": True}
+            # Not "batch": a run that changed its pace would leave its recorded calls, and buy others.
+            resuming: dict[str, Any] = {name: given[name] for name in ("skill", "apply")} | {"resume": True}
             if last.log["stop_reason"] == "cap_too_small":
                 return fitting.with_higher_cap(last, resuming, self._options, budget)
             return SkillJob(RunOptions(**resuming))
