@@ -74,9 +74,8 @@ def try_on(source: Path, scratch: Path) -> str:
 def main() -> None:
     found = {path.parent.name: path.parent for top in sys.argv[1:] for path in sorted(Path(top).rglob("SKILL.md"))}
     with_scripts = [folder for folder in found.values() if folder.name.isascii() and scripts_of(folder)]
-    print(
-        f"{len(with_scripts)} skills have scripts.\n\n| Skill | Its script ran | Warned | eval | run |\n" + "|---" * 5
-    )
+    print(f"{len(with_scripts)} skills have scripts.\n")
+    print("| Skill | Its script ran | Warned | eval | run |\n|---|---|---|--:|---|")
     for folder in random.Random(0).sample(with_scripts, SKILLS):
         with tempfile.TemporaryDirectory() as scratch:
             print(f"| {folder.name} | {try_on(folder, Path(scratch))} |", flush=True)

@@ -36,13 +36,17 @@ def python(code):
     return bash(f"python - <<'END'\n{code}\nEND")
 
 
-def use(*calls, view=None, limits=None, kind="bubblewrap"):
-    """The step of each call, all in one sandbox."""
+def confinement_of(kind, view=None):
     confinement = Srt(view or View()) if kind == "srt" else try_out(view or View())
     assert not isinstance(confinement, str), confinement
+    return confinement
+
+
+def use(*calls, view=None, limits=None, kind="bubblewrap"):
+    """The step of each call, all in one sandbox."""
 
     async def go():
-        async with Sandboxes(confinement, "demo", limits).open(SKILL) as sandbox:
+        async with Sandboxes(confinement_of(kind, view), "demo", limits).open(SKILL) as sandbox:
             toolbox = Toolbox(sandbox, tools_for(True, False), False, None)
             return [await toolbox.use(*call) for call in calls]
 
@@ -103,6 +107,20 @@ def test_the_skill_is_read_only(kind):
         kind=kind,
     )
     assert all(step.failed for step in tries) and read.text == "1\ttext"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_clearing_removes_nothing_behind_a_link(outside, kind):
+    async def go():
+        async with Sandboxes(confinement_of(kind), "demo").open(SKILL) as sandbox:
+            await sandbox.run(f"cd /workspace; ln -s {outside} out; touch a; ln -s a kept; ln -s later early", 60)
+            linked = await sandbox.clear(["/workspace/out/secret"])
+            await sandbox.write("/workspace/later", b"#!/bin/sh\necho ran", executable=True)
+            return list(linked), await sandbox.run("cd /workspace; ./later && test ! -e early -a ! -L out", 60)
+
+    linked, end = asyncio.run(go())
+    assert linked == ["/workspace/kept"] and (end.status, end.output) == (0, "ran\n")
+    assert (outside / "secret").read_text() == CANARY
 
 
 def test_each_version_sees_its_own_files():

@@ -4,8 +4,6 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
-import pathspec
-
 from autoresearch.core.text import clip, plain
 from autoresearch.skill.execute.check_files import CheckFiles
 from autoresearch.skill.execute.sandbox import FOR_CHECKS, Sandbox
@@ -15,7 +13,7 @@ from autoresearch.skill_executor import CommandResult, MadeFile
 from autoresearch.skill_loader import File
 from autoresearch.suite.attachments import as_text
 from autoresearch.suite.checklist import Item
-from autoresearch.suite.checks import Check
+from autoresearch.suite.checks import Check, matching_paths
 from autoresearch.suite.inputs import Input
 
 MAX_FILES = 2000
@@ -42,11 +40,11 @@ async def listing(workplace: Workplace, top: str = WORKSPACE) -> dict[str, Stamp
 
 async def files_left(workplace: Workplace, before: Mapping[str, Stamp], checks: Sequence[Check]) -> dict[str, MadeFile]:
     globs = {check.file for check in checks if check.file}
-    spec, files, room = pathspec.GitIgnoreSpec.from_lines(f"/{glob}" for glob in globs), {}, ALL_FILES_BYTES
-    after = await listing(workplace)
+    after, files, room = await listing(workplace), {}, ALL_FILES_BYTES
+    checked = {name for glob in globs for name in matching_paths(glob, map(plain, after))}
     for path, stamp in after.items():
         name, made, text = plain(path), before.get(path) != stamp, None
-        named = name in globs or spec.match_file(name)
+        named = name in checked
         if name in globs or ((named or made) and len(files) < MAX_FILES):
             if stamp.size <= (CHECKED_BYTES + min(0, room) if named else min(FILE_BYTES, room)):
                 with suppress(ToolError):

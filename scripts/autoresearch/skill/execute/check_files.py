@@ -18,7 +18,7 @@ from autoresearch.suite.inputs import Input
 
 MAX_BYTES = 100_000_000
 NOT_FOR_CHECKS = (
-    *(CHECKLIST, INPUTS, CASES, PRIVATE_INPUTS, HARDER, "corrections*.yaml", "preferences.jsonl", "runs", "results"),
+    *(CHECKLIST, INPUTS, CASES, PRIVATE_INPUTS, HARDER, "corrections*.yaml", "preferences.jsonl", "runs"),
     *("report-*", "changelog-*.json", "backup-original*", "autoresearch-*.log"),
 )
 """At the top of evals/. These change between runs, which would make every stored output stale."""
@@ -28,6 +28,7 @@ RUNNER = re.compile(
     r"(?![./])"
 )
 SEARCH = re.compile(r"\bgrep\b[^;&|\n]*")
+"""It may name a runner, and runs none."""
 PROGRAM = re.compile(
     r"(?:^|[;&|(]|(?<!\S)(?=\./)|\b(?:python[\d.]*|bash|sh|node|ruby|uv run)(?: +-\S+)* )(?= *([\w./-]+))", re.MULTILINE
 )
@@ -58,11 +59,8 @@ class CheckFiles:
         """An input may have its files there. Those are the agent's, and so is what it made in a subfolder of theirs."""
         closed = {"evals", *map(os.path.dirname, _run_by(command, self.evals))}
         folders = set(map(os.path.dirname, given)) - closed
-        return [
-            name
-            for name in names
-            if name.startswith("evals/") and (name in given or name.rpartition("/")[0] in folders)
-        ]
+        in_evals = (name for name in names if name.startswith("evals/"))
+        return [name for name in in_evals if name in given or name.rpartition("/")[0] in folders]
 
     def protected(self, command: str, entry: Input, given: Collection[str], names: Collection[str]) -> list[str]:
         """Those of `names` whose changes the command must not see. `given` is what the workspace started with."""
