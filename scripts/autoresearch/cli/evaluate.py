@@ -1,6 +1,5 @@
 """`autoresearch eval`."""
 
-import os
 import sys
 from json import dumps
 from pathlib import Path
@@ -14,13 +13,11 @@ from rich.text import Text
 
 from autoresearch.cli import eval_library
 from autoresearch.config.options import EvalOptions
-from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import PRIVATE
 from autoresearch.core.phrases import say
 from autoresearch.core.text import one_line
+from autoresearch.report.result_files import ResultFiles
 from autoresearch.skill import evaluation
 from autoresearch.skill.score import findings
-from autoresearch.skill.score.pull_request import as_junit, as_markdown
 from autoresearch.skill.score.scorecard import Evaluation, InputScore, ItemScore, Scored
 
 MOST_ROWS = 40
@@ -56,21 +53,14 @@ def evaluate(
         for_one = {name: path for name, path in (("markdown", markdown), ("junit", junit)) if path}
         return eval_library.show(given | for_one, html, json)
     given["skill"] = arguments.skill[0]
-    options = EvalOptions(**given)
-    files = [(path, write) for path, write in ((markdown, as_markdown), (junit, as_junit)) if path]
-    for path, _ in files:
-        if path.is_dir():
-            raise AutoresearchError(f"{path} is a folder. Give the name of a file to write.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-    result = evaluation.evaluate(options, on_note=lambda line: print(one_line(line), file=sys.stderr))
+    files = ResultFiles(markdown, junit)
+    files.begin(given["skill"], arguments.lang or "en")
+    result = evaluation.evaluate(EvalOptions(**given), on_note=lambda line: print(one_line(line), file=sys.stderr))
     if json:
         print(dumps(result.summary))
     else:
         _show(result)
-    for path, write in files:
-        # Written in place, since CI often names a file of its own, or /dev/stdout.
-        with open(path, "wb", opener=lambda name, flags: os.open(name, flags, PRIVATE)) as file:
-            file.write(write(result).encode(errors="replace"))
+    files.write(result)
     return 0 if result.passed else 1
 
 

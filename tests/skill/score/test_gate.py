@@ -2,6 +2,7 @@ import json
 import os
 import re
 import subprocess
+from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,9 +10,12 @@ import pytest
 import yaml
 
 from autoresearch import AutoresearchError
+from autoresearch.cli.evaluate import EvalArguments, evaluate
+from autoresearch.skill.against import other_version
+from autoresearch.skill_loader import Version, load_skill
 from support.model import CHECKLIST, SKILL, ScriptedBackend, ScriptedModel, make_skill
 from support.scoring import calls_since, commit, git, score, teach
-from support.server import cli
+from support.server import COMMAND, cli
 
 
 class Harmed(ScriptedModel):
@@ -67,6 +71,94 @@ def test_one_unlucky_output_passes(tmp_path):
     assert result.passed and result.against.gain < 0 and result.against.extra_pairs == 8
 
 
+@pytest.mark.parametrize(("better", "passes"), [(5, False), (7, True)])
+def test_a_loss_on_one_input_is_found_among_noise_unless_the_total_holds(tmp_path, better, passes):
+    class Noisy(Harmed):
+        """Ten more inputs lose an item in one version at first, and in the other when they are run again."""
+
+        def __init__(self):
+            super().__init__()
+            self.seen = Counter()
+
+        def execute(self, system, prompt):
+            number, new = int(prompt.split()[-1]), "Spoil" in system
+            self.seen[number, new] += 1
+            favours_new = (number <= better) == (self.seen[number, new] == 1)
+            answer = super().execute(system, prompt)
+            return answer.replace("alpha", "") if 1 <= number <= 10 and new != favours_new else answer
+
+    skill = changed(tmp_path, "Say alpha. Say beta. Spoil 0.")
+    assert score(skill, ScriptedBackend(Noisy()), against="main", fail_if_worse=True).passed == passes
+
+
+def test_a_skill_that_was_moved_is_compared_with_its_old_self(tmp_path):
+    skill = make_skill(tmp_path / "old", inputs=4, text=SKILL + "A line.\n" * 9 + "Say alpha. Say beta.")
+    (skill / "notes.md").write_text("Old")
+    commit(tmp_path)
+    git(tmp_path, "mv", skill, moved := tmp_path / "새 name")
+    (moved / "SKILL.md").write_text(SKILL + "A line.\n" * 9)
+    (moved / "notes.md").write_text("New")
+    git(tmp_path, "commit", "-qam", "Move")
+    result = score(moved, against="HEAD~1", fail_if_worse=True)
+    assert not result.new_skill and not result.passed
+    assert other_version(Version.of(load_skill(str(moved))), "HEAD~1").text("notes.md") == "Old"
+
+
+@pytest.mark.parametrize("at_the_top", [True, False])
+def test_an_unchanged_skill_is_its_own_revision_with_its_links_and_ignored_files(tmp_path, at_the_top):
+    skill = make_skill(tmp_path / "repository")
+    (skill / "docs").mkdir()
+    for name, text in {"docs/a.md": "A", "built.dat": "B", ".gitignore": "*.dat", "../outside.md": "C"}.items():
+        (skill / name).write_text(text)
+    for link, target in {"docs/b.md": "a.md", "more": "docs/a.md", "out.md": "../outside.md"}.items():
+        (skill / link).symlink_to(target)
+    commit(skill if at_the_top else skill.parent)
+    own = Version.of(load_skill(str(skill)))
+    assert list(own.files) == ["built.dat", "docs/a.md", "docs/b.md", "more"]
+    assert list(other_version(own, "main").files.items()) == list(own.files.items())
+
+
+def test_a_file_named_like_the_revision_is_not_taken_for_it(tmp_path, monkeypatch):
+    skill = changed(tmp_path, "Be brief.", 4)
+    monkeypatch.chdir(tmp_path)
+    Path("main").write_text("#!/bin/sh\n")
+    with pytest.raises(AutoresearchError, match="both a file and a git revision"):
+        score(skill, against="main")
+    assert score(skill, against="main~0").against.gain < 0 == score(skill, against="./main").against.gain
+
+
+def test_the_files_replace_only_an_earlier_result_and_tell_of_an_error(server, tmp_path):
+    skill = changed(tmp_path, "Say alpha. Say beta.", 2)
+    files = {"markdown": tmp_path / "a.md", "junit": tmp_path / "a.xml"}
+    files["markdown"].touch()
+
+    def check(against, **files):
+        return evaluate(EvalArguments(skill=[str(skill)], against=against, fail_if_worse=True), **files)
+
+    assert check("main", **files) == 0 and "No loss" in files["markdown"].read_text()
+    with pytest.raises(AutoresearchError, match="is not a result"):
+        check("main", markdown=files["markdown"], junit=skill / "evals/checklist.yaml")
+    with pytest.raises(AutoresearchError, match="the same file"):
+        check("main", markdown=files["markdown"], junit=files["markdown"])
+    assert (skill / "evals/checklist.yaml").read_text() == CHECKLIST and "No loss" in files["markdown"].read_text()
+    with pytest.raises(AutoresearchError, match="neither a file"):
+        check("mian", **files)
+    assert re.search("❌.*not scored", files["markdown"].read_text(), re.DOTALL)
+    assert "not scored" in ElementTree.parse(files["junit"]).find(".//failure").text
+
+
+def test_the_summary_names_what_was_not_scored_and_keeps_a_log_that_it_is_sent_to(server, tmp_path):
+    (tmp_path / "demo").mkdir()
+    (tmp_path / "demo/SKILL.md").write_text(SKILL)
+    asserts = [{"type": "contains", "value": "Note"}, {"type": "latency", "threshold": 5}]
+    config = {"prompts": ["{{topic}}"], "tests": [{"vars": {"topic": "Tax"}, "assert": asserts}]}
+    (tmp_path / "demo/promptfooconfig.yaml").write_text(json.dumps(config))
+    (log := tmp_path / "log").write_text("Earlier\n")
+    with log.open("a") as file:
+        subprocess.run([*COMMAND, "eval", tmp_path / "demo", "--markdown", "/dev/stdout"], stdout=file, check=True)
+    assert re.match("Earlier.*## demo.*'latency' is not scored", log.read_text(), re.DOTALL)
+
+
 def test_a_new_skill_is_scored(tmp_path):
     commit(tmp_path)
     skill = make_skill(tmp_path / "skills", "새 [skill]")
@@ -83,7 +175,7 @@ def test_the_command_fails_and_writes_its_files_with_users_text_as_text(server, 
     done = cli("eval", skill, "--against", "main", "--fail-if-worse", "--markdown", markdown, "--junit", junit)
     assert done.returncode == 1 and "The skill is worse" in done.stdout
     text = markdown.read_text()
-    assert "Failed: the score fell" in text and "@team" not in text and not re.search(r"(?<!\\)<", text)
+    assert "Failed: the score fell" in text and "@team" not in text and not re.search(r"(?<!\\)<(?!!--)", text)
     rows = [len(re.findall(r"(?<!\\)\|", line)) for line in text.splitlines() if line.startswith("|")]
     assert rows == [6] * (4 + 7)
     gate, inputs = root = ElementTree.parse(junit).getroot()

@@ -82,7 +82,11 @@ eval_extra_pairs:
   en: " {pairs} more pairs were run on the inputs that differed."
   ko: " 차이가 난 입력은 {pairs}쌍 더 실행했습니다."
 eval_gate_passed: {en: "No loss was measured.", ko: "측정된 점수 하락은 없습니다."}
-eval_gate_worse: {en: "Failed: the score fell by more than chance.", ko: "실패: 우연으로 보기 어려울 만큼 점수가 떨어졌습니다."}
+eval_gate_worse:
+  en: "Failed: the score fell by more than chance, over all inputs or on the one that lost most."
+  ko: "실패: 전체 입력에서, 또는 가장 크게 하락한 입력에서 우연으로 보기 어려울 만큼 점수가 떨어졌습니다."
+eval_not_scored: {en: "The skill was not scored. The command's log says why.", ko: "스킬을 채점하지 못했습니다. 원인은 명령의 로그에 있습니다."}
+eval_setup: {en: "How it was scored", ko: "채점 조건"}
 eval_gate_required: {en: "Failed: required items got worse: {items}.", ko: "실패: 필수 항목({items})이 나빠졌습니다."}
 score_nothing_measurable:
   en: "Left out, because none of their criteria is measurable: inputs {inputs}."

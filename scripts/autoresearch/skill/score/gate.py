@@ -1,9 +1,11 @@
 """`--fail-if-worse`: tell a loss from chance, by running the inputs on which two versions differ again."""
 
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from math import ceil
+from statistics import fmean
 
 from autoresearch.skill.score.sampler import Sample
 from autoresearch.skill.score.scorecard import Comparison
@@ -17,7 +19,8 @@ Draw = Callable[[Sequence[tuple[Input, int]]], Awaitable[list[Pair]]]
 
 MORE_LOOKS = 3
 PAIRS_A_LOOK = 8  # at least
-LEVEL, REQUIRED_LEVEL = 0.015, 0.005  # at each look
+LOOKS_AT_ONE_INPUT, PAIRS_ON_ONE_INPUT = 4, 4
+LEVEL, REQUIRED_LEVEL, ONE_INPUT_LEVEL = 0.015, 0.005, 0.005  # at each look
 HOPELESS = 0.2  # a loss that chance explains this well is not pursued
 
 
@@ -32,16 +35,14 @@ class Gate:
     async def settle(self, comparison: Comparison) -> Comparison:
         required = dict.fromkeys(v.item.group for own, _ in self._pairs for v in own.verdicts if v.item.required)
         broken = [group for group in required if await self._fell(partial(_pass_rate, group), REQUIRED_LEVEL)]
-        worse = comparison.verdict == "worse" or await self._fell(lambda sample: sample.score, LEVEL)
+        worse = comparison.verdict == "worse" or await self._fell(_score, LEVEL)
+        worse = worse or (comparison.gain < 0 and await self._one_input_fell())
         verdict = "worse" if worse else comparison.verdict
         return replace(comparison, verdict=verdict, required_worse=broken, extra_pairs=len(self._extra))
 
     async def _fell(self, measure: Callable[[Sample], float], level: float) -> bool:
         """Inputs are run again whichever way they differed, so that choosing them favours neither version."""
-
-        def difference(pair: Pair) -> float:
-            return round(measure(pair[0]) - measure(pair[1]), 9) if all(each.verdicts for each in pair) else 0
-
+        difference = partial(_difference, measure)
         differences = list(map(difference, self._pairs))
         inputs = {own.input.id: own.input for own, other in self._pairs if difference((own, other))}.values()
         for look in range(MORE_LOOKS + 1):
@@ -55,11 +56,38 @@ class Gate:
             differences += map(difference, await self._more([(e, start + n) for n in range(each) for e in inputs]))
         return False
 
+    async def _one_input_fell(self) -> bool:
+        """The noise of many inputs hides a loss on one. So while the total is down, the one that fell most runs alone.
+
+        Only its new pairs count, since the earlier ones chose it.
+        """
+        pairs, seen = [*self._pairs, *self._extra.values()], defaultdict(list)
+        for pair in pairs:
+            seen[pair[0].input.id].append(_difference(_score, pair))
+        entry = min((own.input for own, _ in pairs), key=lambda each: fmean(seen[each.id]))
+        start, again = len(seen[entry.id]), seen[entry.id][self._repeats :]
+        if round(sum(map(fmean, seen.values())), 6) >= 0 or (again and sum(again) >= 0):
+            return False
+        for look in range(1, LOOKS_AT_ONE_INPUT + 1):
+            new = await self._more([(entry, start + n) for n in range(look * PAIRS_ON_ONE_INPUT)])
+            chance = chance_of_loss([_difference(_score, pair) for pair in new])
+            if not ONE_INPUT_LEVEL < chance <= HOPELESS:
+                return chance <= ONE_INPUT_LEVEL
+        return False
+
     async def _more(self, wanted: Sequence[tuple[Input, int]]) -> list[Pair]:
         new = [(entry, nth) for entry, nth in wanted if (entry.id, nth) not in self._extra]
         if new:
             self._extra |= zip([(entry.id, nth) for entry, nth in new], await self._draw(new), strict=True)
         return [self._extra[entry.id, nth] for entry, nth in wanted]
+
+
+def _difference(measure: Callable[[Sample], float], pair: Pair) -> float:
+    return round(measure(pair[0]) - measure(pair[1]), 9) if all(each.verdicts for each in pair) else 0
+
+
+def _score(sample: Sample) -> float:
+    return sample.score
 
 
 def _pass_rate(group: str, sample: Sample) -> float:

@@ -3,12 +3,18 @@
 import re
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from autoresearch.core.phrases import say
 from autoresearch.core.templating import render
+from autoresearch.core.text import markdown
 from autoresearch.skill.score import findings
 from autoresearch.skill.score.scorecard import Evaluation
 
 MOST_INPUTS, MOST_FAILURES = 20, 3
+MARK = "<!-- autoresearch eval -->"
+"""Near the start of both files. It tells them from a user's own, and lets a bot find its comment again."""
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+Tests = list[tuple[str, list[str]]]
+"""Each test's name, and its failures."""
 
 
 def as_markdown(result: Evaluation) -> str:
@@ -30,25 +36,43 @@ def as_markdown(result: Evaluation) -> str:
         failing=len(failing),
         remarks=list(findings.remarks(result)),
     )
-    return text.replace("@", "@\u200b") + "\n"  # in a comment, @name would notify someone
+    return _comment(text)
+
+
+def unscored_markdown(skill: str, lang: str) -> str:
+    return _comment(f"## ❌ {markdown(skill)}\n\n{say(lang, 'eval_not_scored')}")
+
+
+def _comment(text: str) -> str:
+    quiet = text.replace("@", "@\u200b")  # @name would notify someone
+    return f"{MARK}\n{quiet}\n"
 
 
 def as_junit(result: Evaluation) -> str:
     """One test suite has what decides the exit status, and another has a test for each input."""
     gate = [(each.option, [] if each.holds else [each.line]) for each in findings.exit_rules(result)]
     inputs = [(entry.id, findings.failures(entry)) for entry in result.inputs]
+    return _junit(result.skill_name, gate, inputs)
+
+
+def unscored_junit(skill: str, lang: str) -> str:
+    return _junit(skill, [("eval", [say(lang, "eval_not_scored")])], [])
+
+
+def _junit(skill: str, gate: Tests, inputs: Tests) -> str:
     root = Element("testsuites", _counts(gate + inputs), name="autoresearch")
     for part, tests in (("gate", gate), ("inputs", inputs)):
         if tests:
-            name = f"{result.skill_name}.{part}"
+            name = f"{skill}.{part}"
             suite = SubElement(root, "testsuite", _counts(tests), name=name)
             for test, failures in tests:
                 case = SubElement(suite, "testcase", classname=name, name=test)
                 if failures:
                     SubElement(case, "failure", message=failures[0]).text = "\n".join(failures)
     indent(root)
-    return '<?xml version="1.0" encoding="UTF-8"?>\n' + NOT_IN_XML.sub("", tostring(root, encoding="unicode")) + "\n"
+    text = NOT_IN_XML.sub("", tostring(root, encoding="unicode"))
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{MARK}\n{text}\n'
 
 
-def _counts(tests: list[tuple[str, list[str]]]) -> dict[str, str]:
+def _counts(tests: Tests) -> dict[str, str]:
     return {"tests": str(len(tests)), "failures": str(sum(bool(failures) for _, failures in tests)), "errors": "0"}
