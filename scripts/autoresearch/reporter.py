@@ -46,7 +46,7 @@ def completed(log: Changelog) -> Changelog:
     """A skill's changelog may be of an older release, or have no more than the scores and the rounds."""
     if log.get("kind") == "metric":
         return log
-    rounds = [_with_gain(entry) for entry in log.get("rounds", [])]
+    rounds = [_with_gain(entry) | {"fate": facts.fate(log, entry["round_num"])} for entry in log.get("rounds", [])]
     lang = language_of(" ".join(entry["mutation_description"] for entry in rounds))
     defaults = dict.fromkeys(UNSET) | dict.fromkeys(FALSE, False) | {name: [] for name in EMPTY}
     defaults |= {"kind": "skill", "lang": lang, "status": "finished", "total_rounds": len(rounds)}

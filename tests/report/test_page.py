@@ -15,6 +15,9 @@ from autoresearch.report.diffs import diff_lines, edit_diff
 from autoresearch.report.html import page_of
 from autoresearch.report.skill_view import _points
 from autoresearch.report.text_layout import blocks
+from autoresearch.skill.review.advice import advice
+from autoresearch.skill.review.sentences import signed
+from autoresearch.skill.score import corrections
 from autoresearch.skill_executor import MadeFile, Output, Step
 from benchmarks.page import metric_run, skill_run
 from support.model import ScriptedBackend, ScriptedModel, make_skill
@@ -101,7 +104,37 @@ def test_a_long_markdown_output_is_whole_and_keeps_its_columns(skill, show):
 @given(st.text("|-: `~\\\n\ta\r"))
 def test_laying_a_text_out_loses_no_character(text):
     pieces = (block.rows if block.kind == "table" else [block.lines] for block in blocks(text))
-    assert "".join(piece for rows in pieces for row in rows for piece in row) == text
+    assert "".join("".join(piece) for rows in pieces for row in rows for piece in row) == text
+
+
+def test_a_tables_cells_show_their_words_without_the_bars():
+    [table] = blocks("| A | B \\| |\n|:--|--:|\n|| -1 |\nx | y\\|")
+    assert [[cell.words for cell in row] for row in table.rows] == [["A", "B \\|"], ["", ""], ["", "-1"], ["x", "y\\|"]]
+
+
+@pytest.mark.parametrize(("answers", "acted"), [(("Done.\n", "Other"), False), (("Done.", "Done."), True)])
+def test_a_correction_is_shown_on_its_own_output_and_no_other(skill, show, answers, acted):
+    log = run(skill)
+    pair = log["confirmation"]["inputs"][0]
+    for side, answer in zip(("before", "after"), answers, strict=True):
+        steps = (Step("tool", "", "Bash", {"command": side}),) * acted
+        pair[side] |= Output(answer, transcript=steps).as_json() | {"output": answer}
+    corrections.add(skill, pair["before"], pair["input"], "beta", True, "It has it.")
+    log["confirmation"]["inputs"] = [pair]
+    browser = show(page_of(log | {"corrections": [each.model_dump() for each in corrections.load(skill)]}))
+    assert ["It has it." in side for side in texts(browser, "#example .sides > div")] == [True, False]
+
+
+def test_the_rest_of_a_harmful_proposal_is_not_recommended(skill):
+    log = run(skill) | {"edits_applied": [1], "applied_edits": [1], "standing": "applied"}
+    log["confirmation"] |= {"outcome": "required_item_worse", "required_worse": ["beta"]}
+    [step] = advice(log)
+    assert "beta" in step.text and step.command.startswith("autoresearch undo")
+    assert not re.search(rb'<input[^>]* checked|id="apply"[^>]*main', page_of(log, "served"))
+
+
+def test_a_bound_near_zero_shows_its_side():
+    assert list(map(signed, (0.00046, -0.003, -0.0, 1e-17, 0.126))) == ["+0.0005", "-0.003", "+0.00", "+0.00", "+0.13"]
 
 
 def test_an_agents_transcript_and_files_are_shown(skill, show):

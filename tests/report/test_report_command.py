@@ -11,7 +11,7 @@ import pytest
 from selenium.webdriver.common.by import By
 
 from autoresearch import AutoresearchError, RunOptions, TriggerOptions, optimize, tune_description
-from autoresearch.cli.apply import apply, undo
+from autoresearch.cli.apply import apply, reject, undo
 from autoresearch.cli.report import loader, report
 from autoresearch.core.journal import find_run
 from autoresearch.report.html import page_of
@@ -66,6 +66,31 @@ def test_a_killed_run_says_what_is_true(skill, capsys):
 
     run(skill)
     assert "cannot be resumed" in said(run=done["run_id"]) and "--resume" not in said(run=done["run_id"])
+
+
+def test_after_a_part_is_applied_the_report_marks_it_and_offers_the_rest(skill, capsys):
+    def said():
+        capsys.readouterr()
+        report(str(skill))
+        return capsys.readouterr().out
+
+    name = run(skill, apply="never").changelog["run_id"]
+    apply(str(skill), only="2")
+    assert re.findall(r"^\| (\d) .*· Applied", said(), re.MULTILINE) == ["2"]
+    assert "Still waiting: 1,3" in said() and f"autoresearch apply {skill} --run {name}" in said()
+    reject(str(skill))
+    assert "autoresearch apply" not in said()
+
+
+def test_a_result_that_was_taken_back_without_undo_is_not_called_applied(skill, capsys):
+    original = (skill / "SKILL.md").read_bytes()
+    run(skill)
+    (skill / "SKILL.md").write_bytes(original)
+    report(str(skill))
+    assert capsys.readouterr().out.startswith("**Applied, and later undone")
+    assert b'id="apply"' in page_of(loader(skill / "evals")(None)[1], "served")
+    reject(str(skill))
+    assert capsys.readouterr().out.count("Rejected: ") == 3
 
 
 def test_a_page_replaces_only_a_page_and_is_private_and_not_staged(skill, tmp_path):

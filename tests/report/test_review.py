@@ -42,7 +42,7 @@ def test_ticked_edits_are_applied_undone_and_rejected(skill, serve, browser):
     one(browser, "#edit-2 input").click()
     click(browser, "#apply", "not itself confirmed")
     assert (skill / "SKILL.md").read_text() == f"{SKILL}\n{added[1]}\n\n{added[3]}\n"
-    assert one(browser, "#verdict").text.startswith("Edits 1,3 were applied")
+    assert one(browser, "#verdict").text.startswith("The edits applied (1,3)")
 
     click(browser, "#reject", "Tick at least one")
     one(browser, "#edit-2 input").click()

@@ -7,8 +7,8 @@ from pathlib import Path
 from autoresearch.changelog import Changelog
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Attached, Event, Json, Progress
-from autoresearch.core.files import read_text
-from autoresearch.core.journal import last, read_events, run_folders
+from autoresearch.core.files import read_text, run_folders
+from autoresearch.core.journal import last, read_events
 from autoresearch.core.phrases import say
 from autoresearch.core.skill_events import SkillPlanned
 from autoresearch.models.ledger import Ledger
@@ -60,9 +60,12 @@ def _of_skill(folder: Path, log: Changelog) -> Json:
                 (folder / PROPOSAL).exists() and is_written(skill, proposal.changes)
             )
     if log["status"] == "finished" and (now := standing(folder)) != "none":
-        facts |= {"standing": now, "skill_folder": str(skill.folder), "edits_applied": proposal.applied}
+        facts |= {"standing": now, "skill_folder": str(skill.folder)}
         facts["next_command"] = log.get("next_command") and proposal.command
         with suppress(AutoresearchError):
+            facts["edits_applied"] = proposal.applied
+            if proposal.writes and not proposal.applied:  # such as by `git checkout`
+                facts |= {"undone": True, "applied_edits": None}
             facts["misfits"] = placement(proposal, sorted(proposal.edits.keys() - set(proposal.applied))).misfits
     return facts
 

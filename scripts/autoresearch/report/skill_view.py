@@ -15,7 +15,7 @@ from autoresearch.core.review_events import HARMFUL
 from autoresearch.report.charts import COLORS, chart
 from autoresearch.report.diffs import edit_diff
 from autoresearch.skill.review import facts, preferences
-from autoresearch.skill.score.corrections import Correction
+from autoresearch.skill.score.corrections import Correction, find
 from autoresearch.skill.score.review_order import verdicts_to_review
 from autoresearch.stats.intervals import score_interval
 
@@ -47,10 +47,7 @@ def view(log: Changelog, reviewing: bool) -> dict[str, Any]:
     shared = reporter.skill_facts(log)
     test, points = shared["test"], _points(log)
     pairs, baseline = facts.worse_first(test) if test else [], facts.baseline_outputs(log)
-    edits = [
-        entry | {"diff": edit_diff(entry["old_text"], entry["new_text"]), "fate": _fate(log, entry["round_num"])}
-        for entry in log["rounds"]
-    ]
+    edits = [entry | {"diff": edit_diff(entry["old_text"], entry["new_text"])} for entry in log["rounds"]]
     ends = [abs(entry["effect"].get(end, 0)) for entry in edits if entry["effect"] for end in ("gain", "low", "high")]
     columns = pairs or [{"id": output["id"], "before": output, "after": None} for output in baseline]
     grid = _grid(columns)
@@ -70,7 +67,7 @@ def view(log: Changelog, reviewing: bool) -> dict[str, Any]:
         "reviewing": reviewing,
         "question": next(iter(verdicts_to_review(log, corrections, 1)), None) if asking else None,
         "blind_pairs": len(preferences.pairs_to_judge(test)) if reviewing and log.get("part") != "description" else 0,
-        "corrected": {(each.input, each.output, each.item): each for each in corrections},
+        "correction_on": partial(find, corrections),
         "key_of": facts.key_of,
         "change": facts.change,
     }
@@ -83,12 +80,6 @@ def _tone(log: Changelog) -> str:
     if outcome in HARMFUL:
         return "bad"
     return "good" if outcome == "confirmed" and not (log["undone"] or log["applied_edits"]) else "warn"
-
-
-def _fate(log: Changelog, number: int) -> str:
-    """What has become of a kept edit since the run."""
-    fates = {"applied": "edits_applied", "rejected": "rejected_edits", "misfit": "misfits"}
-    return next((fate for fate, field in fates.items() if number in log.get(field, [])), "")
 
 
 def _grid(columns: list[Json]) -> dict[str, list[Cell | None]]:

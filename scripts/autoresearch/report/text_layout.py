@@ -8,15 +8,31 @@ FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 ALIGNED = re.compile(r"[\u2500-\u257f]|\S(?: {3,}|\t)\S")
 
 
+class Cell(NamedTuple):
+    """What a table's cell says, between the marks that only draw the table."""
+
+    opening: str
+    words: str
+    closing: str
+
+    @classmethod
+    def of(cls, text: str, in_rule: bool) -> "Cell":
+        if in_rule:
+            return cls(text, "", "")
+        rest = text.lstrip().removeprefix("|").lstrip()
+        words = re.sub(r"(?<!\\)\|\Z", "", rest.rstrip()).rstrip()
+        return cls(text[: len(text) - len(rest)], words, rest[len(words) :])
+
+
 class Block(NamedTuple):
     kind: str
     """prose, fixed (code, or lines aligned by spaces) or table."""
     lines: list[str]
 
     @property
-    def rows(self) -> list[list[str]]:
-        """Of a table. Each cell starts with its bar."""
-        return [_cells(line) for line in self.lines]
+    def rows(self) -> list[list[Cell]]:
+        """Of a table."""
+        return [[Cell.of(text, _is_rule(line)) for text in _cells(line)] for line in self.lines]
 
 
 def blocks(text: str) -> list[Block]:

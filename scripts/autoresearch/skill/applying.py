@@ -12,7 +12,6 @@ from autoresearch.mutator import Edit
 from autoresearch.skill.review.changes import (
     Changes,
     check_changeable,
-    diff,
     diff_of,
     has_unfinished_write,
     is_current,
@@ -21,6 +20,7 @@ from autoresearch.skill.review.changes import (
     take_back_unfinished,
     write_together,
 )
+from autoresearch.skill.review.facts import listed
 from autoresearch.skill.review.placing import Placement, placement
 from autoresearch.skill.review.proposals import (
     BEFORE,
@@ -28,7 +28,6 @@ from autoresearch.skill.review.proposals import (
     Proposal,
     changes_between,
     find_proposal,
-    listed,
     proposals_of,
     save_proposal,
     saved,
@@ -36,7 +35,7 @@ from autoresearch.skill.review.proposals import (
 from autoresearch.skill.review.undoing import BACKUP, way_back
 from autoresearch.skill_loader import MAIN, Skill, Version
 
-__all__ = ["BACKUP", "BEFORE", "PROPOSAL", "diff", "save_proposal", "saved"]
+__all__ = ["BACKUP", "BEFORE", "PROPOSAL", "save_proposal", "saved"]
 
 
 def version_diff(before: Version, after: Version) -> str:
@@ -143,7 +142,7 @@ def undo(skill: Skill, run_id: str | None = None, original: bool = False, force:
     if way.edited_by_hand and not force:
         raise AutoresearchError(
             f"{skill.folder / way.edited_by_hand[0]} has been edited by hand, and going back would take that edit "
-            "out too. Add --force to do so; a copy is kept."
+            "out too. `autoresearch undo` does so with --force, and keeps a copy."
         )
     check_changeable(skill, way.changes)
     with lock_home(skill.evals):
@@ -179,7 +178,7 @@ def _check_worth_applying(proposal: Proposal, found: Placement) -> None:
     if not found.placed and not found.misfits:
         raise AutoresearchError(
             f"The proposal of run {run} was rejected. To take its edits all the same, add "
-            f"--only {listed(list(proposal.edits))}."
+            f"--only {listed(proposal.edits)}."
         )
     if found.misfits and not found.changes:
         raise AutoresearchError(

@@ -68,6 +68,12 @@ def test_some_edits_then_the_rest_then_back_step_by_step(folder, command):
     assert "nothing to undo" in command("undo", status=2)
 
 
+def test_applying_one_edit_after_another_names_all_that_the_skill_has(folder, command):
+    run = propose(folder, EDITS)
+    command("apply", "--only", "1")
+    assert f"edits of run {run.name}: 1,3." in command("apply", "--only", "3")
+
+
 def test_edits_are_placed_around_a_hand_edit_and_undo_keeps_it(folder, command):
     run = propose(folder, EDITS)
     by_hand(folder, "1.0.0", "1.0.1")

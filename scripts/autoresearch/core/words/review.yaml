@@ -1,5 +1,5 @@
 review_applied: {en: "{skill} has the proposal of run {run}.", ko: "{skill}에 실행 {run}의 제안을 적용했습니다."}
-review_applied_some: {en: "{skill} has these edits of run {run}: {edits}.", ko: "{skill}에 실행 {run}의 수정 {edits}번을 적용했습니다."}
+review_applied_some: {en: "{skill} now has these edits of run {run}: {edits}.", ko: "{skill}에는 이제 실행 {run}의 수정 {edits}번이 적용되어 있습니다."}
 review_misfit:
   en: "Left out, because its passage has changed or comes from another edit: {edit}"
   ko: "고칠 구절이 달라졌거나 다른 수정이 먼저 필요해 적용하지 못했습니다: {edit}"
@@ -14,6 +14,5 @@ review_unconfirmed: {en: "The run did not confirm a gain.", ko: "실행에서 �
 review_undo_hint: {en: "`autoresearch undo` takes it back.", ko: "되돌리려면 `autoresearch undo`를 실행하세요."}
 review_rejected: {en: "Rejected: {edit}", ko: "거절한 수정: {edit}"}
 review_not_again: {en: "Later runs will not propose what you rejected.", ko: "거절한 수정은 이후 실행에서 다시 제안하지 않습니다."}
-review_left: {en: "Still waiting: {edits}. To apply: {command}", ko: "남은 수정은 {edits}번입니다. 적용하려면: {command}"}
 review_restored: {en: "{folder} is restored.", ko: "이전 상태로 되돌렸습니다: {folder}"}
 review_copy: {en: "What was replaced is in {path}.", ko: "되돌리기 전의 내용은 {path}에 있습니다."}

@@ -17,7 +17,7 @@ verdict_no_change:
 verdict_applied: {en: "Applied to {files}: {finding}.", ko: "{files}에 적용했습니다. {finding}."}
 verdict_applied_anyway: {en: "Applied to {files} as you asked, although {finding}.", ko: "요청대로 {files}에 적용했지만, {finding}."}
 verdict_applied_some:
-  en: "Edits {edits} were applied, giving a text that was not itself confirmed. For the whole proposal, {finding}."
+  en: "The edits applied ({edits}) give a text that was not itself confirmed. For the whole proposal, {finding}."
   ko: "수정 {edits}번을 적용했으며, 이렇게 만든 내용을 따로 검증한 것은 아닙니다. 제안 전체로는 {finding}."
 verdict_undone: {en: "Applied, and later undone: {finding}.", ko: "적용했다가 되돌렸습니다. {finding}."}
 verdict_rejected: {en: "You rejected the proposal. In the run, {finding}.", ko: "제안을 거절했습니다. 실행 당시에는 {finding}."}
@@ -69,8 +69,12 @@ next_confirm: {en: "To finish the confirmation, resume with a higher cap:", ko: 
 next_test_further:
   en: "It looks promising. The next run goes on testing it, and this run's evidence counts:"
   ko: "유망한 제안입니다. 다시 실행하면 지금까지의 근거에 더해 검증을 이어 갑니다."
+next_waiting: {en: "Still waiting: {edits}. To apply:", ko: "남은 수정은 {edits}번입니다. 적용하려면 다음 명령을 실행하세요."}
+next_undo:
+  en: "The run advised against this proposal: {reason}. To take it back:"
+  ko: "{reason} 적용을 권하지 않는 제안입니다. 되돌리려면 다음 명령을 실행하세요."
 next_apply_rest:
-  en: "Edits {edits} are rejected or no longer fit. To apply the rest, which were not tested without them:"
+  en: "Rejected, or no longer fitting: {edits}. To apply the rest, which were only tested with all the edits:"
   ko: "수정 {edits}번은 거절했거나 더 이상 적용할 수 없습니다. 나머지만 따로 검증한 것은 아니지만, 적용하려면 다음 명령을 실행하세요."
 
 blind_tally:

@@ -25,7 +25,7 @@ def advice(log: Changelog) -> list[Advice]:
         return []
     if log.get("outcome") == "no_change" and log["stop_reason"] == "target" and log.get("part") != "description":
         return [Advice(say(log["lang"], "next_harder"), _command(log, "init", "--harder"))]
-    return _on_proposal(log) if log.get("next_command") else []
+    return _on_proposal(log) if log.get("next_command") else _on_the_rest(log)
 
 
 def reason_against(lang: str, test: Json) -> str:
@@ -67,8 +67,21 @@ def _on_proposal(log: Changelog) -> list[Advice]:
         elif test["open"]:
             steps.append(Advice(say(lang, "next_test_further"), _command(log, "run")))
     if left_out := sorted({*log.get("misfits", []), *log.get("rejected_edits", [])}):
-        return [*steps, Advice(say(lang, "next_apply_rest", edits=",".join(map(str, left_out))), apply)]
+        return [*steps, Advice(say(lang, "next_apply_rest", edits=facts.listed(left_out)), apply)]
     return [*steps, Advice(say(lang, "to_apply" if test["outcome"] == "confirmed" else "to_apply_anyway"), apply)]
+
+
+def _on_the_rest(log: Changelog) -> list[Advice]:
+    """After a part of the proposal was applied."""
+    kept = (entry["round_num"] for entry in log["rounds"] if entry["decision"] == "kept")
+    waiting = facts.listed(number for number in kept if not facts.fate(log, number))
+    if not (log.get("edits_applied") and waiting):
+        return []
+    test, flags = facts.confirmation(log), ("--run", log["run_id"])
+    if test and test["outcome"] in HARMFUL:
+        text = say(log["lang"], "next_undo", reason=reason_against(log["lang"], test))
+        return [Advice(text, _command(log, "undo", *flags))]
+    return [Advice(say(log["lang"], "next_waiting", edits=waiting), _command(log, "apply", *flags))]
 
 
 def _calls_ran_out(log: Changelog) -> bool:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from statistics import fmean
 
 from autoresearch.changelog import Changelog
@@ -92,6 +92,17 @@ def per_output(test: Json) -> Json | None:
         for count in ("turns", "tokens")
         for side in ("before", "after")
     }
+
+
+def fate(log: Changelog, number: int) -> str:
+    """What has become of a kept edit since the run. Empty if nothing has."""
+    fates = {"applied": "edits_applied", "rejected": "rejected_edits", "misfit": "misfits"}
+    return next((fate for fate, field in fates.items() if number in log.get(field, [])), "")
+
+
+def listed(numbers: Iterable[int]) -> str:
+    """Rounds, as `--only` takes them."""
+    return ",".join(map(str, numbers))
 
 
 def refusals(log: Changelog) -> list[Json]:

@@ -10,10 +10,11 @@ from typing import NamedTuple
 from autoresearch import changelog
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Event, Json
-from autoresearch.core.files import PRIVATE, inside, write_text
-from autoresearch.core.journal import find_run, journal_path, read_events, run_folders
+from autoresearch.core.files import PRIVATE, inside, run_folders, write_text
+from autoresearch.core.journal import find_run, journal_path, read_events
 from autoresearch.core.review_events import Applied, Undone
-from autoresearch.skill.review.changes import Change, Changes, read_json, stored_changes
+from autoresearch.skill.review.changes import Change, Changes, is_current, read_json, stored_changes
+from autoresearch.skill.review.facts import listed
 from autoresearch.skill_loader import MAIN, Skill, Version, read_skill_file
 
 BEFORE, PROPOSAL, OTHER_FILES = "before.md", "proposal.md", "proposal-files.json"
@@ -101,8 +102,8 @@ class Proposal:
 
     @property
     def applied(self) -> list[int]:
-        """The rounds whose edits were written and have not been undone."""
-        if not self.writes:
+        """The rounds whose edits were written, and have been taken back neither by `undo` nor by other means."""
+        if not self.writes or is_current(self.skill, self.changes):
             return []
         return list(self.edits) if self.writes[-1].edits is None else self.writes[-1].edits
 
@@ -114,12 +115,8 @@ class Proposal:
         if unknown := [number for number in numbers if number not in self.edits]:
             raise AutoresearchError(
                 f"The proposal of run {self.folder.name} has no edit {listed(unknown)}. "
-                f"Its edits are {listed(list(self.edits))}, by their rounds in `autoresearch report`."
+                f"Its edits are {listed(self.edits)}, by their rounds in `autoresearch report`."
             )
-
-
-def listed(numbers: list[int]) -> str:
-    return ",".join(map(str, numbers))
 
 
 def proposals_of(skill: Skill) -> list[Proposal]:

@@ -9,8 +9,8 @@ from autoresearch.skill.review import facts, preferences
 
 
 def signed(value: float) -> str:
-    """With a third decimal where two would hide on which side of 0 it lies."""
-    return f"{value:+.3f}" if 0.0005 <= abs(value) < 0.005 else f"{round(value, 2) + 0.0:+.2f}"
+    """With more decimals where two would hide on which side of 0 it lies."""
+    return next((f"{value:+.{places}f}" for places in range(2, 7) if round(value, places)), "+0.00")
 
 
 def verdict(log: Changelog) -> str:
@@ -35,7 +35,7 @@ def verdict(log: Changelog) -> str:
     if log["undone"]:
         return t("verdict_undone", **about)
     if log["applied_edits"]:
-        return t("verdict_applied_some", edits=",".join(map(str, log["applied_edits"])), **about)
+        return t("verdict_applied_some", edits=facts.listed(log["applied_edits"]), **about)
     if log["applied"]:
         return t("verdict_applied" if test and test["outcome"] == "confirmed" else "verdict_applied_anyway", **about)
     return t(f"verdict_{log['outcome']}", **about)

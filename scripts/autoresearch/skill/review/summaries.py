@@ -6,11 +6,11 @@ from autoresearch.core.text import one_line
 from autoresearch.skill.review import facts
 from autoresearch.skill.review.advice import reason_against
 from autoresearch.skill.review.placing import Placement
-from autoresearch.skill.review.proposals import Proposal, listed
+from autoresearch.skill.review.proposals import Proposal
 
 
 def applied(lang: str, proposal: Proposal, found: Placement) -> list[str]:
-    about = {"skill": proposal.skill.name, "run": proposal.folder.name, "edits": listed(found.placed)}
+    about = {"skill": proposal.skill.name, "run": proposal.folder.name, "edits": facts.listed(found.present)}
     lines = [say(lang, "review_applied" if found.as_tested else "review_applied_some", **about)]
     lines += [say(lang, "review_misfit", edit=_named(proposal, number)) for number in found.misfits]
     if not found.as_tested:
@@ -28,7 +28,7 @@ def rejected(lang: str, proposal: Proposal, numbers: list[int]) -> list[str]:
     lines = [say(lang, "review_rejected", edit=_named(proposal, number)) for number in numbers]
     left = sorted(proposal.edits.keys() - {*numbers, *proposal.rejected, *proposal.applied})
     lines.append(say(lang, "review_not_again"))
-    return [*lines, say(lang, "review_left", edits=listed(left), command=proposal.command)] if left else lines
+    return [*lines, f"{say(lang, 'next_waiting', edits=facts.listed(left))} {proposal.command}"] if left else lines
 
 
 def _named(proposal: Proposal, number: int) -> str:

@@ -1,7 +1,7 @@
 """The verdicts that a person gave in place of the judge's, in a plain file beside the checklist."""
 
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from autoresearch.config.skill_places import writable_evals
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Json
 from autoresearch.core.files import PRIVATE, inside, keep_out_of_git, line_end, read_text, state_dir, write_text
+from autoresearch.core.text import plain
 from autoresearch.skill.score.work import work_of
 from autoresearch.skill_executor import Output
 from autoresearch.suite import MAX_FILE_BYTES, yaml_file, yaml_tree
@@ -46,6 +47,11 @@ class Correction(BaseModel):
     def subject(self) -> tuple[str, str, str]:
         """What was judged. An output that an agent's work came with is known by its sample."""
         return self.input, self.output, self.work and (self.sample or self.work)
+
+    def is_on(self, input_text: str, answer: str, sample_id: str) -> bool:
+        """One without an input is on this answer to any input."""
+        same = self.output == plain(answer).strip() and self.input in ("", plain(input_text).strip())
+        return same and (not self.work or self.sample == sample_id)
 
 
 class CorrectionsFile(RootModel[list[Correction]]):
@@ -95,6 +101,12 @@ def add(skill_folder: Path, sample_json: Json, input_text: str, item_id: str, pa
         keep_out_of_git(path.parent, f"/{path.name}")
         write_text(path, text, PRIVATE)
     return path
+
+
+def find(corrections: Sequence[Correction], sample_json: Json, input_text: str, item_id: str) -> Correction | None:
+    """The one that counts for this item of `Sample.as_json()`."""
+    about = input_text, sample_json["output"], sample_json.get("sample_id", "")
+    return next((each for each in reversed(corrections) if each.item == item_id and each.is_on(*about)), None)
 
 
 def agreement(corrections: Iterable[Correction]) -> list[Json]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from autoresearch.core.events import Json
-from autoresearch.skill.score.corrections import Correction
+from autoresearch.skill.score.corrections import Correction, find
 
 REASONS = ("required", "against_reader", "decides_pair", "unusual", "other")
 """The most important first:
@@ -23,19 +23,18 @@ def verdicts_to_review(changelog: Json, corrections: Sequence[Correction], limit
 
     Within a reason, items and their passes and failures take turns: guidance needs some of each.
     """
-    corrected = {(each.item, each.input, each.output) for each in corrections}
     found = [row for row in _verdicts(changelog) if row["item"].get("by", "judge") == "judge"]
     kinds, groups = Counter(map(_kind, found)), Counter(_kind(row)[0] for row in found)
-    rows: dict[tuple[str, str, str], Json] = {}
+    rows: dict[str, Json] = {}
     for row in found:
         if row["reason"] == "other" and kinds[_kind(row)] <= UNUSUAL * groups[_kind(row)[0]]:
             row["reason"] = "unusual"
-        rows.setdefault((row["item"]["id"], row["input"], row["sample"]["output"].strip()), row)
+        work = [row["sample"].get(part) for part in ("transcript", "files")]
+        rows.setdefault(repr([row["item"]["id"], row["input"], row["sample"]["output"].strip(), work]), row)
     turns: dict[object, Iterator[int]] = defaultdict(count)
-    waiting = (row for name, row in rows.items() if name not in corrected)
-    return sorted(waiting, key=lambda row: (REASONS.index(row["reason"]), next(turns[row["reason"], _kind(row)])))[
-        :limit
-    ]
+    waiting = [row for row in rows.values() if not find(corrections, row["sample"], row["input"], row["item"]["id"])]
+    waiting.sort(key=lambda row: (REASONS.index(row["reason"]), next(turns[row["reason"], _kind(row)])))
+    return waiting[:limit]
 
 
 def _kind(row: Json) -> tuple[str, bool]:
