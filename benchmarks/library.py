@@ -140,6 +140,15 @@ def measure(seed: int, drafted: float = 0.5, again: bool = True, skills: int = S
     }
 
 
+SDK_ALONE = """
+import gc, time
+gc.disable()
+start = time.process_time()
+import anthropic
+print(time.process_time() - start)
+"""
+
+
 class _FirstCall(BaseHTTPRequestHandler):
     """Knows no model, and tells the server when a message arrives."""
 
@@ -153,11 +162,12 @@ class _FirstCall(BaseHTTPRequestHandler):
         pass
 
 
-def start_seconds(skills: int, repeats: int = 5) -> list[float]:
-    """CPU time of the real command, from the start of its process until its first call reaches a server."""
+def start_seconds(skills: int, repeats: int = 5) -> list[tuple[float, float]]:
+    """CPU time of the real command until its first call reaches a server, and of loading Anthropic's SDK alone."""
     with scratch() as home:
         Library(home / "skills", 1, skills)
-        return [_seconds_until_called(home) for _ in range(repeats)]
+        sdk_alone = [sys.executable, "-c", SDK_ALONE]
+        return [(_seconds_until_called(home), float(subprocess.check_output(sdk_alone))) for _ in range(repeats)]
 
 
 def _seconds_until_called(home: Path) -> float:
@@ -183,8 +193,8 @@ def main() -> None:
     parser.add_argument("--start", type=int, help="time the start with this many skills instead")
     arguments = parser.parse_args()
     if arguments.start:
-        times = ", ".join(f"{seconds:.2f}" for seconds in sorted(start_seconds(arguments.start)))
-        print(f"Seconds of CPU before the first call: {times}")
+        for whole, sdk in start_seconds(arguments.start):
+            print(f"{whole:.2f} s of CPU before the first call; loading the SDK alone takes {sdk:.2f} s")
         return
     rows = [measure(seed, arguments.drafted, again=seed % 5 == 0) for seed in range(arguments.seeds)]
     for key in rows[0]:

@@ -105,35 +105,35 @@ def choose_step(row: Row, target: float) -> str:
 
 
 def next_step(row: Row, options: LibraryOptions, lang: str) -> NextStep:
-    step, folder = choose_step(row, options.target_score), row.folder
+    step = choose_step(row, options.target_score)
     text = say(lang, f"library_step_{step}", reason=row.error)
-    if row.in_plugin_cache and step in CHANGING_STEPS:
-        return _copy_step(Path(folder), text, options, lang)
-    again = ["eval", *(options.skills or [options.skill or "--all"])], options.given - {"skill", "skills", "fresh"}
-    harder = ["init", folder, "--harder"], OF_SCORING
-    found = {
-        "unfinished": again,
-        "retry": again,
-        "mend": (["eval", folder], OF_SCORING),
-        "apply": (["apply", folder, "--run", str(row.confirmed_run)], set()),
-        "trigger": (["trigger", folder], OF_CHOOSING),
-        "make_room": (["trigger", "--all", "--check"], OF_CHOOSING),
-        "harms": (["init" if row.drafted else "run", folder], OF_SCORING),
-        "not_needed": harder,
-        "init": (["init", folder], OF_SCORING),
-        "run": (["run", folder], OF_SCORING),
-        "harder": harder,
-    }.get(step)
-    return NextStep(step, text, found and command(found[0], options, found[1]))
-
-
-def _copy_step(folder: Path, why: str, options: LibraryOptions, lang: str) -> NextStep:
-    copy = claude_dir() / "skills" / folder.name
+    if not (row.in_plugin_cache and step in CHANGING_STEPS):
+        return NextStep(step, text, _command(step, row, row.folder, options))
+    copy = claude_dir() / "skills" / Path(row.folder).name
     if copy.exists():
-        text = say(lang, "library_step_copied", step=why)
-        return NextStep("copied", text, command(["eval", str(copy)], options, OF_SCORING))
-    commands = ["mkdir", "-p", str(copy.parent)], ["mkdir", str(copy)], ["cp", "-R", f"{folder}/.", str(copy)]
-    return NextStep("copy", say(lang, "library_step_copy", step=why), " && ".join(map(shlex.join, commands)))
+        return NextStep("copied", say(lang, "library_step_copied", step=text), _command(step, row, str(copy), options))
+    commands = ["mkdir", "-p", str(copy.parent)], ["mkdir", str(copy)], ["cp", "-R", f"{row.folder}/.", str(copy)]
+    return NextStep("copy", say(lang, "library_step_copy", step=text), " && ".join(map(shlex.join, commands)))
+
+
+def _command(step: str, row: Row, folder: str, options: LibraryOptions) -> str | None:
+    match step:
+        case "unfinished" | "retry":
+            names = options.skills or [options.skill or "--all"]
+            return command(["eval", *names], options, options.given - {"skill", "skills", "fresh"})
+        case "mend":
+            return command(["eval", folder], options, OF_SCORING)
+        case "apply":
+            return command(["apply", folder, "--run", str(row.confirmed_run)], options, ())
+        case "trigger":
+            return command(["trigger", folder], options, OF_CHOOSING)
+        case "make_room":
+            return command(["trigger", "--all", "--check"], options, OF_CHOOSING)
+        case "harms" | "init" | "run":
+            return command(["init" if row.drafted else "run", folder], options, OF_SCORING)
+        case "not_needed" | "harder":
+            return command(["init", folder, "--harder"], options, OF_SCORING)
+    return None
 
 
 def _misfires(row: Row) -> float:
