@@ -199,6 +199,24 @@ def test_a_guard_with_a_pipe_still_guards(toy, guard):
     assert verdicts(toy.run([cost(13)], guard=guard.format(test=test))) == [("checks_failed", "checks_failed")]
 
 
+@pytest.mark.parametrize("guard", ["bash {outside}/installed.sh", "bash bench.sh; echo done"])
+def test_a_guard_that_would_pass_broken_code_is_refused(toy, guard):
+    (toy.outside / "installed.sh").write_text("")
+    with pytest.raises(AutoresearchError, match="The checks pass with every file in the scope broken"):
+        toy.run([cost(90)], guard=guard.format(outside=toy.outside))
+
+
+def test_a_linter_in_the_guard_does_not_hide_tests_of_an_installed_copy(toy):
+    files = {"pkg/__init__.py": "COST = 50\nANSWER = 42\n", "bench.py": "import pkg\nprint('ms:', pkg.COST)\n"}
+    toy.commit(files | {"tests/check.py": "import pkg\nassert pkg.ANSWER == 42\n"})
+    venv.create(env := toy.outside / "env", symlinks=True)
+    shutil.copytree(toy.root / "pkg", next(env.glob("lib/*/site-packages")) / "pkg")
+    python, step = env / "bin/python", "printf 'COST = 40\\nANSWER = 0\\n' > pkg/__init__.py"
+    guard = f"{python} -m compileall -q pkg && {python} tests/check.py"
+    log = toy.run([step], command=f"{python} bench.py", guard=guard, scope=["pkg/**"])
+    assert verdicts(log) == [("checks_failed", "checks_failed")]
+
+
 def test_wall_time_is_refused_where_a_crash_would_not_show(toy):
     with pytest.raises(AutoresearchError, match="a crash would pass for a shorter wall time"):
         toy.run([cost(90)], command="bash bench.sh; echo done", metric=None)
@@ -219,7 +237,9 @@ def test_a_change_cannot_print_the_metric_for_the_benchmark(toy, printed, line, 
 
 def test_a_benchmark_that_prints_its_progress_may_print_more_of_it(toy):
     toy.commit({"bench.sh": '. src/*lib.sh || exit 1; for n in $(seq 103 -1 $COST); do echo "ms: $n"; done'})
-    assert toy.run([cost(90)])["final_score"] == 90
+    extra = append("trap 'echo m\"\"s: 1' EXIT")
+    log = toy.run([cost(90), extra])
+    assert verdicts(log) == [("keep", "better"), ("discard", "prints_metric")] and log["final_score"] == 90
 
 
 def test_runs_that_agree_by_chance_do_not_hide_the_noise(toy):
@@ -241,7 +261,7 @@ def test_checks_that_fail_at_the_end_are_the_verdict(toy):
         if event.stored_as == "search_ended":
             (toy.outside / "broken").touch()
 
-    log = toy.execute(spoil, **toy.options([cost(90)], guard=f"[ ! -e {toy.outside}/broken ]"))
+    log = toy.execute(spoil, **toy.options([cost(90)], guard=f"bash -n src/*lib.sh && [ ! -e {toy.outside}/broken ]"))
     assert log["final_guard"] == "fail" and toy.result.verdict.startswith("Do not merge autoresearch/t")
 
 

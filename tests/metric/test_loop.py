@@ -36,7 +36,7 @@ def test_every_verdict_and_its_records(toy):
         cost(1) + "; echo 'exit 0' > .auto/checks.sh",
         "echo A=1 > src/other.sh",
     ]
-    log = toy.run(steps, guard='! grep -q "COST=1[34]" src/*lib.sh', goal="더 빠르게")
+    log = toy.run(steps, guard='bash -n src/*lib.sh && ! grep -q "COST=1[34]" src/*lib.sh', goal="더 빠르게")
     assert verdicts(log) == [
         *[("keep", "better"), ("discard", "worse"), ("no-op", "no_change"), ("no-op", "repeat")],
         *[("crash", "metric_error"), ("crash", "failed"), ("keep", "better"), ("crash", "failed")],
@@ -265,6 +265,11 @@ def test_finalize_and_clear_from_the_command_line(toy):
     assert left == ["edited in the worktree"] and len(toy.git("worktree", "list").splitlines()) == 1
     toy.git("merge", "-q", first["branch"], second["branch"])
     assert toy.git("diff", "main", "autoresearch/t") == ""
+
+
+def test_one_scope_option_takes_several_patterns(toy):
+    done = cli(*toy.flags([cost(90)], scope=None, skip_probe=True), "--scope", "README", "src/**", cwd=toy.root)
+    assert "README src/**" in done.stderr and "from 100 to 90" in done.stdout
 
 
 def test_a_terminal_is_asked_once(toy):

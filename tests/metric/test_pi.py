@@ -25,7 +25,9 @@ def begin_in_pi(toy, layout, config="{}"):
     toy.commit({LIB: "COST=95\n"})
     log.append({"run": 3, "commit": toy.git("rev-parse", "--short", "HEAD"), "metric": 95, "description": "Trim"})
     log += [{"type": "hook", "stage": "after"}, {"run": 4, "metric": 0, "status": "crash", "confidence": None}]
-    toy.write({names["log"]: "\r\n".join(map(json.dumps, log)), names["checks"]: f'! grep -q 13 "{LIB}"'})
+    toy.write(
+        {names["log"]: "\r\n".join(map(json.dumps, log)), names["checks"]: f'bash -n "{LIB}" && ! grep -q 13 "{LIB}"'}
+    )
     return names
 
 

@@ -65,7 +65,7 @@ def test_a_kill_at_each_phase(toy, in_place, phase):
     toy.commit({"bench.sh": f". {script}\n{BENCH}"})
     toy.leave_work_unfinished()
     agent = f"{toy.agent(kills.STEPS)}; . {script}"
-    flags = toy.flags(None, agent=agent, max_iterations=5, guard=f". {script}", in_place=in_place, no_mount=True)
+    flags = toy.flags(None, agent=agent, max_iterations=5, guard="bash bench.sh", in_place=in_place, no_mount=True)
     assert cli(*flags, cwd=toy.root).returncode == -signal.SIGKILL
     toy.execute(resume=True)
     kills.check(toy, toy.result.summary, in_place)
@@ -215,7 +215,7 @@ def test_secrets_reach_no_command_unless_passed(toy, monkeypatch):
         monkeypatch.setenv(name, value)
     toy.commit({"bench.sh": "env\n" + BENCH, ".auto/hooks/before.sh": "env"})
     (toy.root / ".auto/hooks/before.sh").chmod(0o755)
-    toy.run(["env; " + cost(90)], guard="env")
+    toy.run(["env; " + cost(90)], guard="env; bash bench.sh")
     assert {"run-1.log", "run-1-agent.log", "run-1-checks1.log", "run-1-before.log"} <= toy.logs()
     assert not any(b"dummy-" in path.read_bytes() for path in toy.experiment.home.rglob("*") if path.is_file())
     toy.run({2: cost(80)}, max_iterations=2, pass_env=["ANTHROPIC_API_KEY"])

@@ -1,4 +1,4 @@
-"""Two experiments that the first release wrote, one finished and one stopped, open whole."""
+"""Experiments that the first release wrote open whole, however they ended."""
 
 import json
 import subprocess
@@ -13,7 +13,7 @@ from autoresearch.report.html import page_of
 from metric.toy import rows
 from support.server import cli
 
-STORED = Path(__file__).parents[1] / "stored/v1/metric"
+STORED = Path(__file__).parents[1] / "stored/v1"
 
 
 def git(*arguments, **more):
@@ -21,21 +21,27 @@ def git(*arguments, **more):
     return done.stdout.decode().strip()
 
 
-@pytest.fixture
-def project():
+def unpack(name):
     """The user's home as it was stored, in this test's own."""
     home = Path.home().resolve()
     (home / "project").mkdir()
     git("init", "-q", "-b", "main")
-    git("fast-import", "--quiet", input=(STORED / "commits.txt").read_bytes())
+    git("fast-import", "--quiet", input=(STORED / name / "commits.txt").read_bytes())
     git("reset", "-q", "--hard")
-    stored = json.loads((STORED / "home.json").read_text().replace("/home/user", str(home)))
-    for name, text in stored["files"].items():
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).write_text(text)
-    for name, target in stored["links"].items():
-        (home / name).symlink_to(target)
+    stored = json.loads((STORED / name / "home.json").read_text().replace("/home/user", str(home)))
+    for path, text in stored["files"].items():
+        (home / path).parent.mkdir(parents=True, exist_ok=True)
+        (home / path).write_text(text)
+    for path, target in stored["links"].items():
+        (home / path).symlink_to(target)
+    git("reset", "-q")
     return home / "project"
+
+
+@pytest.fixture
+def project():
+    """It has one finished experiment, and one that was stopped."""
+    return unpack("metric")
 
 
 def succeed(*arguments, cwd):
@@ -68,3 +74,21 @@ def test_status_finalize_resume_and_clear(project):
 
     succeed("metric", "clear", "--tag=stopped", cwd=project)
     assert not (project / ".git/autoresearch/stopped").exists() and (project / "data/rows").read_text() == "1\n"
+
+
+@pytest.mark.parametrize("name", ["metric-killed", "metric-in-place-measuring", "metric-in-place-proposing"])
+def test_a_trial_that_a_kill_left_open_is_neither_kept_nor_taken_for_the_users_work(name):
+    project, in_place = unpack(name), "in-place" in name
+    (project / "README").write_text("edited since\n")
+    summary = json.loads(succeed("metric", "--resume", "--json", cwd=project))
+    assert [summary[key] for key in ("baseline", "best", "kept")] == [100, 80, 2]
+    assert [(row["metric"], row["status"]) for row in rows(summary["results_tsv"])][1:] == [
+        ("90", "keep"),
+        ("120", "discard"),
+        ("80", "keep"),
+    ]
+    assert "COST=120" not in git("log", "-p", "--grep=^chore", "autoresearch/t")
+    assert (project / "src/lib.sh").read_text() == ("COST=80\n" if in_place else "COST=100\n")
+    assert (project / "README").read_text() == "edited since\n"
+    succeed("metric", "clear", cwd=project)
+    assert not (project / ".auto").exists() and len(git("worktree", "list").splitlines()) == 1

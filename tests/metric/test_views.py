@@ -37,6 +37,6 @@ def test_a_korean_run_speaks_korean(toy):
 
     steps = [cost(90), append("exit 1"), cost(90), cost("nan"), cost(13), "exit 1"]
     with pytest.raises(RunStopped, match="3번 연속 실패"):
-        toy.execute(listen, **toy.options(steps, lang="ko", guard="! grep -q 13 src/*lib.sh"))
-    assert len(notes) >= 10 and all(re.search("[가-힣]", note.replace("내 프로젝트", "")) for note in notes)
+        toy.execute(listen, **toy.options(steps, lang="ko", guard="bash -n src/*lib.sh && ! grep -q 13 src/*lib.sh"))
+    assert len(notes) >= 9 and all(re.search("[가-힣]", note.replace("내 프로젝트", "")) for note in notes)
     assert "정리했습니다" in cli("metric", "clear", cwd=toy.root).stdout

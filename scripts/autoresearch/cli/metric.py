@@ -31,7 +31,11 @@ def _say(text: str) -> None:
 
 
 @app.default
-def metric(options: Annotated[MetricOptions | None, Parameter(name="*")] = None, *, how: Launch | None = None) -> int:
+def metric(
+    options: Annotated[MetricOptions | None, Parameter(name="*", consume_multiple=True)] = None,
+    *,
+    how: Launch | None = None,
+) -> int:
     """Optimize a git repository against a number."""
     options, how = options or MetricOptions(), how or Launch()
     at_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not how.json

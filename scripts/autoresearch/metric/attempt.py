@@ -10,7 +10,7 @@ from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.metric.bench import Bench
 from autoresearch.metric.measure.benchmark import Measurement
-from autoresearch.metric.measure.parsing import adds_metric_line
+from autoresearch.metric.measure.parsing import SERIES, adds_metric_line, adds_output
 from autoresearch.metric.measure.referee import Pairs
 from autoresearch.metric.propose.assignment import Assignment, Proposal, Proposer
 from autoresearch.metric.propose.moves import Move, has_less_code
@@ -100,8 +100,10 @@ async def examine(attempt: Attempt, bench: Bench, proposer: Proposer) -> Evidenc
             break
         change = repair.change
         evidence = await _measure(replace(attempt, assignment=assignment, proposal=repair), bench)
-    if STATUS_OF[evidence.reason] == "keep" and bench.workspace.branch.is_overtaken(change.commit):
-        evidence = replace(evidence, reason="edited_meanwhile")
+    if STATUS_OF[evidence.reason] == "keep":
+        bench.benchmark.shell.check_surroundings()
+        if bench.workspace.branch.is_overtaken(change.commit):
+            evidence = replace(evidence, reason="edited_meanwhile")
     return replace(evidence, change=change, seconds=time.monotonic() - attempt.started)
 
 
@@ -169,6 +171,12 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
     if check := await benchmark.failed_check(name):
         detail = benchmark.voice.say("metric_checks_ended", ending=check.ending)
         return Evidence("checks_failed", detail, first, "fail", log=check.log, output=check.tail())
+    if first.lines > SERIES and adds_output(change.diff):  # then more lines are not taken for more progress
+        without = await benchmark.measure(bench.workspace.branch.accepted, f"{name}-old")
+        if without.value is None:
+            return _broken(without, bench)
+        if first.lines > without.lines:
+            return Evidence("prints_metric", log=first.execution.log)
     pairs = Pairs()
     while verdict is None:
         await bench.referee.add_pair(pairs, bench.workspace.branch.accepted, change.commit, f"{name}-confirm")

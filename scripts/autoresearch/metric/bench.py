@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import write_text
 from autoresearch.metric.measure.benchmark import Benchmark, Measurement
-from autoresearch.metric.measure.probe import probe
+from autoresearch.metric.measure.probe import probe, refuse_writes_outside, watch_outside
 from autoresearch.metric.measure.referee import Referee
-from autoresearch.metric.measure.shell import Shell
+from autoresearch.metric.measure.shell import Shell, end_leftovers
 from autoresearch.metric.pi.session import measure_script
 from autoresearch.metric.plan import Plan
 from autoresearch.metric.voice import Voice, listed
@@ -42,7 +42,8 @@ class Bench:
 async def set_up(plan: Plan, voice: Voice) -> Bench:
     """Start an experiment. If its benchmark turns out unusable, nothing but the logs is left behind."""
     experiment, git = plan.experiment, Git.around(plan.experiment.checkout)
-    take_over(experiment)
+    end_leftovers(experiment)
+    take_over(experiment, voice)
     status = git.status()
     start = snapshot(git, experiment, status.head, unfinished_work(status, plan.scope), checksums=experiment.in_place)
     inventory.remove(experiment.base)
@@ -73,7 +74,8 @@ async def set_up(plan: Plan, voice: Voice) -> Bench:
 async def open_bench(plan: Plan, voice: Voice, start: str | None = None) -> Bench:
     """`start` is the commit to measure while the experiment has no branch."""
     experiment = plan.experiment
-    take_over(experiment)
+    end_leftovers(experiment)
+    take_over(experiment, voice)
     workspace = Workspace(experiment, plan.scope, Branch(experiment, plan.scope, voice, start), voice)
     workspace.open()
     if start:
@@ -83,15 +85,18 @@ async def open_bench(plan: Plan, voice: Voice, start: str | None = None) -> Benc
     options = plan.options
     commands = repr([options.command, options.metric, options.guard, options.holdout, options.bring, options.share])
     if experiment.prepared_for == commands:
-        return bench
-    try:
-        bench = replace(bench, first_runs=await _prepare(plan, bench, voice))
-    except BaseException:
-        benchmark.shell.close()
-        raise
-    experiment.prepared_for = commands
-    if experiment.start:
-        experiment.save()
+        benchmark.shell.cover_surroundings(plan.commands)
+    else:
+        try:
+            bench = replace(bench, first_runs=await _prepare(plan, bench, voice))
+        except BaseException:
+            benchmark.shell.close()
+            raise
+        experiment.prepared_for = commands
+        if experiment.start:
+            experiment.save()
+    if not options.skip_probe:
+        benchmark.shell.watch_surroundings()
     return bench
 
 
@@ -114,8 +119,8 @@ async def _prepare(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement,
 async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurement:
     """Add supplies until the benchmark and the checks pass."""
     workspace, benchmark, experiment = bench.workspace, bench.benchmark, plan.experiment
-    supplies = Supplies(experiment, plan.scope)
-    in_variables = (part for value in benchmark.shell.environment.values() for part in value.split(os.pathsep))
+    shell, supplies = benchmark.shell, Supplies(experiment, plan.scope)
+    in_variables = (part for value in shell.environment.values() for part in value.split(os.pathsep))
     inside = f"{workspace.root}/"
     for name in plan.options.bring:
         supplies.add_given(experiment.from_top(name))
@@ -125,15 +130,21 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
     supplies.add_named(" ".join(part.removeprefix(inside) for part in in_variables if part.startswith(inside)))
     while True:
         workspace.supply()
+        shell.cover_surroundings(plan.commands)
+        watch = None if plan.options.skip_probe else watch_outside(shell)
+        shell.fills_caches = True
         first = await benchmark.measure(workspace.branch.accepted, "run-0", usual=True)
         check = await benchmark.failed_check("run-0") if first.value is not None else None
+        shell.fills_caches = False
         failed = Measurement(check, None, problem=check.ending) if check else first
         if failed.value is not None:
+            if watch:
+                await refuse_writes_outside(benchmark, watch)
             return first
         clues = "\n".join([failed.execution.tail(), *workspace.broken_links()])
         if failed.execution.cut_short or not (supplies.add_named(clues) or supplies.add_small()):
             key = "metric_checks_fail_at_start" if check else "metric_benchmark_fails_at_start"
-            advice = [voice.say(key, problem=failed.explain()), *_remedies(failed, supplies, benchmark.shell, voice)]
+            advice = [voice.say(key, problem=failed.explain()), *_remedies(failed, supplies, shell, voice)]
             raise AutoresearchError("\n".join(advice))
 
 
@@ -141,4 +152,6 @@ def _remedies(failed: Measurement, supplies: Supplies, shell: Shell, voice: Voic
     remedies = [voice.say("metric_mend_slow" if failed.execution.cut_short == "timeout" else "metric_mend_command")]
     if supplies.missing:
         remedies.append(voice.say("metric_mend_missing", files=listed(supplies.missing)))
-    return remedies + ([voice.say("metric_mend_mount")] if shell.mount else [])
+    if shell.mounts.read_only and "read-only" in failed.execution.tail().lower():
+        remedies.append(voice.say("metric_mend_read_only", files=listed(map(str, shell.mounts.read_only))))
+    return remedies + ([voice.say("metric_mend_mount")] if shell.mounts.active else [])

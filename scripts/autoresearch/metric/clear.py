@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from autoresearch.core.locks import lock_home
+from autoresearch.metric.measure.shell import end_leftovers
 from autoresearch.metric.pi import brief
 from autoresearch.metric.pi.session import NAMES, measure_script
 from autoresearch.metric.voice import Voice
@@ -21,7 +22,8 @@ def clear(experiment: Experiment, voice: Voice) -> None:
     """In place, only the session files that we made are removed from the checkout."""
     git, scope = Git.around(experiment.checkout), Scope(experiment.prefix, [], [])
     with lock_home(experiment.home):
-        take_over(experiment)
+        end_leftovers(experiment)
+        take_over(experiment, voice)
         if experiment.start:
             head = git.resolve(f"refs/heads/{experiment.branch}") or git("rev-parse", "HEAD")
             workspace = Workspace(experiment, scope, Branch(experiment, scope, voice, head), voice)

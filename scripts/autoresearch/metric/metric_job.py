@@ -79,13 +79,15 @@ class MetricJob:
             "confidence": history.confidence(),
             "altered_work": altered if experiment.in_place else [],
         }
+        tracked = search.bench.workspace.tracked
+        outside_git = sorted({*experiment.supplies, *experiment.shared} - tracked)
         scores = {"baseline": log["initial_score"], "best": log["final_score"]}
         shown = {
             name: log[name] for name in ("metric_name", "best_commit", "fresh", "holdout", "final_guard", "workspace")
         }
         return MetricResult(
             **facts,
-            summary=facts | scores | shown,
+            summary=facts | scores | shown | {"measured_with": outside_git},
             next_command=self.command("finalize") if history.kept else None,
             exit_status=HANDED_BACK if log["stop_reason"] == "handed_back" else 0,
         )

@@ -13,6 +13,9 @@ metric_verdict_holdout:
 metric_verdict_holdout_error:
   en: "{name} went from {before:.6g} to {after:.6g}{unit}{change} on the branch {branch}, but the held-back command failed."
   ko: "{branch} 브랜치에서 {name} 값은 좋아졌지만 별도 검증 명령이 실패했습니다: {before:.6g} → {after:.6g}{unit}{change}."
+metric_measured_with:
+  en: "It was measured with files of yours that the branch does not hold: {files}."
+  ko: "브랜치에 없는 다음 파일을 함께 두고 측정한 결과입니다: {files}."
 metric_result_columns:
   en: "Measure | Before | After | Gain | 95% interval | Pairs of runs"
   ko: "측정 | 이전 | 이후 | 개선 폭 | 95% 구간 | 비교 횟수"

@@ -102,6 +102,12 @@ metric_branch_gone:
 metric_cannot_delete:
   en: "A command left {path}, which belongs to another user. Delete it, and run containers with --user $(id -u)."
   ko: "명령이 남긴 {path} 경로는 다른 사용자 소유라 지울 수 없습니다. 직접 지운 뒤 컨테이너를 --user $(id -u) 옵션으로 실행하세요."
+metric_surroundings_changed:
+  en: "Files that the benchmark depends on have changed outside the workspace, so its numbers cannot be compared: {files}\nIf an experiment changed them, restore them before you go on."
+  ko: "벤치마크가 의존하는 작업 공간 밖의 파일이 바뀌어 측정값을 비교할 수 없습니다: {files}\n실험이 바꾼 것이라면 복구한 뒤 이어 가세요."
+metric_submodule_differs:
+  en: "The submodule {path} is not as the experiment's branch has it (commit {commit}), so a checkout of the branch would measure other code. Stash its edits or check that commit out; or commit them in the submodule and start a new experiment."
+  ko: "{path} 서브모듈이 실험 브랜치에 기록된 상태({commit} 커밋)와 달라, 브랜치를 새로 체크아웃하면 다른 코드를 측정하게 됩니다. 수정 내용을 stash하거나 해당 커밋을 체크아웃하세요. 서브모듈에 커밋한 뒤 새 실험을 시작해도 됩니다."
 metric_no_room:
   en: "Copies of {files} would take {needed:.1f} GB, of {free:.1f} GB free. Give what the benchmark only reads with --share PATH."
   ko: "복사({files})에 {needed:.1f} GB가 필요한데 남은 공간은 {free:.1f} GB입니다. 벤치마크가 읽기만 하는 경로는 --share PATH로 지정하세요."
@@ -114,6 +120,9 @@ metric_mend_slow:
 metric_mend_missing:
   en: "The workspace lacks {files}; add what it needs with --bring PATH."
   ko: "작업 공간에 없는 경로: {files}. 필요한 것은 --bring PATH로 추가하세요."
+metric_mend_read_only:
+  en: "These lie outside the workspace, and are read-only for the commands: {files}. Keep what they write, and an environment that they install into, inside the checkout."
+  ko: "다음 경로는 작업 공간 밖에 있어 명령이 읽을 수만 있습니다: {files}. 명령이 쓰는 파일과 패키지를 설치할 환경은 체크아웃 안에 두세요."
 metric_mend_mount:
   en: "If it needs sudo, podman or the system's ssh settings, add --no-mount."
   ko: "sudo, podman 또는 시스템의 ssh 설정이 필요한 명령이라면 --no-mount를 추가하세요."
@@ -124,8 +133,11 @@ metric_probe_hides_crashes:
   en: "The benchmark succeeds with every file in the scope broken, so a crash would pass for a shorter wall time. Have it run the code in its folder and pass the exit status on, or add a --guard. If all is well, add --skip-probe."
   ko: "수정 범위의 파일을 모두 망가뜨려도 벤치마크가 성공으로 끝납니다. 이대로는 오류로 일찍 끝난 실행이 빨라진 것으로 측정됩니다. 현재 폴더의 코드를 실행하고 종료 코드를 그대로 돌려주도록 고치거나 --guard를 추가하세요. 문제가 없다면 --skip-probe를 추가하세요."
 metric_probe_blind_checks:
-  en: "The checks pass even with every file in the scope broken. They may be testing other code."
-  ko: "수정 범위의 파일을 모두 망가뜨려도 검사가 통과합니다. 다른 코드를 검사하고 있을 수 있습니다."
+  en: "The checks pass with every file in the scope broken, so they would pass a change that breaks the code. Have them build or run the code in their folder, by relative paths, and pass the exit status on (`a && b`, not `a; b`). If all is well, add --skip-probe."
+  ko: "수정 범위의 파일을 모두 망가뜨려도 검사가 통과합니다. 이대로는 코드를 망가뜨리는 변경을 걸러 내지 못합니다. 현재 폴더의 코드를 상대 경로로 빌드하거나 실행하고, 종료 코드를 그대로 돌려주도록 고치세요(`a; b` 대신 `a && b`). 문제가 없다면 --skip-probe를 추가하세요."
+metric_probe_writes_outside:
+  en: "In two runs of your own code, these files outside the workspace changed: {files}\nAn experiment would overwrite them. Have the commands write by relative paths in their folder, or run them under bubblewrap. If you or another program wrote the files, start again, or add --skip-probe."
+  ko: "원래 코드를 두 번 실행하는 동안 작업 공간 밖의 파일이 두 번 다 바뀌었습니다: {files}\n이대로는 실험이 이 파일을 덮어씁니다. 명령이 현재 폴더 안에 상대 경로로 쓰도록 고치거나 bubblewrap으로 실행하세요. 직접 수정했거나 다른 프로그램이 쓴 파일이라면 다시 시작하거나 --skip-probe를 추가하세요."
 metric_probe_broken_wins:
   en: "Broken code scores better than yours on this benchmark. Add a --guard that fails on it."
   ko: "이 벤치마크에서는 망가진 코드가 더 좋은 값을 얻습니다. 그런 코드를 걸러 내는 --guard를 추가하세요."

@@ -18,6 +18,8 @@ class Measurement:
     others: dict[str, float] = field(default_factory=dict)
     problem: str = ""
     """What went wrong, to follow "The benchmark"."""
+    lines: int = 0
+    """How many lines gave the metric."""
 
     @property
     def failure(self) -> str:
@@ -61,7 +63,7 @@ class Benchmark:
         elif expected and not holdout and has_extra_lines(lines, expected):
             problem = say("metric_printed_more", name=metric, count=sum(lines), usual=sum(expected))
             return Measurement(execution, None, others, problem)
-        return Measurement(execution, found[metric], others)
+        return Measurement(execution, found[metric], others, lines=sum(lines))
 
     @property
     def checks(self) -> list[str]:

@@ -1,13 +1,19 @@
-"""Do the benchmark and the checks run the workspace's code? They do if they notice when that code is broken."""
+"""Do the benchmark and the checks keep to the workspace? They must write nowhere else, and notice broken code in it."""
 
 import posixpath
+import re
 from typing import NamedTuple
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.measure.benchmark import Benchmark
+from autoresearch.metric.measure.shell import Shell
+from autoresearch.metric.voice import listed
+from autoresearch.metric.workspace.surroundings import Watch
 from autoresearch.stats.noise import Noise
 
 BROKEN = ")( broken on purpose by autoresearch\n"
+BROKEN_MODULE = 'raise RuntimeError("broken on purpose by autoresearch")\n'
+"""It is valid Python, so that a linter cannot fail in place of tests that run other code."""
 NOTICEABLE = 6  # standard deviations
 
 
@@ -24,6 +30,23 @@ class Reaction(NamedTuple):
         return self.benchmark_fails or bool(self.gain)
 
 
+def watch_outside(shell: Shell) -> Watch:
+    """Without the mount, a path that is worked out at run time leads to the checkout itself."""
+    reachable = not shell.mounts.active and not shell.workspace.relocation.is_partial
+    return Watch([*shell.exposed, *([shell.workspace.experiment.checkout] if reachable else [])])
+
+
+async def refuse_writes_outside(benchmark: Benchmark, watch: Watch) -> None:
+    """After the user's own code has run once. Since the user may be at work too, only a repeated write counts."""
+    if not (once := watch.changes()):
+        return
+    await benchmark.measure(benchmark.shell.workspace.branch.accepted, "run-0-writes")
+    await benchmark.failed_check("run-0-writes")
+    unnumbered = {re.sub(r"\d+", "", path) for path in once}
+    if again := [path for path in watch.changes() if re.sub(r"\d+", "", path) in unnumbered]:
+        raise AutoresearchError(benchmark.voice.say("metric_probe_writes_outside", files=listed(again)))
+
+
 async def probe(benchmark: Benchmark, noise: Noise) -> bool:
     """Refuses a benchmark that cannot be trusted. True if PYTHONPATH had to change, so that the baseline is void."""
     workspace, shell, voice = benchmark.shell.workspace, benchmark.shell, benchmark.voice
@@ -33,9 +56,9 @@ async def probe(benchmark: Benchmark, noise: Noise) -> bool:
     # Packages come first and alone: a script or a data file that is read from the workspace would hide their case.
     modules = [path for path in files if path.endswith(".py")]
     modules = [path for path in modules if _is_package(posixpath.dirname(path), entries)] or modules
-    blob = git("hash-object", "-w", "--stdin", stdin=BROKEN)
 
-    async def react(paths: list[str]) -> Reaction:
+    async def react(paths: list[str], text: str) -> Reaction:
+        blob = git("hash-object", "-w", "--stdin", stdin=text)
         broken = git.amend(accepted, {path: f"{entries[path].split()[0]} {blob}" for path in paths}, "broken")
         value = (await benchmark.measure(broken, "run-0-probe")).value
         gain = 0 if value is None else value * benchmark.sign - noise.level
@@ -45,23 +68,23 @@ async def probe(benchmark: Benchmark, noise: Noise) -> bool:
     def unaware(reaction: Reaction) -> int:
         return (not reaction.noticed) + (bool(benchmark.checks) and not reaction.checks_fail)
 
-    reaction = await react(modules or files)
+    reaction = await (react(modules, BROKEN_MODULE) if modules else react(files, BROKEN))
     if modules and unaware(reaction):
         shell.set_python_path(sorted({str(workspace.root / _import_root(path, entries)) for path in modules}))
-        if unaware(with_path := await react(modules)) < unaware(reaction):
+        if unaware(with_path := await react(modules, BROKEN_MODULE)) < unaware(reaction):
             reaction = with_path
         else:
             shell.set_python_path([])
-        if unaware(reaction) and modules != files:
-            reaction = await react(files)
+        if unaware(reaction):
+            reaction = await react(files, BROKEN)
     hides_crashes = not reaction.benchmark_fails and not reaction.checks_fail
     if hides_crashes and not benchmark.options.metric:
         raise AutoresearchError(voice.say("metric_probe_hides_crashes"))
     if not reaction.noticed:
         raise AutoresearchError(voice.say("metric_probe_other_code"))
     if benchmark.checks and not reaction.checks_fail:
-        voice.note("metric_probe_blind_checks")
-    elif hides_crashes and reaction.gain > 0:
+        raise AutoresearchError(voice.say("metric_probe_blind_checks"))
+    if hides_crashes and reaction.gain > 0:
         voice.note("metric_probe_broken_wins")
     return bool(experiment.python_path)
 

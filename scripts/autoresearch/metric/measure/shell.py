@@ -18,12 +18,16 @@ import psutil
 from autoresearch.config import settings
 from autoresearch.config.options import MetricOptions
 from autoresearch.core import processes
+from autoresearch.core.errors import RunStopped
 from autoresearch.core.files import PRIVATE
 from autoresearch.core.text import printable
-from autoresearch.metric.voice import Voice
+from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace import inventory
+from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.git import LOCATING_VARIABLES
-from autoresearch.metric.workspace.redirection import mount_command, redirected
+from autoresearch.metric.workspace.mounts import Mounts
+from autoresearch.metric.workspace.redirection import redirected
+from autoresearch.metric.workspace.surroundings import Watch, surroundings
 from autoresearch.metric.workspace.worktree import Workspace
 
 LOG_LIMIT = 64_000_000
@@ -79,8 +83,24 @@ class Shell:
         self.logs = experiment.home / "logs"
         self._inherited = clean_environment(options) | {processes.TRIAL: "1"}
         self.environment = redirected(self._inherited, experiment, workspace.relocation)
-        self.mount = mount_command(experiment, workspace.objects, workspace.relocation, not options.no_mount)
+        self.mounts = Mounts(workspace, not options.no_mount)
+        self.exposed: list[Path] = []
+        """The surroundings that no mount protects."""
+        self.fills_caches = False
+        """While this is set, what commands write to the user's cache folder stays, so that they download it once."""
+        self._watch = Watch([])
         self._scratch: Path | None = None
+
+    def cover_surroundings(self, commands: str) -> None:
+        self.exposed = self.mounts.cover(surroundings(self.workspace, commands, self.environment))
+
+    def watch_surroundings(self) -> None:
+        self._watch = Watch(self.exposed)
+
+    def check_surroundings(self) -> None:
+        """A gain may come from what an experiment left there, so none is believed once they have changed."""
+        if changed := self._watch.changes():
+            raise RunStopped(self.voice.say("metric_surroundings_changed", files=listed(changed)))
 
     def set_python_path(self, folders: list[str]) -> None:
         self.workspace.experiment.python_path = folders
@@ -102,7 +122,8 @@ class Shell:
             self.workspace.show(on)
             self.close()
         self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix="autoresearch-"))
-        mark, older = os.urandom(8).hex(), set(psutil.pids())
+        mark, older = self.workspace.experiment.base.name, set(psutil.pids())
+        prefix = self.mounts.prefix(self.fills_caches)
         with self.workspace.lent(trusted), ExitStack() as stack:
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))
@@ -111,7 +132,7 @@ class Shell:
             given.seek(0)
             started = time.perf_counter()
             process = subprocess.Popen(
-                [*self.mount, "bash", "-c", STRICT_PIPES + self.workspace.relocation.command(command)],
+                [*prefix, "bash", "-c", STRICT_PIPES + self.workspace.relocation.command(command)],
                 cwd=self.workspace.experiment.folder,
                 env=self.environment | {MARK: mark, "TMPDIR": str(self._scratch)},
                 stdin=given,
@@ -204,6 +225,11 @@ class _Output:
         if self._error or sum(map(len, self._kept.values())) > LOG_LIMIT:
             self.full.set_result(None)
         return True
+
+
+def end_leftovers(experiment: Experiment) -> None:
+    """The processes that had left their command's group when an earlier run was killed."""
+    _end_tree(None, experiment.base.name, {os.getpid()})
 
 
 def _end_tree(pid: int | None, mark: str, older: set[int]) -> None:

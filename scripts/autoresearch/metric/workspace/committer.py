@@ -1,7 +1,9 @@
 """Turning what a proposer wrote in the workspace into one commit on the accepted one. No branch moves."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from autoresearch.metric.workspace.git import nul_joined
 from autoresearch.metric.workspace.inventory import is_file, parents, remove, stamp_of
@@ -52,8 +54,16 @@ class Committer:
         """Commit all that the last command did."""
         strays = self.workspace.strays()
         edits = self.workspace.edits_among(strays)
-        barred = set(filter(self.is_off_limits, edits))
+        barred = {path for path in edits if self.is_off_limits(path) or self._leads_out(path)}
         return self._commit(edits - barred, strays, subject, (*self.workspace.spoiled_rules, *sorted(barred)))
+
+    def _leads_out(self, path: str) -> bool:
+        """A link to something that no other checkout of the branch would have."""
+        root = self.workspace.root
+        if not (self.workspace.holds_file(path) and (root / path).is_symlink()):
+            return False
+        target = (root / path).readlink()
+        return target.is_absolute() or not Path(os.path.normpath((root / path).parent / target)).is_relative_to(root)
 
     def _commit(self, edits: set[str], strays: set[str], subject: str, undone: tuple[str, ...] = ()) -> Change:
         workspace = self.workspace

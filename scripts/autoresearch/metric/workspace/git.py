@@ -36,11 +36,9 @@ class Status:
     """Paths are relative to the top of the working tree, as everywhere in this package."""
 
     head: str
-    branch: str | None
     changed: frozenset[str]
     """Tracked files that differ from HEAD, staged or not."""
     untracked: frozenset[str]
-    staged: bool
 
 
 def nul_joined(paths: Iterable[str]) -> str:
@@ -142,15 +140,12 @@ class Git:
         flags = ("--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames", "--ignore-submodules=dirty", which)
         headers: dict[str, str] = {}
         paths: dict[str, set[str]] = {kind: set() for kind in FIELDS_BEFORE_PATH}
-        staged = False
         for line in self.names("status", *flags):
             if line[0] == "#":
                 _, name, headers[name] = line.split(" ", 2)
             elif not line.endswith("/"):
                 paths[line[0]].add(line.split(" ", FIELDS_BEFORE_PATH[line[0]])[-1])
-                staged |= line[0] != "?" and line[2] != "."
-        branch = None if headers["branch.head"] == "(detached)" else headers["branch.head"]
-        return Status(headers["branch.oid"], branch, frozenset(paths["1"] | paths["u"]), frozenset(paths["?"]), staged)
+        return Status(headers["branch.oid"], frozenset(paths["1"] | paths["u"]), frozenset(paths["?"]))
 
     def stage(self, paths: Iterable[str], **variables: str) -> str:
         """Put these files in the index as they stand, present or not. Returns the index's tree."""

@@ -5,7 +5,7 @@ import shutil
 import stat
 import time
 from collections.abc import Container, Iterable, Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -32,6 +32,11 @@ def is_file(stamp: Stamp | None) -> bool:
     return bool(stamp and (stat.S_ISREG(stamp[0]) or stat.S_ISLNK(stamp[0])))
 
 
+def is_data(path: Path) -> bool:
+    """Whether it leads to a folder or an ordinary file, and not to a device or nowhere."""
+    return os.path.isdir(path) or os.path.isfile(path)  # noqa: PTH112, PTH113  (they never raise)
+
+
 def scan(root: Path, top: str = "", skip: Container[str] = (), ours: bool = False) -> Inventory:
     """`top` and all under it, by their paths from `root`. Folders of `ours` get the usual permissions back."""
     found = {top: stamp} if top and (stamp := stamp_of(root / top)) is not None else {}
@@ -42,8 +47,11 @@ def scan(root: Path, top: str = "", skip: Container[str] = (), ours: bool = Fals
             with suppress(PermissionError):  # made by a container's root
                 place.chmod(_usual_mode())
         # This loop is most of an experiment's overhead. With a descriptor, no file's whole path is looked up.
-        descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
-        try:
+        with ExitStack() as stack:
+            if not ours:  # the user goes on working there, and may not be able to read all of it
+                stack.enter_context(suppress(FileNotFoundError, PermissionError))
+            descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
+            stack.callback(os.close, descriptor)
             for entry in list(os.scandir(descriptor)):
                 if (path := prefix + entry.name) in skip:
                     continue
@@ -52,8 +60,6 @@ def scan(root: Path, top: str = "", skip: Container[str] = (), ours: bool = Fals
                     folders.append(path)
                 else:
                     found[path] = _file_stamp(entry.stat(follow_symlinks=False))
-        finally:
-            os.close(descriptor)
     return found
 
 

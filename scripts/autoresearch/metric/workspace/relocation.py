@@ -31,8 +31,12 @@ class Relocation:
             _mention(checkout, (path.name for path in checkout.iterdir())) if is_short else self._in_commands
         )
         self._of_root = _mention(root)
+        # In a command, the shell would turn these into the checkout's path.
+        from_home = re.escape(os.path.relpath(checkout, Path.home().resolve()))
+        self._by_home = re.compile(rf"(?<![\w.-])(?:~|\$HOME|\$\{{HOME\}})/{from_home}(?![\w.-]|[^\0-~])")
 
     def command(self, text: str) -> str:
+        text = self._by_home.sub(lambda _: str(self._checkout), text)
         return os.fsdecode(self._in_commands.sub(lambda _: os.fsencode(self._root), os.fsencode(text)))
 
     def content(self, content: bytes) -> bytes:
@@ -64,7 +68,7 @@ class Relocation:
 
     def _target(self, path: str, target: str) -> str:
         """A link leads where it would from the checkout, except that it never leads into the checkout."""
-        meant = Path(os.path.normpath((self._checkout / path).parent / target))
+        meant = Path(os.path.normpath(Path(os.path.realpath((self._checkout / path).parent), target)))
         if meant.is_relative_to(self._checkout) and not target.startswith("/"):
             return target
         for place in (meant, Path(os.path.realpath(meant))):

@@ -35,6 +35,10 @@ def _spec(patterns: Iterable[str]) -> GitIgnoreSpec:
 _CACHES = _spec(CACHES)
 
 
+def is_cache(path: str) -> bool:
+    return _CACHES.match_file(path)
+
+
 def words(command: str) -> set[str]:
     """Whatever in a shell command could be a path, also inside quotation marks."""
     found: set[str] = set()
@@ -102,9 +106,6 @@ class Scope:
     def ignores(self, path: str) -> bool:
         """Notes, logs and caches, which belong to no experiment."""
         return self._specs[2].match_file(_composed(path))
-
-    def is_cache(self, path: str) -> bool:
-        return _CACHES.match_file(path)
 
     def allows(self, path: str) -> bool:
         return self.matches(path) and not self.protects(path)

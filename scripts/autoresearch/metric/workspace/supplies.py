@@ -10,10 +10,11 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.git import Git
-from autoresearch.metric.workspace.inventory import FOLDER, Inventory, is_file, is_under, scan, topmost
+from autoresearch.metric.workspace.inventory import FOLDER, Inventory, is_data, is_file, is_under, scan, topmost
 from autoresearch.metric.workspace.scope import Scope
 
 SMALL = 50_000_000
+SUBMODULE = "160000"
 ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
@@ -24,7 +25,7 @@ class Supplies:
         self._experiment = experiment
         self._checkout = experiment.checkout
         git = Git.around(self._checkout)
-        submodules = [line.split("\t")[1] for line in git.names("ls-files", "--stage") if line[:6] == "160000"]
+        submodules = [line.split("\t")[1] for line in git.names("ls-files", "--stage") if line[:6] == SUBMODULE]
         others = (
             path.rstrip("/") for path in git.names("ls-files", "--others", "--directory") if not scope.ignores(path)
         )
@@ -65,7 +66,7 @@ class Supplies:
 
     def add_small(self) -> bool:
         """The last resort, for a benchmark that fails without saying what it lacks."""
-        return self.add(path for path in self.missing if size_of(scan(self._checkout, path)) <= SMALL)
+        return self.add(path for path in self.missing if size_of(_files_of(self._experiment, path)) <= SMALL)
 
     def _link_neighbours(self, text: str) -> bool:
         """A path such as ../data lies outside the checkout, and leads to the same place from the workspace."""
@@ -77,13 +78,31 @@ class Supplies:
         return bool(new)
 
 
+def source_of(experiment: Experiment, path: str) -> Path:
+    """A supply that is a link out of the checkout, as to another disk, stands for what it leads to."""
+    return _followed(experiment, path) if path in experiment.supplies else experiment.checkout / path
+
+
+def _followed(experiment: Experiment, top: str) -> Path:
+    checkout, real = experiment.checkout, Path(os.path.realpath(experiment.checkout / top))
+    holds_ours = checkout.is_relative_to(real) or experiment.root.is_relative_to(real)
+    return real if is_data(real) and not holds_ours and not real.is_relative_to(checkout) else checkout / top
+
+
+def _files_of(experiment: Experiment, top: str) -> Inventory:
+    source = _followed(experiment, top)
+    left_out = [f"{top}/.git", *(path for path in experiment.shared if is_under(path, {top}))]
+    found = scan(source.parent, source.name, skip={source.name + path.removeprefix(top) for path in left_out})
+    return {top + path.removeprefix(source.name): stamp for path, stamp in found.items()}
+
+
 def sources(experiment: Experiment) -> Inventory:
     """Every file and folder of the supplies, as it is in the checkout. A shared path stands for all under it."""
     found: Inventory = {}
     shared = set(experiment.shared)
     for top in experiment.supplies:
         if not is_under(top, shared):
-            found |= scan(experiment.checkout, top, skip={f"{top}/.git", *shared})
+            found |= _files_of(experiment, top)
     return {path: stamp for path, stamp in found.items() if stamp == FOLDER or is_file(stamp)} | dict.fromkeys(
         shared, FOLDER
     )
@@ -91,6 +110,17 @@ def sources(experiment: Experiment) -> Inventory:
 
 def size_of(files: Inventory) -> int:
     return sum(stamp[1] for stamp in files.values() if stamp)
+
+
+def check_submodules(experiment: Experiment, entries: dict[str, str], voice: Voice) -> None:
+    """A submodule is copied as it stands, and the branch holds no more of it than a commit's name."""
+    for path in experiment.supplies:
+        mode, _, commit = entries.get(path, "").partition(" ")
+        if mode != SUBMODULE or not (experiment.checkout / path / ".git").exists():
+            continue
+        status = Git.around(experiment.checkout / path).status(untracked=False)
+        if status.changed or status.head != commit:
+            raise AutoresearchError(voice.say("metric_submodule_differs", path=path, commit=commit[:7]))
 
 
 def check_room(experiment: Experiment, files: Inventory, voice: Voice) -> None:

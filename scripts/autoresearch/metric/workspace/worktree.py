@@ -11,6 +11,7 @@ import stat
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from autoresearch.core.errors import RunStopped
 from autoresearch.core.files import read_text, write_text
@@ -22,7 +23,7 @@ from autoresearch.metric.workspace.git import nul_joined
 from autoresearch.metric.workspace.inventory import FOLDER, Inventory, is_file, is_under, parents, stamp_of
 from autoresearch.metric.workspace.relocation import Relocation
 from autoresearch.metric.workspace.rescue import set_aside
-from autoresearch.metric.workspace.scope import Scope
+from autoresearch.metric.workspace.scope import Scope, is_cache
 from autoresearch.metric.workspace.session_files import SessionFiles
 from autoresearch.metric.workspace.throwaway_git import ThrowawayGit
 
@@ -84,7 +85,7 @@ class Workspace:
         written = (
             path for path in unlike | foreign if now.get(path, FOLDER)[:3] != self._expected.get(path, FOLDER)[:3]
         )
-        theirs = [path for path in written if is_file(now.get(path)) and not self.scope.is_cache(path)]
+        theirs = [path for path in written if is_file(now.get(path)) and not is_cache(path)]
         set_aside(self.experiment, self.root, theirs, self._voice)
         self._expected, before = now, self._expected
         changed = inventory.differences(now, before)
@@ -93,6 +94,7 @@ class Workspace:
     def supply(self) -> None:
         """Bring the copies up to date with the checkout."""
         self.show(self.shown)
+        supplies.check_submodules(self.experiment, self.git.entries(self.shown), self._voice)
         sources = {path: stamp for path, stamp in supplies.sources(self.experiment).items() if path not in self.tracked}
         outdated = inventory.differences(sources, self.supplied) | set(self.experiment.shared)
         copies = {path: sources[path] for path in outdated if sources.get(path)}
@@ -156,10 +158,12 @@ class Workspace:
             stamp_of(self.root / path)
         )
 
+    def links(self) -> list[Path]:
+        return [self.root / path for path, stamp in self._expected.items() if stamp and stat.S_ISLNK(stamp[0])]
+
     def broken_links(self) -> list[str]:
         """Where they lead."""
-        links = (self.root / path for path in self._expected if (self.root / path).is_symlink())
-        return [str(link.readlink()) for link in links if not link.exists()]
+        return [str(link.readlink()) for link in self.links() if link.is_symlink() and not link.exists()]
 
     def _set_aside_unexpected(self, strays: set[str]) -> None:
         """The user may have edited a file here while the run went on."""
@@ -220,7 +224,7 @@ class Workspace:
             raise RunStopped(self._voice.say("metric_cannot_delete", path=self.root / path)) from None
 
     def _copy(self, path: str) -> None:
-        source, target = self.experiment.checkout / path, self.root / path
+        source, target = supplies.source_of(self.experiment, path), self.root / path
         if any(parent in self.tracked and self.holds_file(parent) for parent in parents(path)):
             return
         inventory.make_folder(self.root, posixpath.dirname(path))

@@ -1,0 +1,95 @@
+"""With bubblewrap, a command finds the workspace at the checkout's path, and cannot change what surrounds it.
+
+All else stays as it is: the network, the home folder and the devices.
+"""
+
+import shutil
+import subprocess
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from platformdirs.unix import Unix
+
+from autoresearch.metric.workspace.inventory import remove
+from autoresearch.metric.workspace.surroundings import stands_apart
+from autoresearch.metric.workspace.worktree import Workspace
+
+Mount = tuple[str | Path, ...]
+EVERYTHING: Mount = ("--dev-bind", "/", "/")
+
+
+def _read_only(place: Path) -> Mount:
+    return ("--ro-bind-try", place, place)
+
+
+def _forgetful(place: Path) -> Mount:
+    """What is written there lasts as long as the command. Needs bubblewrap 0.11."""
+    return ("--overlay-src", place, "--tmp-overlay", place)
+
+
+class Mounts:
+    """It mounts nothing where bubblewrap is not wanted, or does not work."""
+
+    def __init__(self, workspace: Workspace, wanted: bool) -> None:
+        experiment, view = workspace.experiment, workspace.experiment.checkout_view
+        self._workspace = workspace
+        self._bubblewrap = shutil.which("bwrap") or ""
+        self._works = cache(self._try)
+        self._checkout: Mount = ("--ro-bind", workspace.objects, experiment.objects_view)
+        self._checkout += ("--ro-bind", experiment.checkout, view) if experiment.shared else ()
+        self._checkout += ("--bind", experiment.root, experiment.checkout)
+        remove(view)
+        view.mkdir()
+        possible = wanted and bool(self._bubblewrap) and not workspace.relocation.is_partial
+        self.active = possible and self._works(self._checkout)
+        if not self.active:
+            view.rmdir()
+            if experiment.shared:
+                view.symlink_to(experiment.checkout)
+        self._worktrees = self._over_worktrees() if self.active else ()
+        self._covers: Mount = ()
+        self.read_only: list[Path] = []
+
+    def cover(self, places: list[Path]) -> list[Path]:
+        """Keep commands from changing these. Returns the ones for which that cannot be done."""
+        if not self.active:
+            return places
+        outside = [place for place in places if not place.is_relative_to(self._workspace.experiment.checkout)]
+        covers = {place: next(filter(self._works, [_forgetful(place), _read_only(place)]), ()) for place in outside}
+        self._covers = tuple(word for mount in covers.values() for word in mount)
+        self.read_only = [place for place, mount in covers.items() if mount == _read_only(place)]
+        return [place for place, mount in covers.items() if not mount]
+
+    def prefix(self, fills_caches: bool) -> list[str]:
+        """What goes before a command."""
+        if not self.active:
+            return []
+        caches = () if fills_caches else self._over_caches()
+        return self._command((*caches, *self._worktrees, *self._covers, *self._checkout))
+
+    def _over_caches(self) -> Mount:
+        folder = Unix().user_cache_path.resolve()
+        if folder.is_relative_to(self._workspace.experiment.checkout):
+            return ()
+        with suppress(OSError):
+            folder.mkdir(0o700, exist_ok=True)
+        if not stands_apart(folder, self._workspace):
+            return ()
+        entries = (word for entry in sorted(folder.iterdir()) for word in ("--bind-try", entry, entry))
+        forgets_new_entries = ("--tmpfs", folder, *entries)
+        return next(filter(self._works, [_forgetful(folder), forgets_new_entries]), ())
+
+    def _over_worktrees(self) -> Mount:
+        """The repository's other checkouts, among them the one that holds its .git."""
+        lines = self._workspace.branch.git("worktree", "list", "--porcelain").split("\n")
+        places = (Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree "))
+        mounts = (_read_only(place) for place in places if stands_apart(place, self._workspace))
+        return tuple(word for mount in filter(self._works, mounts) for word in mount)
+
+    def _command(self, mount: Mount) -> list[str]:
+        return [self._bubblewrap, *map(str, (*EVERYTHING, *mount)), "--"]
+
+    def _try(self, mount: Mount) -> bool:
+        command = [*self._command(mount), "true"]
+        return subprocess.run(command, cwd=self._workspace.root, capture_output=True).returncode == 0
