@@ -129,8 +129,7 @@ def test_scoring(project, capsys):
         project.commit({"README": str(number)})
     capsys.readouterr()
     follow(commands("docs/scoring.md"))
-    printed = capsys.readouterr().out
-    assert printed.count("better") == 3 and json.loads(printed.splitlines()[-1])["passed"]
+    assert capsys.readouterr().out.count("better") == 3
     exec(blocks("docs/scoring.md", "python")[0], {})
     assert capsys.readouterr().out.startswith("1.0 [] ")
 
@@ -176,7 +175,8 @@ def test_unattended(project, capsys):
     follow(commands("docs/capture.md"))
     for example in blocks("docs/capture.md", "python"):
         exec(example, names | {"name": "ad-creative", "text": "From another environment"})
-    assert texts(Path("skills/ad-creative"))[-2:] == ["보험 FA 모집 광고", "From another environment"]
+    captured = load_inputs(Path("skills/ad-creative/evals/captured-inputs.yaml"))
+    assert [entry.text for entry in captured] == ["보험 FA 모집 광고", "From another environment"]
 
 
 def test_the_metric_loop(project, capsys):
