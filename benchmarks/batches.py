@@ -9,6 +9,7 @@ from statistics import fmean, median, stdev
 import cyclopts
 
 from autoresearch.models.backend import CallFailed, Reply, Request
+from autoresearch.models.backends.model_backend import Unserved
 from benchmarks.contenders import Point, Work, product
 from benchmarks.simulated_model import SimulatedModel
 from benchmarks.simulation import simulate
@@ -27,30 +28,30 @@ class BatchedModel(SimulatedModel):
         super().__init__(model.truth)
         self.batches = self
         self._timing = random.Random(model.truth.seed)
-        self._work: list[asyncio.Task[dict[str, Reply | CallFailed]]] = []
+        self._work: list[asyncio.Task[None]] = []
+        self._served: list[dict[str, Reply | CallFailed]] = []
 
     async def submit(self, requests: dict[str, Request]) -> str:
-        self._work.append(asyncio.create_task(self._serve(requests)))
+        self._served.append(dict.fromkeys(requests, Unserved("its batch was canceled.", retry_after=0)))
+        self._work.append(asyncio.create_task(self._serve(requests, self._served[-1])))
         return str(len(self._work) - 1)
 
     async def results(self, batch: str) -> dict[str, Reply | CallFailed] | None:
-        work = self._work[int(batch)]
-        return work.result() if work.done() else None
+        return self._served[int(batch)] if self._work[int(batch)].done() else None
 
     async def cancel(self, batch: str) -> None:
         self._work[int(batch)].cancel()
 
-    async def _serve(self, requests: dict[str, Request]) -> dict[str, Reply | CallFailed]:
+    async def _serve(self, requests: dict[str, Request], served: dict[str, Reply | CallFailed]) -> None:
         hour, slots = asyncio.create_task(asyncio.sleep(HOUR)), asyncio.Semaphore(TOGETHER)
 
-        async def serve(name: str) -> Reply:
+        async def serve(name: str) -> None:
             async with slots:
-                return await self.send(requests[name], int(name[:8], 16) + self.truth.seed)
+                served[name] = await self.send(requests[name], int(name[:8], 16) + self.truth.seed)
 
         await asyncio.sleep(self._timing.uniform(0, HOUR * 0.9))
-        replies = await asyncio.gather(*map(serve, requests))
+        await asyncio.gather(*map(serve, requests))
         await hour
-        return dict(zip(requests, replies, strict=True))
 
     def _use_cache(self, request: Request, least: int, begins: float) -> tuple[int, int]:
         before = dict(self._cache)

@@ -81,6 +81,14 @@ class Output:
     tokens: int = 0
     """What that model read and wrote over all turns, cached or not."""
 
+    def changed_files(self) -> list[str]:
+        """For a model to read: each file that the run made, with its text, and each that it deleted."""
+        return [
+            f"[deleted {path}]" if file.deleted else f"[file {path}]\n{file.text or ''}"
+            for path, file in self.files.items()
+            if file.made or file.deleted
+        ]
+
     def as_json(self) -> Json:
         return asdict(self) | {"transcript": [asdict(step) for step in self.transcript]}
 

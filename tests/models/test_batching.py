@@ -120,6 +120,12 @@ def test_a_server_without_batches_is_found_out_before_the_run_plans(server, skil
     assert "$3 " in told and "take about 1 min" in told
 
 
+def test_the_time_that_a_run_gives_is_the_limit_on_its_waiting(server, skill):
+    server.model, events = ScriptedModel(), []
+    optimize(RunOptions(skill=str(skill), batch=True, rounds=1), observer=events.append)
+    assert "waits for batches for at most 12.0 more hours" in str(events)
+
+
 def test_a_batch_whose_id_is_lost_is_found_among_others_and_not_sent_again(server):
     ask_together(3, replace(PLAIN, prompt="Another program's"))
     server.batches.accepted = lambda: "drop"

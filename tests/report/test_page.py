@@ -141,12 +141,22 @@ def test_an_agents_transcript_and_files_are_shown(skill, show):
     log = run(skill)
     steps = (Step("tool", MARKUP, "Bash", {"command": "ls <dir>"}, failed=True), Step("user", "Use March."))
     files = {"out/<i>.csv": MadeFile(4, "a,b\n", True), "chart.png": MadeFile(2048, None, True)}
+    files["old.txt"] = MadeFile(0, None, made=False, deleted=True)
     for pair in log["confirmation"]["inputs"]:
         pair["after"] |= Output("", transcript=steps, files=files, turns=3, tokens=1200).as_json()
         pair["before"] |= {"turns": 5, "tokens": 2000}
     browser = show(page_of(log))
     shown = texts(browser, "#example")[0]
-    for part in (MARKUP, "ls <dir>", "Use March.", "out/<i>.csv", "a,b", "chart.png (2,048 bytes)", "3 turns"):
+    for part in (
+        MARKUP,
+        "ls <dir>",
+        "Use March.",
+        "out/<i>.csv",
+        "a,b",
+        "chart.png (2,048 bytes)",
+        "3 turns",
+        "old.txt",
+    ):
         assert part in shown
     assert "5.0 → 3.0 turns, 2,000 → 1,200 tokens" in texts(browser, "#method")[0] and not every(browser, "img")
 

@@ -60,6 +60,11 @@ class Caller:
         """Whether such calls are meant for batches. Each step of a search then takes an hour, whatever its size."""
         return self._sender.batcher(self.current(model), role) is not None
 
+    def hours_in_batches(self, model: str, role: str) -> float:
+        """For how much longer such calls wait for batches. 0 if they are now sent at once."""
+        batcher = self._sender.batcher(self.current(model), role)
+        return self.ledger.night.hours_left if batcher and batcher.takes_calls else 0
+
     def price(self, model: str, role: str | None = None) -> Price:
         price = self.backend(model).price
         return price.in_batch if role and self.batched(model, role) else price

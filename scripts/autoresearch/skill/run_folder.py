@@ -18,7 +18,7 @@ from autoresearch.skill_loader import Skill, Version
 from autoresearch.suite.suite import Suite
 
 SUITE, FILES = "suite.json", "files.zip"
-FREE_ON_RESUME = {"skill", "skills_dir", "resume", "concurrency", "apply", "max_cost", "max_calls", "batch"}
+FREE_ON_RESUME = {"skill", "skills_dir", "resume", "concurrency", "apply", "max_cost", "max_calls"}
 HARMLESS = {"seed", "lang", "rounds", "target_score", "consecutive", "strategy", "max_output_tokens"}
 """All that a run which came with a skill's folder may set: no model, no cap, and nothing of the sandbox."""
 O = TypeVar("O", bound=LoopOptions)  # noqa: E741

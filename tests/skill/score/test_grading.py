@@ -285,12 +285,11 @@ def test_the_judge_sees_every_action_and_file_of_a_long_run_but_not_the_version(
 
 
 def test_actions_are_left_out_only_where_none_can_be_taken():
-    shared = [Item(id="builds", question="Builds?", check={"command": "make"}), Item(id="kind", question="Kind?")]
+    shared = [Item(id="kind", question="Kind?")]
     suite = Suite(items=shared, inputs=[Input(id="a", text="A", items=[Item(id="runs", question="Runs the tests")])])
     sorting = Sorting(about_actions={"Runs the tests"})
-    assert sorted_suite(suite, sorting, acts=False, runs_commands=False)[1] == ["Builds?", "Runs the tests"]
-    assert sorted_suite(suite, sorting, acts=True, runs_commands=False)[1] == ["Builds?"]
-    assert len(sorted_suite(suite, sorting, acts=True, runs_commands=True)[0].all_items) == 3
+    assert sorted_suite(suite, sorting, acts=False)[1] == ["Runs the tests"]
+    assert len(sorted_suite(suite, sorting, acts=True)[0].all_items) == 2
 
 
 def test_a_real_agents_work_reaches_the_judge_without_the_skills_text(server, skill):

@@ -28,3 +28,6 @@ batch_cancelled:
 batch_without_id:
   en: "the id of a batch of {calls} calls, sent {minutes} min ago, never arrived. Cancel it in the provider's console, or go on to collect it."
   ko: "{minutes}분 전에 보낸 배치(호출 {calls}건)의 ID를 받지 못했습니다. 제공자의 콘솔에서 취소하거나, 이어서 실행해 결과를 받아 오세요."
+batch_likely:
+  en: "This run will likely cost about ${dollars:.2f}, and waits for batches for at most {hours:.1f} more hours."
+  ko: "이번 실행에는 약 ${dollars:.2f}가 들 것으로 보이며, 배치는 앞으로 최대 {hours:.1f}시간까지만 기다립니다."

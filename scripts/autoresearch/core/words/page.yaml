@@ -113,6 +113,7 @@ page_step_said: {en: The model, ko: 모델}
 page_step_user: {en: The user, ko: 사용자}
 page_step_failed: {en: failed, ko: 실패}
 page_file: {en: "File: {path} ({size:,} bytes)", ko: "파일: {path} ({size:,}바이트)"}
+page_file_deleted: {en: "Deleted: {path}", ko: "삭제한 파일: {path}"}
 page_not_text: {en: "It is binary, or too large to keep.", ko: "바이너리 파일이거나 너무 커서 내용을 보관하지 않았습니다."}
 page_command: {en: "Check: {command} (status {status})", ko: "검사 명령: {command} (종료 코드 {status})"}
 page_input: {en: Input, ko: 입력}

@@ -40,7 +40,7 @@ def told(output: Output) -> str:
         + clip(step.text, STEP_CHARACTERS)
         for step in output.transcript
     ]
-    files = [f"[file {name}]\n{file.text or ''}" for name, file in output.files.items() if file.made]
+    files = output.changed_files()
     ending = [f"[refused: {output.refusal}]"] * bool(output.refusal) + ["[cut off]"] * output.cut_off
     return "\n".join([*steps, *files, *["[answer]"] * bool(steps or files), output.answer, *ending])
 

@@ -5,7 +5,6 @@ from dataclasses import astuple, replace
 
 from autoresearch.core.events import Json
 from autoresearch.core.templating import render
-from autoresearch.core.text import plain
 from autoresearch.judge import Exhibit, Judge, Verdict
 from autoresearch.models.backend import Refusal
 from autoresearch.skill.score.checking import NO_ANSWER, checked, is_blank
@@ -52,8 +51,7 @@ class Grader:
         if item.check is not None:
             return checked(item, output)
         for each in reversed(self._corrections.get(item.question, ())):
-            same = each.output == plain(output.answer).strip() and each.input in ("", entry.text)
-            if same and (not each.work or each.sample == sample_id):
+            if each.is_on(entry.text, output.answer, sample_id):
                 return Verdict(item, each.passed, each.note, "user")
         return None
 

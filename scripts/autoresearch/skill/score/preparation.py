@@ -50,7 +50,7 @@ async def prepare(
     tools = tool_names(executor.runs_commands, judge.caller.backend(setup.model).small)
     suite, not_measurable = await measurable(given, tools, judge, memory) if executor.acts else (given, [])
     sorting = await sort_questions(judge, suite, memory)
-    suite, needing_actions = sorted_suite(suite, sorting, executor.acts, executor.runs_commands)
+    suite, needing_actions = sorted_suite(suite, sorting, executor.acts)
     not_measurable += needing_actions
     notes = _left_out(setup.lang, "score_nothing_measurable", given, suite)
     suite, exemptions = await _applicable(setup.lang, suite, applicability)

@@ -15,7 +15,6 @@ from autoresearch.models.backend import BadReply, Refusal, Reply, Request
 from autoresearch.models.replies import ReplyModel, parse_json, schema_of
 from autoresearch.skill.score.store import Memory, key_of
 from autoresearch.suite.checklist import Item
-from autoresearch.suite.checks import Check
 from autoresearch.suite.suite import Suite
 
 NAMES_THE_SKILL = re.compile(r"\bskill\b|스킬|\breferences/", re.IGNORECASE)
@@ -100,17 +99,11 @@ async def _ask(judge: Judge, request: Request, needs_themes: bool) -> Json:
         return nothing.model_dump(exclude_unset=True)
 
 
-def sorted_suite(suite: Suite, sorting: Sorting, acts: bool, runs_commands: bool) -> tuple[Suite, list[str]]:
-    """The suite with its themes and conditions, and the questions left out as not measurable.
-
-    Those ask for an action of an executor that takes none, or are checked by a command where none can be run.
-    """
-
-    def needs_sandbox(item: Item) -> bool:
-        return not runs_commands and isinstance(item.check, Check) and bool(item.check.command)
+def sorted_suite(suite: Suite, sorting: Sorting, acts: bool) -> tuple[Suite, list[str]]:
+    """The suite with its themes and conditions, and the questions that ask for an action where none can be taken."""
 
     def left_out(item: Item) -> bool:
-        return needs_sandbox(item) or (not acts and _unsorted(item) and item.question in sorting.about_actions)
+        return not acts and _unsorted(item) and item.question in sorting.about_actions
 
     def with_theme(item: Item) -> Item:
         theme = sorting.themes.get(item.question) or "other"
@@ -121,7 +114,7 @@ def sorted_suite(suite: Suite, sorting: Sorting, acts: bool, runs_commands: bool
         condition = item.applies_if or (None if item.required or item.check else sorting.conditions.get(item.question))
         return item.model_copy(update={"applies_if": condition or None})
 
-    shared = [with_condition(item) for item in suite.items if not needs_sandbox(item)]
+    shared = [with_condition(item) for item in suite.items]
     inputs = [
         entry.model_copy(update={"items": [with_theme(item) for item in entry.items if not left_out(item)]})
         for entry in suite.inputs
@@ -132,7 +125,7 @@ def sorted_suite(suite: Suite, sorting: Sorting, acts: bool, runs_commands: bool
             "Every criterion asks for an action that a run without tools cannot take. "
             "Give --executor agent, or add some about the output itself."
         )
-    dropped = [*filter(needs_sandbox, suite.items), *(i for entry in suite.inputs for i in entry.items if left_out(i))]
+    dropped = [item for entry in suite.inputs for item in entry.items if left_out(item)]
     measurable = Suite(items=shared, inputs=inputs, notes=suite.notes, sources=suite.sources)
     return measurable, list(dict.fromkeys(item.question for item in dropped))
 

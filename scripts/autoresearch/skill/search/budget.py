@@ -50,6 +50,7 @@ class Budget:
     """The dearest that one call can be. A call is sent only while the cap has room for that."""
     confirms: bool
     caps: Caps = Caps()
+    batched: bool = False
 
     @property
     def cap(self) -> float:
@@ -73,7 +74,8 @@ class Budget:
 
     @property
     def pairs_left(self) -> int:
-        cost = PAIR * self.sampler.sample_cost
+        """At the full price: the time for batches may end in the middle of a step, and one cut short is lost."""
+        cost = PAIR * self.sampler.sample_cost * (2 if self.batched else 1)
         return max(0, int(self.left / cost + 1e-6)) if cost else 100 * MOST_PAIRS
 
     @cached_property

@@ -15,7 +15,7 @@ from autoresearch.core.skill_events import Baseline, Outputs, Prepared, TargetCh
 from autoresearch.judge import Verdict
 from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
-from autoresearch.skill.forecast import OVERHEAD, USEFUL_ROUNDS, likely_samples
+from autoresearch.skill.forecast import OVERHEAD, USEFUL_ROUNDS, likely_samples, models
 from autoresearch.skill.guards import Guards
 from autoresearch.skill.propose.input_writer import InputWriter
 from autoresearch.skill.propose.proposer import Proposer
@@ -32,8 +32,6 @@ from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
 
 BOLDNESS_IN_BATCHES = 1.6
-MINUTES_IN_BATCHES = 11 * 60
-"""At an hour a batch."""
 
 
 @dataclass(frozen=True)
@@ -125,9 +123,12 @@ class Lab(Testbed):
         capped = OVERHEAD * samples * each > self.budget.left
         samples = max(0, self.budget.left) / each / OVERHEAD if capped and each else samples
         minutes = ceil(OVERHEAD * samples / options.concurrency * seconds_a_sample / 60)
-        minutes = MINUTES_IN_BATCHES if self.batched else minutes
         dollars = ledger.bill_replayed + OVERHEAD * samples * each
-        self.say("run_likely_capped" if capped else "run_likely", dollars=dollars, minutes=max(1, minutes))
+        caller, roles = self.sampler.judge.caller, models(self.sampler.suite, options).items()
+        if hours := max(caller.hours_in_batches(model, role) for role, model in roles):
+            self.say("batch_likely", dollars=dollars, hours=hours)
+        else:
+            self.say("run_likely_capped" if capped else "run_likely", dollars=dollars, minutes=max(1, minutes))
 
     def _cap_too_small(self) -> RunStopped:
         options, ledger = self.assignment.options, self.budget.ledger
@@ -182,7 +183,7 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         more_inputs=writer,
         reader=BlindReader(caller, reading, original.skill.description),
         rounds=Rounds(proposer, guards),
-        budget=Budget(caller.ledger, sampler, headroom, not options.dry_run, caps),
+        budget=Budget(caller.ledger, sampler, headroom, not options.dry_run, caps, batched),
         journal=journal,
         lang=lang,
         rng=rng,

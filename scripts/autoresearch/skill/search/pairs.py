@@ -55,9 +55,8 @@ def counted(pairs: Sequence[Pair]) -> Iterator[Pair]:
 
 
 def as_read(output: Output) -> str:
-    """What a person would get: the answer, and the files that were made."""
-    made = (f"[{name}]\n{file.text or ''}" for name, file in output.files.items() if file.made)
-    return "\n\n".join([output.answer, *made])
+    """What a person would get: the answer, and the files that were made or deleted."""
+    return "\n\n".join([output.answer, *output.changed_files()])
 
 
 def refusal_of(sample: Sample) -> str | None:
