@@ -1,0 +1,50 @@
+# Model-written.
+inputs:
+  - The office is closed on Friday for repairs.
+  - Could you send me the March invoice?
+  - I am sick and will stay home today.
+  - Our meeting has moved to room 4.
+  - Thanks for the flowers, they were lovely.
+  - Your parcel is delayed by two days.
+  - We need three volunteers for Saturday.
+  - I left my keys in your car.
+  - The rent goes up in June.
+  - Please sign the contract by Monday.
+  - Sorry, but I cannot come to the wedding.
+  - The printer upstairs is broken again.
+  - We would like to offer you the job.
+  - Can we swap shifts next week?
+  - Your library books are overdue.
+  - Good news, the loan was approved.
+  - I was charged twice for one order.
+  - Practice is cancelled because of the rain.
+  - Who has the projector cable?
+  - My flight now lands at midnight.
+  - Remember to change your password this week.
+  - We are out of coffee beans.
+  - I have decided to resign in May.
+  - The kitchen tap has been leaking since Sunday.
+  - Would you review my draft before lunch?
+  - Nina had a baby girl last night!
+  - Parking will cost more from January.
+  - The website was down for an hour.
+  - I would like a refund for the boots.
+  - Bring a packed lunch for the school trip.
+  - Sales rose by ten percent in April.
+  - Is the blue sofa still for sale?
+  - We found a cat in our garden.
+  - The fire drill is at ten tomorrow.
+  - Please stop sending me your newsletter.
+  - I attached the wrong file earlier.
+  - Your membership ends next month.
+  - Dinner is at our place on Thursday.
+  - The client rejected the second design.
+  - Could I take Friday off?
+  - Water will be shut off until noon.
+  - Welcome Raj, who joins the team today.
+  - I need a reference for a new flat.
+  - The concert tickets have sold out.
+  - Do not use the lift this afternoon.
+  - Our budget was cut by half.
+  - Your test results are ready to collect.
+  - Let me know your shirt size.

@@ -1,0 +1,50 @@
+# Model-written.
+inputs:
+  - Tomato soup
+  - Mushroom risotto
+  - Fish and chips
+  - Chicken tikka masala
+  - Greek salad
+  - Beef stew
+  - Pad thai
+  - Apple pie
+  - Lamb kebab
+  - Vegetable lasagne
+  - Miso ramen
+  - Crab cakes
+  - Eggs Benedict
+  - Falafel wrap
+  - Chocolate mousse
+  - Grilled sardines
+  - Pork dumplings
+  - French onion soup
+  - Bibimbap
+  - Lemon tart
+  - Black bean tacos
+  - Roast duck with plums
+  - Garlic bread
+  - Seafood paella
+  - Blueberry pancakes
+  - Jollof rice
+  - Steak with pepper sauce
+  - Pumpkin ravioli
+  - Mango sorbet
+  - Club sandwich
+  - Lentil dal
+  - Mussels in white wine
+  - Baked camembert
+  - Shakshuka
+  - Carrot cake
+  - Barbecue ribs
+  - Tuna tartare
+  - Potato pierogi
+  - Margherita pizza
+  - Rice pudding
+  - Stuffed peppers
+  - Smoked salmon bagel
+  - Goulash
+  - Fried calamari
+  - Beetroot and goat cheese salad
+  - Tiramisu
+  - Green curry with tofu
+  - Cheese board

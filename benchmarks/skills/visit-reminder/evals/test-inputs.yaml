@@ -1,0 +1,50 @@
+# Model-written.
+inputs:
+  - Maria, dental cleaning, Monday 9am
+  - Tom has a haircut on Friday at 4pm.
+  - Eye test for Priya, Tuesday 11am
+  - Mr Okafor, car service, Wednesday 8am
+  - Table for six, Saturday 7pm, name Lindqvist
+  - Vet check for Ben's cat, Thursday 2pm
+  - Yuki booked a massage for Sunday at 10am.
+  - Boiler inspection, Monday 1pm, Mrs Hall
+  - Piano lesson, Leo, Wednesday 5pm
+  - Fatima, blood test, Friday 7am, no breakfast
+  - Tax meeting with Ms Duarte on Tuesday at 3pm
+  - Sam, driving lesson, Saturday 9am
+  - Flat viewing, Thursday 6pm, for Anika
+  - Dress fitting for Chloe, Friday 12pm
+  - Omar is due for physiotherapy on Monday at 2pm.
+  - Dog grooming, Tuesday 10am, owner Grace
+  - Passport photos, Wednesday 4pm
+  - Hannah, yoga class, Sunday 8am, bring a mat
+  - Sofa delivery to Mr Petrov, Thursday 9am
+  - Flu shot, Diego, Saturday 11am
+  - Bike repair pickup on Friday at 5pm for Noor
+  - Ivy, manicure, Monday 3pm
+  - Tennis court 2, Sunday 4pm, booked by Marcus
+  - Chimney sweep at the Bakers' house, Tuesday 8am
+  - Wei has a hearing test on Thursday at 1pm.
+  - Tattoo session, Jade, Saturday 2pm, deposit paid
+  - Parent meeting, Wednesday 6pm, Mr and Mrs Silva
+  - Window cleaning, Friday 10am
+  - Ravi, mortgage advice, Monday 11am, bring payslips
+  - Swimming lesson for little Ella on Sunday at 9am
+  - Tyre change, Kofi, Tuesday 4pm
+  - Cake tasting, Thursday 3pm, Rosa and Jim
+  - Elena, skin check, Wednesday 10am, second floor
+  - Internet installation on Saturday at 8am for Paul
+  - Pottery class, Friday 6pm, Mina
+  - Dr Reyes sees Arthur on Monday at 4pm.
+  - Family portrait, Sunday 1pm, the Nguyens
+  - Suit collection, Tuesday 5pm, Mr Abbott
+  - Lucy, X-ray, Thursday 8am, arrive early
+  - Boat hire for Henrik, Saturday 10am
+  - French tutoring online, Wednesday 7pm, Zara
+  - Carpet fitting, Monday 8am, Ms Cohen
+  - Aiden moved his beard trim to Friday at 1pm.
+  - Wine tour for two, Sunday 3pm, Bianca
+  - Will signing, Tuesday 2pm, Mrs Ito, bring ID
+  - Laptop repair drop-off, Thursday 11am, Femi
+  - Gym induction, Carla, Wednesday 12pm
+  - Escape room, Saturday 5pm, Josh and four friends
