@@ -10,10 +10,11 @@ import cyclopts
 from autoresearch.core.events import Json
 from autoresearch.core.files import append_line, read_lines
 from benchmarks import tables
-from benchmarks.contenders import RIVALS, UNTIL_THE_CAP, product
+from benchmarks.contenders import RIVALS, UNTIL_THE_CAP, Point, product
 from benchmarks.controls import keep_then_confirm, paste_checklist
+from benchmarks.simulated_model import rule
 from benchmarks.simulation import simulate
-from benchmarks.worlds import WORLDS
+from benchmarks.worlds import HELD_OUT, PASTED_CHECKLIST, WORLDS
 
 CAPS = {
     "public": (4.5, 6.5),
@@ -35,6 +36,7 @@ CAPS = {
 CONFIRMING = {"autoresearch": product, tables.CONFIRMED: keep_then_confirm}
 OTHERS = RIVALS | {tables.PASTED: paste_checklist}
 OPTIMIZERS = (*CONFIRMING, *OTHERS)
+TUNED_ON = tuple(name for name in WORLDS if name != HELD_OUT)
 
 
 def caps_of(optimizer: str, name: str) -> tuple[float | None, ...]:
@@ -43,6 +45,8 @@ def caps_of(optimizer: str, name: str) -> tuple[float | None, ...]:
 
 
 def trial(optimizer: str, name: str, seed: int, cap: float | None) -> list[Json]:
+    if optimizer == tables.PASTED and WORLDS[name].fitted:
+        return simulate(lambda work: [Point(rule(PASTED_CHECKLIST), 0, 0, None)], WORLDS[name], seed)
     if optimizer in OTHERS:
         return simulate(OTHERS[optimizer], WORLDS[name], seed, max_cost=cap)
     return simulate(CONFIRMING[optimizer], WORLDS[name], seed, **({"max_cost": cap, **UNTIL_THE_CAP} if cap else {}))
@@ -56,7 +60,7 @@ def row(results: dict[tuple, list[Json]], name: str, seed: int) -> Json:
 
 
 def main(
-    *, seeds: int = 30, worlds: tuple[str, ...] = tuple(WORLDS), jobs: int = 2, out: Path = Path("build/bench")
+    *, seeds: int = 30, worlds: tuple[str, ...] = TUNED_ON, jobs: int = 2, out: Path = Path("build/bench")
 ) -> None:
     """Print the tables, and draw the plot.
 

@@ -35,6 +35,11 @@ def edits_in(text: str) -> frozenset[EditId]:
     return frozenset((int(item), int(number)) for item, number in RULE.findall(text))
 
 
+def rule(edit: EditId) -> str:
+    """What stands for the edit in a skill's text."""
+    return "(rule {}-{})".format(*edit)
+
+
 def paragraphs(truth: Truth) -> list[str]:
     rng = truth.rng("body")
     return [prose(rng, 50) for _ in range(truth.world.skill_tokens // 50)]
@@ -132,7 +137,7 @@ class SimulatedModel:
             name = target.partition(" fails ")[0]
             # For a theme it answers one of the failures that it is shown, which may have been sorted there wrongly.
             kind = int(rng.choice(KIND.findall(target) or [name.rpartition("-")[2]]))
-            text = f"{prose(self._rng, 30)} (rule {kind}-{self._proposed[kind]})"
+            text = f"{prose(self._rng, 30)} {rule((kind, self._proposed[kind]))}"
             place = self.truth.rng("place", kind, self._proposed[kind])
             passage = place.choice(self._paragraphs)[:60] if place.random() < self.truth.world.in_place else ""
             self._proposed[kind] += 1

@@ -13,7 +13,7 @@ from autoresearch.core.events import Json
 from benchmarks.clock import SimulatedLoop
 from benchmarks.contenders import Point, Work
 from benchmarks.simulated_model import SimulatedModel, edits_in, write_skill
-from benchmarks.worlds import Truth, World
+from benchmarks.worlds import Truth, World, truth_of
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def simulate(
     contender: Callable[[Work], list[Point]], world: World, seed: int, nights: int = 1, **options: Any
 ) -> list[Json]:
     """The contender's points, each with its true score. On later nights it starts from what it left."""
-    truth = Truth(world, seed)
+    truth = truth_of(world, seed)
     with scratch() as folder, closing(SimulatedLoop()) as loop:
         checklist, inputs = write_skill(truth, folder / "simulated")
         model, points = SimulatedModel(truth), []
@@ -39,7 +39,6 @@ def simulate(
 
 def _scored(point: Point, truth: Truth) -> Json:
     edits = edits_in(point.body)
-    effects = [truth.effect(idea) for idea in {truth.idea(edit) for edit in edits}]
     row = {
         "dollars": point.dollars,
         "minutes": point.seconds / 60,
@@ -47,7 +46,7 @@ def _scored(point: Point, truth: Truth) -> Json:
         "true": truth.score(edits),
         "claimed": point.claimed,
         "edits": len(edits),
-        "helpful": sum(bool(effect.help) and not effect.only_when_seen for effect in effects),
+        "helpful": truth.helpful(edits),
     }
     if (test := point.log.get("confirmation")) and test["pairs"]:
         proposal = edits_in("".join(each["new_text"] for each in point.log["rounds"] if each["decision"] == "kept"))

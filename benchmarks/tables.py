@@ -96,7 +96,7 @@ def _changes(name: str, rows: list[Json]) -> list[str]:
     return [name, *(f"{sum(point['edits'] > 0 for point in points)} of {len(rows)}" for points in finals)]
 
 
-def _table(header: str, rows: Iterable[list[str]]) -> str:
+def table(header: str, rows: Iterable[list[str]]) -> str:
     rule = "|---" + "|--:" * header.count("|") + "|"
     return "\n".join([f"| {header} |", rule, *(f"| {' | '.join(row)} |" for row in rows)])
 
@@ -107,21 +107,21 @@ def markdown(worlds: dict[str, list[Json]]) -> str:
     near = [run["edits"] > 0 for run in defaults if "test" in run and 0.08 <= run["test"]["true"] <= 0.12]
     return "\n\n".join(
         [
-            _table(
+            table(
                 "World | Start | autoresearch, under caps | autoresearch, defaults | GEPA | Simple rule"
                 " | Dollars to match | Time to match",
                 (_scores(*world) for world in helped.items()),
             ),
-            _table(
+            table(
                 "World | Paste the checklist | Keep everything | The same, confirmed: under caps, and defaults",
                 (_controls(*world) for world in helped.items()),
             ),
-            _table(
+            table(
                 "World | Applied | Interval holds the true gain | Claimed less true gain, applied runs"
                 " | GEPA: claimed less true | Useless edits | GEPA: useless edits",
                 (_claims(*world) for world in helped.items()),
             ),
-            _table(
+            table(
                 "Runs that change the skill | autoresearch | GEPA | Simple rule | Keep everything",
                 (_changes(name, rows) for name, rows in worlds.items() if name not in helped),
             ),

@@ -3,7 +3,6 @@
 Outputs go into the product's store, so a command that is given again goes on where it was.
 """
 
-import asyncio
 import csv
 import random
 import sys
@@ -31,21 +30,6 @@ INPUTS_A_VERSION = 4
 app = cyclopts.App()
 
 
-class JudgingOnce(LocalBackend):
-    """The same output on the same input gets the same verdict, for one call."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._verdicts: dict[bytes, asyncio.Task[Reply]] = {}
-
-    async def send(self, request: Request, seed: int) -> Reply:
-        if request.role != "judge":
-            return await super().send(request, seed)
-        if (key := request.content()) not in self._verdicts:
-            self._verdicts[key] = asyncio.create_task(super().send(request, seed))
-        return await self._verdicts[key]
-
-
 class PromptPrinter:
     """Stands where a full-size mutator would."""
 
@@ -65,7 +49,7 @@ class PromptPrinter:
 class Experiment:
     def __init__(self, skill: str) -> None:
         models = {"model_execute": EXECUTOR, "model_judge": JUDGE}
-        self.options = RunOptions(skill=str(SKILLS / skill), seed=0, max_output_tokens=30, concurrency=40, **models)
+        self.options = RunOptions(skill=str(SKILLS / skill), seed=0, max_output_tokens=30, concurrency=24, **models)
         assignment = SkillJob(self.options).assignment
         self.original, self.suite = assignment.original, assignment.suite
         path = DATA / skill / "edits.json"
@@ -79,9 +63,10 @@ class Experiment:
         numbers = [] if name == ORIGINAL else map(int, name.split("+"))
         return edited(self.original, [place(self.original, self.edits[number]) for number in numbers])
 
-    async def samples(self, runs: Sequence[VersionAndInput]) -> list[Sample]:
-        async with open_caller(self.options, JudgingOnce()) as caller:
-            sampler = sampler_for(self.original, self.suite, self.options, caller)
+    async def samples(self, runs: Sequence[VersionAndInput], judged: bool = True) -> list[Sample]:
+        suite = self.suite.model_copy(update={"items": [item for item in self.suite.items if judged or item.check]})
+        async with open_caller(self.options, LocalBackend()) as caller:
+            sampler = sampler_for(self.original, suite, self.options, caller)
             await sampler.prepare()
             samples = await sampler.stored(runs)
         print(f"{len(samples)} outputs, {sampler.outputs} new, in {time.process_time():.0f} s of CPU.", file=sys.stderr)
@@ -107,11 +92,12 @@ async def prompt(skill: str) -> None:
 
 
 @app.command
-async def verdicts(skill: str, *, subsets: int = 90) -> None:
+async def verdicts(skill: str, *, subsets: int = 80, judged_inputs: int | None = None) -> None:
     """Write verdicts.csv: the original and the pasted checklist on every input, and random subsets of the edits.
 
     Args:
         subsets: Each runs on four inputs. Their sizes are spread evenly, from one edit to all.
+        judged_inputs: The judge, which is slow, reads the outputs for only this many inputs, and all the original's.
     """
     lab, rng = Experiment(skill), random.Random(skill)
     inputs, count = lab.suite.inputs, len(lab.edits)
@@ -123,12 +109,21 @@ async def verdicts(skill: str, *, subsets: int = 90) -> None:
         runs += [(name, entry) for entry in due[:INPUTS_A_VERSION]]
         due = due[INPUTS_A_VERSION:]
     runs = list({(name, entry.id): (name, entry) for name, entry in runs}.values())  # the store has one of each
-    samples = await lab.samples([(lab.version(name), entry) for name, entry in runs])
+    versions = [(lab.version(name), entry) for name, entry in runs]
+    samples = await lab.samples(versions, judged=False)
+    first_rows: dict[tuple[str, str], int] = {}  # the judge reads the same output on the same input once
+    firsts = [first_rows.setdefault((each.input.id, each.output.answer), row) for row, each in enumerate(samples)]
+    wanted = [row for row, (name, entry) in enumerate(runs) if name == ORIGINAL or entry in inputs[:judged_inputs]]
+    asked = sorted({firsts[row] for row in wanted}, key=lambda row: runs[row][1].id)  # so prompts share their starts
+    judged = dict(zip(asked, await lab.samples([versions[row] for row in asked]), strict=True))
+    for row in wanted:
+        samples[row] = judged[firsts[row]]
     with (DATA / skill / "verdicts.csv").open("w") as file:
         rows = csv.writer(file, lineterminator="\n")
         rows.writerow(["version", "input", *(item.id for item in lab.suite.items)])
         for (name, entry), sample in zip(runs, samples, strict=True):
-            rows.writerow([name, inputs.index(entry), *(int(verdict.passed) for verdict in sample.verdicts)])
+            passed = {verdict.item.id: int(verdict.passed) for verdict in sample.verdicts}
+            rows.writerow([name, inputs.index(entry), *(passed.get(item.id) for item in lab.suite.items)])
 
 
 if __name__ == "__main__":
