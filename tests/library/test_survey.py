@@ -156,7 +156,7 @@ def test_a_plugins_cache_is_measured_and_never_written(tmp_path, monkeypatch):
     copied = [subprocess.run(row.next_step.command, shell=True, capture_output=True).returncode for _ in range(2)]
     assert copied == [0, 1] and (Path.home() / ".claude/skills/notes/SKILL.md").exists()
     step = table(skills=[str(root)])[1]["kit:notes"].next_step
-    assert (step.step, step.command) == ("copied", f"autoresearch init {Path.home()}/.claude/skills/notes")
+    assert (step.step, step.command) == ("copied", f"autoresearch trigger {Path.home()}/.claude/skills/notes")
 
 
 def test_outputs_that_were_refused_empty_or_cut_off_are_named(skills):
