@@ -224,3 +224,8 @@ def test_a_dry_run_that_is_refused_leaves_no_folder(server, skill, tmp_path):
     (tmp_path / "tmp").mkdir()
     done = cli("run", skill, "--dry-run", "--max-cost", "0.001", env={"TMPDIR": str(tmp_path / "tmp")})
     assert "raise --max-cost" in done.stderr and not list((tmp_path / "tmp").iterdir())
+
+
+def test_auto_lists_in_the_saved_language(skill, server):
+    done = cli("auto", "enable", skill, env={"AUTORESEARCH_LANG": "ko"})
+    assert done.stdout.startswith("demo  제안으로 저장") and not any(map(str.isascii, done.stdout.splitlines()))

@@ -17,6 +17,7 @@ from autoresearch.library.survey import evaluate_all
 from autoresearch.models.backend import Reply, Usage
 from benchmarks.library import measure
 from support.model import SKILL, ScriptedBackend, ScriptedModel, make_skill
+from support.server import error
 
 GOOD = "Say alpha.\nSay beta.\nSay gamma.\n"
 
@@ -133,6 +134,13 @@ def test_a_skill_that_is_broken_or_cannot_be_measured_costs_the_others_nothing(s
     assert "checklist.yaml, line" in rows["broken"].next_step.text and rows["good"].score == 1
     assert rows["remote"].score is None and any("MCP" in line for line in display.footnotes(result))
     assert not any("I am remote" in "".join(each.system) for each in backend.requests if each.role == "execute")
+
+
+def test_a_skill_that_is_too_long_for_the_model_costs_the_others_nothing(skills, server):
+    too_long = error(400, "invalid_request_error", "prompt is too long")
+    server.fault = lambda body: too_long if "I am half" in json.dumps(body) else None
+    half, good = sorted(evaluate_all(LibraryOptions(skills=["half", "good"])).skills, key=lambda row: not row.error)
+    assert "too long" in half.error and (good.score, good.unfinished) == (1, False) and good.pairs
 
 
 def test_a_link_to_a_private_file_is_not_sent(skills, tmp_path):

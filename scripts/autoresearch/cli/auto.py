@@ -1,8 +1,10 @@
 """`autoresearch auto`."""
 
+from functools import partial
 from pathlib import Path
 
 from cyclopts import App
+from rich.cells import cell_len, set_cell_size
 
 from autoresearch.capture import read_inputs
 from autoresearch.capturing import due, enrolment, records
@@ -19,11 +21,11 @@ from autoresearch.config.skill_places import (
     skills_dirs,
 )
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.phrases import say
 from autoresearch.unattended.install import claude_setup, saving
 from autoresearch.unattended.schedule import worker
 
 app = App(name="auto", help="Improve skills by themselves after real use.")
-MEANING = {"capture": "captures only", "propose": "saves proposals", "apply": "applies confirmed results"}
 
 
 @app.command(sort_key=0)
@@ -69,9 +71,9 @@ def enable(
     saving.enrol(keys, "capture" if capture_only else "apply" if apply else "propose")
     show()
     if not claude_setup.has_hooks():
-        print("Claude Code has no capture hooks yet. `autoresearch setup` adds them.")
+        print(say(settings.language(), "auto_no_hooks"))
     if not notifies:
-        print("Telegram is not set up, so look for results with `autoresearch status`.")
+        print(say(settings.language(), "auto_no_telegram"))
 
 
 @app.command(sort_key=1)
@@ -95,22 +97,19 @@ def disable(skill: str | None = None, *, all: bool = False, skills_dir: Path | N
 @app.command(name="list", sort_key=2)
 def show() -> None:
     """List the enrolled skills, and the rules."""
-    saved, modes = Settings(), enrolment.enrolled()
+    saved, modes, t = Settings(), enrolment.enrolled(), partial(say, settings.language())
     covered = [key.parent for key, mode in enrolment.table().items() if key.name == enrolment.EVERY and mode != "off"]
     if not modes and not covered:
-        print("No skill is enrolled. Enrol one with `autoresearch auto enable`.")
+        print(t("auto_none"))
         return
-    width = max((len(folder.name) for folder in modes), default=0)
+    width = max((cell_len(folder.name) for folder in modes), default=0)
     uses = {folder: records.of(folder).get("uses", 0) for folder in modes}
     for folder in sorted(modes, key=lambda folder: -uses[folder]):
-        print(f"{folder.name:<{width}}  {MEANING[modes[folder]]}; uses {uses[folder]}, new inputs {_new(folder)}")
+        about = t("auto_skill", mode=t(f"auto_{modes[folder]}"), uses=uses[folder], new=_new(folder))
+        print(f"{set_cell_size(folder.name, width)}  {about}")
     if covered:
-        print(f"Skills added to {', '.join(map(str, covered))} are enrolled too.")
-    print(
-        f"A run starts after {saved.auto_after} new inputs, at hours {saved.auto_hours}, at least "
-        f"{saved.auto_cooldown:g} h after the skill's last. Daily limit: ${saved.daily_cost:g}, and "
-        f"{saved.daily_calls} claude-code: calls. Settings: {settings.config_path()}"
-    )
+        print(t("auto_covered", folders=", ".join(map(str, covered))))
+    print(t("auto_rules", saved=saved, path=settings.config_path()))
 
 
 @app.command(show=False)
@@ -143,4 +142,4 @@ def _new(folder: Path) -> str:
     try:
         return str(due.new_inputs(folder, read_inputs(folder)))
     except AutoresearchError:
-        return "unknown (see `autoresearch status`)"
+        return say(settings.language(), "auto_unknown")

@@ -1,12 +1,12 @@
 """Which failures leave the other skills their turn."""
 
-from autoresearch.core.errors import AutoresearchError, BudgetExhausted, RunStopped
-from autoresearch.models.backend import Refusal
+from autoresearch.core.errors import BudgetExhausted, RunStopped
+from autoresearch.models.backend import Refusal, TooLong
 
 
 def is_the_models(error: Exception) -> bool:
-    """A model refused a request, or kept answering it badly. The skill's files may be in order."""
-    return isinstance(error, Refusal) or (isinstance(error, AutoresearchError) and error.reason == "bad_reply")
+    """A model refused a request, had no room for it, or kept answering it badly. The skill's files may be in order."""
+    return isinstance(error, Refusal | TooLong) or getattr(error, "reason", None) == "bad_reply"
 
 
 def stops_all(error: Exception) -> bool:

@@ -17,6 +17,7 @@ from autoresearch.core.text import language_of
 from autoresearch.library import failures, members
 from autoresearch.models.backend import Backend
 from autoresearch.models.ledger import Ledger
+from autoresearch.models.night import Night
 from autoresearch.models.spending import billed_caller
 from autoresearch.skill.trigger.checker import Checker, Triggering, confused_pairs
 from autoresearch.skill.trigger.listing import Entry, Listing, listed_entry, skills_around
@@ -89,6 +90,7 @@ def tune_all(
     entries = {entry.name: entry for entry in report.listing.entries}
     weak = [entries[each.name] for each in report.checked if each.misses(options.target_score)]
     report.in_plugins = [entry.name for entry in weak if in_plugin_cache(entry.folder)]
+    night = Night()
     # Fewest runs first, so that one which no edit helps does not use up the cap every time.
     for entry in sorted((each for each in weak if each.name not in report.in_plugins), key=_earlier_runs):
         dollars, calls = options.max_cost - report.spent, options.max_calls and options.max_calls - report.calls
@@ -97,6 +99,7 @@ def tune_all(
             continue
         own = {"skill": str(entry.folder), "max_cost": dollars, "max_calls": calls, "lang": report.lang}
         ledger = Ledger(dollars, calls)
+        ledger.night = night
         try:
             job = TriggerJob(options.model_copy(update=own))
             report.tuned[entry.name] = asyncio.run(runner.execute(job, observer, backend, ledger))

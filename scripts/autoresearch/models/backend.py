@@ -98,6 +98,10 @@ class Refusal(RunStopped):
         self.refusal = refusal
 
 
+class TooLong(RunStopped):
+    """The prompt does not fit the model. Other requests go on, if whoever asked catches this."""
+
+
 class Backend(Protocol):
     """A way to reach models, which never retries. A program can pass its own; ours are `ModelBackend`s."""
 

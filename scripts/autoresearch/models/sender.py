@@ -11,7 +11,7 @@ from typing import TypeVar
 from autoresearch.config.options.layers import CallOptions
 from autoresearch.core.errors import RunStopped
 from autoresearch.models import batch_file
-from autoresearch.models.backend import Backend, CallFailed, Reply, Request
+from autoresearch.models.backend import Backend, CallFailed, Reply, Request, TooLong
 from autoresearch.models.backends.model_backend import GivenBackend, ModelBackend, Unserved
 from autoresearch.models.backends.registry import backend_for
 from autoresearch.models.batching import Batcher
@@ -147,6 +147,8 @@ class Sender:
         """An error that stops the run also keeps further calls from being sent."""
         try:
             return await work
+        except TooLong:
+            raise
         except RunStopped as error:
             self._stopped = error
             raise

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch.config.options import RunOptions
-from autoresearch.config.skill_places import in_plugin_cache
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.events import Started
 from autoresearch.core.files import check_writable
@@ -17,12 +16,13 @@ from autoresearch.core.journal import FORMAT_VERSION, Journal, first, last, read
 from autoresearch.core.phrases import say
 from autoresearch.core.protocol import Search
 from autoresearch.core.skill_events import Baseline, SkillPlanned, SkillResult
-from autoresearch.core.text import plain
+from autoresearch.core.text import language_of, plain
 from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
 from autoresearch.skill import applying, forecast, run_folder
 from autoresearch.skill.edits import editable_files
 from autoresearch.skill.guards import Guards, size_limit
+from autoresearch.skill.requirements import require_instructions, require_lasting_folder
 from autoresearch.skill.run_folder import as_saved, saved_suite
 from autoresearch.skill.search.budget import Caps
 from autoresearch.skill.search.carried import CarriedSearch
@@ -43,10 +43,8 @@ class SkillJob:
         self, options: RunOptions, checklist: Checklist | None = None, inputs: Sequence[Input] | None = None
     ) -> None:
         self.skill = live = load_skill(options.skill, options.skills_dir)
-        if in_plugin_cache(live.folder) and not options.dry_run:
-            raise AutoresearchError(
-                f"{live.folder} is in a plugin's cache, which an update replaces. Run on its source, or a copy."
-            )
+        if not options.dry_run:
+            require_lasting_folder(live, options.lang or language_of(live.text))
         self.resumes = run_folder.run_to_resume(live, "body") if options.resume else None
         if self.resumes:
             self.assignment = _resumed(live, self.resumes, options, checklist, inputs)
@@ -119,8 +117,7 @@ class SkillJob:
 
 
 def _new(skill: Skill, suite: Suite, options: RunOptions) -> Assignment:
-    if not skill.body.strip():
-        raise AutoresearchError(f"{skill.path} has no instructions to improve. Write a first draft in it.")
+    require_instructions(skill, options.lang or suite.lang)
     applying.check_whole(skill)
     if options.seed is None:
         options = options.model_copy(update={"seed": secrets.randbits(32)})

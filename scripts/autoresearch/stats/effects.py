@@ -68,7 +68,7 @@ class Posterior:
     """Edits by items by draws."""
     weights: Array
     flatten: float
-    """Averaging over inputs weighted_means a pass rate toward one half, as this factor on the logit does."""
+    """Averaging over inputs moves a pass rate toward one half, as this factor on the logit does."""
 
     def rates(self, edits: list[int]) -> Array:
         return _sigmoid(self.flatten * (self.base + self.effects[edits].sum(axis=0)))

@@ -7,7 +7,7 @@ from autoresearch.library.triggering import tune_all
 from autoresearch.models.backend import Reply, Usage
 from autoresearch.skill import applying
 from autoresearch.skill_loader import load_skill
-from support.choosing import ChoosingBackend, ChoosingModel, add_skill, make_library
+from support.choosing import ChoosingBackend, ChoosingModel, add_skill, invokes, make_library
 
 
 def tune(library, backend=None, skill="notes", **options):
@@ -141,6 +141,19 @@ def test_a_cap_that_is_too_small_stops_the_run_until_it_is_raised(library):
         tune(library, backend, max_calls=50)
     assert len(backend.requests) <= 50
     assert tune(library, backend, resume=True, max_calls=400).summary["applied"]
+
+
+def test_a_target_that_was_reached_by_a_reverted_edit_is_not_met(library):
+    backend = ChoosingBackend()
+
+    def fires_on_new_near_misses(request):
+        is_new = request.role == "trigger" and int(request.prompt.split()[-1]) >= 28
+        return invokes("notes") if is_new and "Writes minutes" in request.system[0] else None
+
+    backend.fault = fires_on_new_near_misses
+    result = tune(library, backend)
+    assert (result.changelog["stop_reason"], reasons(result)) == ("target", ["fires_wrongly"])
+    assert "no edit was shown to help" in result.verdict
 
 
 def test_a_skill_that_the_model_may_not_choose_is_refused(library):

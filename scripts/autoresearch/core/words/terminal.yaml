@@ -57,6 +57,25 @@ background_end: {en: "End:   {command}", ko: "중단하기: {command}"}
 
 progress_next: {en: "Next:", ko: "다음 단계:"}
 
+auto_capture: {en: captures only, ko: 입력 수집만}
+auto_propose: {en: saves proposals, ko: 제안으로 저장}
+auto_apply: {en: applies confirmed results, ko: 검증된 결과 적용}
+auto_skill: {en: "{mode}; uses {uses}, new inputs {new}", ko: "{mode}. 사용 {uses}회, 새 입력 {new}"}
+auto_unknown: {en: "unknown (see `autoresearch status`)", ko: "알 수 없음(`autoresearch status` 참고)"}
+auto_none:
+  en: "No skill is enrolled. Enrol one with `autoresearch auto enable`."
+  ko: "등록된 스킬이 없습니다. `autoresearch auto enable`로 등록하세요."
+auto_covered: {en: "Skills added to {folders} are enrolled too.", ko: "{folders}에 추가하는 스킬도 자동으로 등록됩니다."}
+auto_rules:
+  en: "A run starts after {saved.auto_after} new inputs, at hours {saved.auto_hours}, at least {saved.auto_cooldown:g} h after the skill's last. Daily limit: ${saved.daily_cost:g}, and {saved.daily_calls} claude-code: calls. Settings: {path}"
+  ko: "새 입력이 {saved.auto_after}개 모이고 지난 실행에서 {saved.auto_cooldown:g}시간이 지나면 {saved.auto_hours}시 사이에 실행합니다. 일일 한도는 ${saved.daily_cost:g}, claude-code: 호출 {saved.daily_calls}회입니다. 설정 파일: {path}"
+auto_no_hooks:
+  en: "Claude Code has no capture hooks yet. `autoresearch setup` adds them."
+  ko: "Claude Code에 입력 수집 훅이 아직 없습니다. `autoresearch setup`으로 추가하세요."
+auto_no_telegram:
+  en: "Telegram is not set up, so look for results with `autoresearch status`."
+  ko: "텔레그램이 설정되어 있지 않으니 결과는 `autoresearch status`로 확인하세요."
+
 status_columns: {en: "Name | Run | State | Kept | Best | Spent | Progress", ko: "이름 | 실행 | 상태 | 유지 | 최고 | 비용 | 진행"}
 status_skill_columns: {en: "Round | Verdict | Score | Reason | Edit", ko: "라운드 | 판정 | 점수 | 이유 | 수정"}
 status_metric_columns: {en: "Round | Verdict | Metric | Reason | Edit", ko: "라운드 | 판정 | 지표 | 이유 | 수정"}

@@ -16,7 +16,7 @@ from autoresearch.config import settings
 from autoresearch.config.options import Settings
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.text import one_line
-from autoresearch.models.backend import CallFailed, Reply, Request, Usage
+from autoresearch.models.backend import CallFailed, Reply, Request, TooLong, Usage
 
 LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1|0\.0\.0\.0")
 INFERENCE_SERVERS = ("llamacpp", "library", "vllm", "sglang", "organization_owner")
@@ -117,6 +117,8 @@ class Server:
         if status == 402 or (status == 400 and re.search("credit|usage limit", said)):
             return RunStopped(f"The account cannot pay for more calls ({said}). Add credit or raise its spend limit.")
         text = f"The server answered {status} for {model}: {said}."
+        if status == 413 or (status == 400 and re.search("too long|context (length|window|size)", said)):
+            return TooLong(text)
         passing = status in (408, 409, 429) or status >= 500
         return CallFailed(text, retry_after=retry_after) if passing else RunStopped(text)
 

@@ -26,7 +26,9 @@ def verdict(log: Changelog) -> str:
     if log["outcome"] == "dry_run":
         return t("verdict_dry_run")
     if log["outcome"] == "no_change":
-        return t("verdict_meets_target" if log["stop_reason"] == "target" else "verdict_no_change")
+        # A description may reach the target by edits that the check on near misses then takes back.
+        met = log["stop_reason"] == "target" and not (log.get("part") == "description" and log["rounds"])
+        return t("verdict_meets_target" if met else "verdict_no_change")
     kept = (entry["file"] for entry in log["rounds"] if entry["decision"] == "kept")
     files = ", ".join(dict.fromkeys("SKILL.md" if file == "description" else file for file in kept))
     about = {"finding": _finding(log, test), "files": files or "SKILL.md"}

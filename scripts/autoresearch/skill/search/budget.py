@@ -12,8 +12,8 @@ from autoresearch.models.ledger import Ledger
 from autoresearch.skill.score.sampler import Sampler
 from autoresearch.stats.betting import FEWEST_PAIRS, FIRST_STAKE, MOST_PAIRS, Wager
 
-CONFIRMATION_SHARE = 0.55
-SPARE_PAIRS = 1.15
+CONFIRMATION_SHARE = 0.7
+SPARE_PAIRS = 1.3
 """Set aside for the confirmation, over the pairs that the estimated gain needs."""
 PAIR = 2.3
 """A pair costs two samples, and a little for writing its input and for the blind comparison."""

@@ -128,18 +128,17 @@ class Pool:
             for entry in self.live
         }
         kept = self.kept
-        whole = float((self.posterior.score(self.columns(kept)) - self.posterior.score([])).mean())
-        least = tuning.LEAST_SHARE * whole * min(1, tuning.USUAL_EDITS / max(1, len(kept)))
+        spare = tuning.PRUNED_SHARE * float(
+            (self.posterior.score(self.columns(kept)) - self.posterior.score([])).mean()
+        )
         while kept:
-            effects = dict(
-                zip(kept, _effects(self.posterior.gains(self.columns(kept), self.columns(kept))), strict=True)
-            )
-            small = [entry for entry in kept if effects[entry]["gain"] < least]
-            doubtful = [entry for entry in kept if effects[entry]["chance"] < tuning.KEEP_ABOVE]
-            if not small and not doubtful:
+            gains = self.posterior.gains(self.columns(kept), self.columns(kept))
+            effects = dict(zip(kept, _effects(gains), strict=True))
+            weakest = kept[int(gains.mean(axis=1).argmin())]
+            spare -= max(0, effects[weakest]["gain"])
+            if spare < 0 < effects[weakest]["gain"]:
                 return decided | {entry: Decision("kept", "likely_gain", effects[entry]) for entry in kept}
-            weakest = min(small + doubtful, key=lambda entry: effects[entry]["gain"])
-            decided[weakest] = Decision("reverted", "small_gain" if weakest in small else "unproven", effects[weakest])
+            decided[weakest] = Decision("reverted", "small_gain", effects[weakest])
             kept.remove(weakest)
         return decided
 

@@ -37,19 +37,19 @@ class Pace(NamedTuple):
 AT_ONCE = Pace(baseline=4, asks=1, versions=2, inputs=(3, 2), waves=20, leave_out=(0, 0.2), most_waves=inf)
 IN_BATCHES = Pace(baseline=6, asks=3, versions=5, inputs=(7, 5, 3, 2, 1), waves=3, leave_out=(0.35, 0.2), most_waves=3)
 
-KEEP_ABOVE, REVERT_UNDER = 0.6, 0.43
+KEEP_ABOVE, REVERT_UNDER = 0.55, 0.43
 LEAST_UPSIDE = 0.002
 """An edit is also reverted if its expected gain is under this even with its losses counted as nothing."""
-LEAST_SHARE, USUAL_EDITS = 0.025, 20
-"""In the end an edit must bring this share of the whole gain, or less where more than this many are kept."""
+PRUNED_SHARE = 0.05
+"""In the end the weakest edits are dropped, for as long as together they bring under this share of the whole gain."""
 REQUIRED_HARM = -0.05
 """A fall in a required item's pass rate that counts."""
 
 SETTLING_SHARE = 0.2
 """The cap must leave this share of all waves for after the last proposal."""
-MOST_SETTLING = 2
+MOST_SETTLING = 1
 """After the last proposal, at most this many waves run for each one that had a proposal."""
-SETTLED_LOSS, SETTLING_A_DOLLAR = 0.003, 0.1
+SETTLED_LOSS, SETTLING_A_DOLLAR = 0.003, 0.15
 """Trials end once wrong decisions are expected to cost less score than this, or than this for each dollar of a wave."""
 PLATEAU_WAVES, PLATEAU_SHARE, SCORE_A_DOLLAR = 6, 0.05, 0.015
 """Stop when this many waves have closed less than this share of the gap to 1.0, or bought less score a dollar."""
