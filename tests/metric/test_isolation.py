@@ -200,10 +200,15 @@ def test_a_guard_with_a_pipe_still_guards(toy, guard):
 
 
 @pytest.mark.parametrize("guard", ["bash {outside}/installed.sh", "bash bench.sh; echo done"])
-def test_a_guard_that_would_pass_broken_code_is_refused(toy, guard):
+def test_a_guard_that_would_pass_broken_code_is_refused_where_it_could_reach_the_checkout(toy, guard):
     (toy.outside / "installed.sh").write_text("")
     with pytest.raises(AutoresearchError, match="The checks pass with every file in the scope broken"):
-        toy.run([cost(90)], guard=guard.format(outside=toy.outside))
+        toy.run([cost(90)], guard=guard.format(outside=toy.outside), no_mount=True)
+
+
+def test_a_guard_need_not_run_the_code(toy):
+    log = toy.run([cost(13), cost(90)], guard="! grep -rq COST=13 src")
+    assert [status for status, _ in verdicts(log)] == ["checks_failed", "keep"]
 
 
 def test_a_linter_in_the_guard_does_not_hide_tests_of_an_installed_copy(toy):

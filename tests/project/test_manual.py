@@ -69,7 +69,7 @@ def project(server, tmp_path, monkeypatch):
         (programs / name).symlink_to(shutil.which(name))
     scripts = {
         "python": f'#!/bin/sh\nexec {sys.executable} "$@"',
-        "pytest": "#!/bin/sh\nexit 0",
+        "pytest": "#!/bin/sh\nexec python -c 'import src.parse'",
         "crontab": f"#!{sys.executable}\n{(FAKES / 'crontab.py').read_text()}",
     }
     for name, text in scripts.items():

@@ -83,7 +83,9 @@ async def probe(benchmark: Benchmark, noise: Noise) -> bool:
     if not reaction.noticed:
         raise AutoresearchError(voice.say("metric_probe_other_code"))
     if benchmark.checks and not reaction.checks_fail:
-        raise AutoresearchError(voice.say("metric_probe_blind_checks"))
+        if not shell.mounts.active:
+            raise AutoresearchError(voice.say("metric_probe_blind_checks"))
+        voice.note("metric_probe_checks_run_no_code")  # as a search for a forbidden word does
     if hides_crashes and reaction.gain > 0:
         voice.note("metric_probe_broken_wins")
     return bool(experiment.python_path)
