@@ -25,10 +25,9 @@ bench-local: $(VENV)/.local
 	  $(BIN)/python -m benchmarks.real $$skill --rival-inputs 8 --wider-cap 0.025 || exit; \
 	done
 
-# This version of PyTorch is the one that the tests and figures were made with.
 $(VENV)/.local: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install -q torch==2.13.0 -e '.[local,providers,dev]'
+	$(BIN)/python -m pip install -q -e '.[local,providers,dev]'
 	touch $@
 
 include demo.mk

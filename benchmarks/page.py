@@ -81,7 +81,7 @@ def prose(rng: random.Random, words: int, lines: int = 1, mark: str = "") -> str
     return "\n".join(mark + " ".join(rng.choices(SENTENCE.split(), k=words)) for _ in range(lines))
 
 
-def event(kind: type[E], **given: Any) -> E:
+def event[E: Event](kind: type[E], **given: Any) -> E:
     """Fields that the page does not show are left empty."""
     required = (each.name for each in fields(kind) if each.default is MISSING and each.default_factory is MISSING)
     return kind(**dict.fromkeys(required) | given)

@@ -174,7 +174,7 @@ def _recording_stops(journal: Journal, ledger: Ledger, lang: str) -> Iterator[No
 
     try:
         yield
-    except (asyncio.CancelledError, KeyboardInterrupt):
+    except asyncio.CancelledError, KeyboardInterrupt:
         record("interrupted", "Interrupted.")
         raise
     except OSError as error:

@@ -93,7 +93,7 @@ class Output:
         return asdict(self) | {"transcript": [asdict(step) for step in self.transcript]}
 
     @classmethod
-    def from_json(cls, saved: Json) -> "Output":
+    def from_json(cls, saved: Json) -> Output:
         parts = {
             "transcript": tuple(Step(**step) for step in saved.get("transcript", ())),
             "files": {path: MadeFile(**file) for path, file in saved.get("files", {}).items()},

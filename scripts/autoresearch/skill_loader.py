@@ -33,7 +33,7 @@ class Skill(NamedTuple):
     body: str
 
     @classmethod
-    def of(cls, folder: Path, text: str) -> "Skill":
+    def of(cls, folder: Path, text: str) -> Skill:
         head = HEAD.match(text)
         end = head.end() if head else 0
         return cls(folder, text[:end], text[end:])
@@ -75,7 +75,7 @@ class Version:
     """All but SKILL.md, by their paths in the folder."""
 
     @classmethod
-    def of(cls, skill: Skill, tests: Collection[Path] = ()) -> "Version":
+    def of(cls, skill: Skill, tests: Collection[Path] = ()) -> Version:
         """Never has evals/, the `tests` (real paths), a hidden file, or anything that a link leads out to."""
         root, files, tests = skill.folder.resolve(), {}, set(tests)
         for top in sorted(root.iterdir()):
@@ -91,7 +91,7 @@ class Version:
         return cls(skill, files)
 
     @classmethod
-    def load(cls, skill: Skill, archive: Path) -> "Version":
+    def load(cls, skill: Skill, archive: Path) -> Version:
         with zipfile.ZipFile(archive) as saved:
             return cls(skill, {i.filename: File(saved.read(i), i.comment == b"x") for i in saved.infolist()})
 
@@ -116,7 +116,7 @@ class Version:
         """What edits can change of a file: of SKILL.md, the body. Raises `UnicodeDecodeError` if it is not text."""
         return self.skill.body if name == MAIN else self.files[name].content.decode()
 
-    def with_text(self, name: str, text: str) -> "Version":
+    def with_text(self, name: str, text: str) -> Version:
         if name == MAIN:
             return Version(self.skill._replace(body=text), self.files)
         return Version(self.skill, {**self.files, name: self.files[name]._replace(content=text.encode())})

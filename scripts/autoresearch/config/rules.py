@@ -26,7 +26,7 @@ def load() -> Rules:
     for name, default in Rules._field_defaults.items():
         try:
             values[name] = type(default)(saved.get(name, default))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise AutoresearchError(f"The setting {name} is not a number. Mend {settings.config_path()}.") from None
     return Rules(**values)
 

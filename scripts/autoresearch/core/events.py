@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, dataclass_transform
 
 Json = dict[str, Any]
-TYPES: dict[str, type["Event"]] = {}
+TYPES: dict[str, type[Event]] = {}
 """By the name under which each is stored."""
 
 

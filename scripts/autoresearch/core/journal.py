@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TypeVar
 
 from autoresearch.core import metric_events, review_events, skill_events  # noqa: F401  (they add to TYPES)
 from autoresearch.core.errors import AutoresearchError
@@ -15,7 +14,6 @@ from autoresearch.core.migration import migrated
 
 FORMAT_VERSION = 2
 Observer = Callable[[Event], None]
-E = TypeVar("E", bound=Event)
 
 
 def journal_path(folder: Path) -> Path:
@@ -34,12 +32,12 @@ def read_events(folder: Path) -> list[Event]:
         ) from None
 
 
-def first(events: list[Event], kind: type[E]) -> E:
+def first[E: Event](events: list[Event], kind: type[E]) -> E:
     """For an event that the run is known to have."""
     return next(event for event in events if isinstance(event, kind))
 
 
-def last(events: list[Event], *kinds: type[E]) -> E | None:
+def last[E: Event](events: list[Event], *kinds: type[E]) -> E | None:
     return next((event for event in reversed(events) if isinstance(event, kinds)), None)
 
 
@@ -89,7 +87,7 @@ class Journal:
         self._spent = spent or (lambda: self.events[-1].spent)
         self._observer = observer or (lambda event: None)
 
-    def stamped(self, event: E) -> E:
+    def stamped[E: Event](self, event: E) -> E:
         time = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         return replace(event, time=event.time or time, spent=round(event.spent or self._spent(), 6))
 

@@ -23,7 +23,7 @@ class Patch:
     text: str
     appends: bool = False
 
-    def overlaps(self, other: "Patch") -> bool:
+    def overlaps(self, other: Patch) -> bool:
         return self.file == other.file and self.start < other.end and other.start < self.end
 
 

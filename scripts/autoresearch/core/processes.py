@@ -70,7 +70,7 @@ def holds(pid: int, path: Path) -> bool:
         return False
 
 
-def survivors(ending: "Iterable[psutil.Process]", seconds: float) -> "list[psutil.Process]":
+def survivors(ending: Iterable[psutil.Process], seconds: float) -> list[psutil.Process]:
     """Wait for these to end. psutil's own wait would take a child's exit status, and count a zombie as alive."""
     import psutil
 

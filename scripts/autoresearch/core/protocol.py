@@ -1,16 +1,12 @@
 """What the one loop needs from a search."""
 
 from collections.abc import Sequence
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from autoresearch.core.events import Round
 
-Trial = TypeVar("Trial")
-Evidence = TypeVar("Evidence")
-R = TypeVar("R", bound=Round)
 
-
-class Search(Protocol[Trial, Evidence, R]):
+class Search[Trial, Evidence, R: Round](Protocol):
     async def baseline(self) -> None: ...
 
     def stop_reason(self) -> str | None:

@@ -2,9 +2,8 @@
 
 from collections.abc import Mapping
 from math import ceil
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-K = TypeVar("K")
 FIRST_INPUTS = 5
 """Every skill is run on this many inputs, and so is the model without it."""
 MORE_INPUTS = 4
@@ -34,13 +33,13 @@ def worst_line(scores: list[float], target: float) -> float:
     return min(target, (ordered[worst - 1] + ordered[worst]) / 2)
 
 
-def open_ranks(scores: Mapping[K, Interval], line: float, skills: int) -> list[K]:
+def open_ranks[K](scores: Mapping[K, Interval], line: float, skills: int) -> list[K]:
     """Those that may lie on either side of the line, the nearest first."""
     undecided = [key for key, score in scores.items() if score.distance(line) < 1]
     return sorted(undecided, key=lambda key: scores[key].distance(line))[: ceil(skills * RANKING_SHARE)]
 
 
-def open_gains(gains: Mapping[K, Interval], skills: int) -> list[K]:
+def open_gains[K](gains: Mapping[K, Interval], skills: int) -> list[K]:
     """Those that may help or harm, the likeliest to be settled first. A few samples cannot settle a gain of about 0."""
     undecided = [key for key, gain in gains.items() if 0 < gain.distance(0) < 1]
     return sorted(undecided, key=lambda key: -gains[key].distance(0))[: ceil(skills * GAIN_SHARE)]

@@ -145,7 +145,7 @@ def decide(attempt: Attempt, evidence: Evidence) -> MetricRound:
 async def _repair(proposer: Proposer, assignment: Assignment, failed: Change) -> Proposal | None:
     try:
         repair = await proposer.propose(assignment)
-    except (BudgetExhausted, Refusal):
+    except BudgetExhausted, Refusal:
         return None
     return repair if repair.change.paths and (repair.change.tree != failed.tree or repair.change.undone) else None
 

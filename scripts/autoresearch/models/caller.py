@@ -6,7 +6,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from autoresearch.config.options.layers import ROLES, CallOptions
 from autoresearch.core.errors import RunStopped
@@ -18,12 +18,11 @@ from autoresearch.models.prices import Price
 from autoresearch.models.replies import readable
 from autoresearch.models.sender import ATTEMPTS, Send, Sender, failed
 
-T = TypeVar("T")
 PAID_ATTEMPTS = 4  # of a request whose replies cannot be used, until asking again has been seen to help
 MOST_ROOM = 32_000  # output tokens
 
 
-async def together(calls: Iterable[Awaitable[T]]) -> list[T]:
+async def together[T](calls: Iterable[Awaitable[T]]) -> list[T]:
     """Results in the order given. If one fails the others still end, so that what was bought is recorded."""
     results = await asyncio.gather(*calls, return_exceptions=True)
     for result in results:
@@ -87,7 +86,7 @@ class Caller:
     async def close(self) -> None:
         await self._sender.close()
 
-    async def ask(
+    async def ask[T](
         self,
         place: str,
         request: Request,

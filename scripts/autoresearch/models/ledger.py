@@ -73,7 +73,7 @@ class Ledger:
         for number, line in enumerate(read_lines(path), 1):
             try:
                 self._take_up(line)
-            except (LookupError, TypeError, ValueError):
+            except LookupError, TypeError, ValueError:
                 raise AutoresearchError(f"{path}, line {number} is damaged. Restore or remove that line.") from None
         self._stored_keys = sorted(self._calls)
 

@@ -58,7 +58,7 @@ class Price:
         return round(self.of(Usage(output=1)) * 1e6, 9)
 
     @property
-    def in_batch(self) -> "Price":
+    def in_batch(self) -> Price:
         return replace(self, share=0.5)
 
 

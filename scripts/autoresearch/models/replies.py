@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -22,9 +22,6 @@ class ReplyModel(BaseModel):
     """The form of a reply. The service refuses bounds and lengths in a schema, so check those after parsing."""
 
     model_config = ConfigDict(json_schema_extra={"additionalProperties": False}, defer_build=True)
-
-
-S = TypeVar("S", bound=ReplyModel)
 
 
 @cache
@@ -54,11 +51,11 @@ def _objects(text: str) -> Iterator[str]:
             yield json.dumps(_encodable(value))
         except json.JSONDecodeError as error:
             end = max(error.pos, start.end())
-        except (RecursionError, ValueError):
+        except RecursionError, ValueError:
             return
 
 
-def parse_json(reply: Reply, shape: type[S]) -> S:
+def parse_json[S: ReplyModel](reply: Reply, shape: type[S]) -> S:
     """The reply's last object with a key of this shape. Any before it are drafts."""
     if reply.stop != "end_turn":
         raise BadReply(f"the reply ended with '{reply.stop}'.")

@@ -6,7 +6,6 @@ import random
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import replace
-from typing import TypeVar
 
 from autoresearch.config.options.layers import CallOptions
 from autoresearch.core.errors import RunStopped
@@ -17,7 +16,6 @@ from autoresearch.models.backends.registry import backend_for
 from autoresearch.models.batching import Batcher
 from autoresearch.models.ledger import Ledger
 
-T = TypeVar("T")
 Send = Callable[[Request, int], Awaitable[Reply]]
 ATTEMPTS = 12
 LONGEST_WAIT = 300
@@ -143,7 +141,7 @@ class Sender:
         finally:
             self._ledger.release(call)
 
-    async def _stopping(self, work: Awaitable[T]) -> T:
+    async def _stopping[T](self, work: Awaitable[T]) -> T:
         """An error that stops the run also keeps further calls from being sent."""
         try:
             return await work

@@ -16,7 +16,7 @@ class Cell(NamedTuple):
     closing: str
 
     @classmethod
-    def of(cls, text: str, in_rule: bool) -> "Cell":
+    def of(cls, text: str, in_rule: bool) -> Cell:
         if in_rule:
             return cls(text, "", "")
         rest = text.lstrip().removeprefix("|").lstrip()

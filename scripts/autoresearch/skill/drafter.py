@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count as numbers
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from autoresearch.config.options import InitOptions
 from autoresearch.core.events import Json
@@ -26,7 +26,6 @@ from autoresearch.suite.discovery import TestFiles
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
 
-T = TypeVar("T")
 FILES_TOKENS = 400
 NO_TESTS = Suite(items=[], inputs=[])
 
@@ -105,7 +104,7 @@ class Drafter:
         inputs += await writer.write("init/more", inputs, options.input_count - len(inputs))
         return replies.as_file(inputs, (f"draft-{n}" for n in numbers(1)))
 
-    async def _ask(
+    async def _ask[T](
         self,
         template: str,
         shape: type[ReplyModel],

@@ -3,7 +3,6 @@
 import json
 import shlex
 from pathlib import Path
-from typing import TypeVar
 
 from autoresearch.config.options.layers import LoopOptions, flag
 from autoresearch.core.errors import AutoresearchError
@@ -21,7 +20,6 @@ SUITE, FILES = "suite.json", "files.zip"
 FREE_ON_RESUME = {"skill", "skills_dir", "resume", "concurrency", "apply", "max_cost", "max_calls"}
 HARMLESS = {"seed", "lang", "rounds", "target_score", "consecutive", "strategy", "max_output_tokens"}
 """All that a run which came with a skill's folder may set: no model, no cap, and nothing of the sandbox."""
-O = TypeVar("O", bound=LoopOptions)  # noqa: E741
 
 
 def runs_on(skill: Skill, part: str) -> list[Path]:
@@ -68,7 +66,7 @@ def saved_options(run: Path) -> Json:
     return options if started_here(run) else {name: options[name] for name in options.keys() & HARMLESS}
 
 
-def resumed_options(run: Path, given: O) -> O:
+def resumed_options[Given: LoopOptions](run: Path, given: Given) -> Given:
     saved, asked = saved_options(run), given.model_dump(mode="json", include=set(given.given))
     for name in sorted((asked.keys() & saved.keys()) - FREE_ON_RESUME):
         if asked[name] != saved[name]:

@@ -30,7 +30,7 @@ class Noise:
     groups: tuple[tuple[float, ...], ...]
 
     @classmethod
-    def of(cls, groups: Sequence[Runs]) -> "Noise":
+    def of(cls, groups: Sequence[Runs]) -> Noise:
         return cls(tuple(map(tuple, groups)))
 
     @property
@@ -46,7 +46,7 @@ class Noise:
         squares = sum((value - mean(group)) ** 2 for group in self.groups for value in group)
         return math.sqrt(squares / self.freedom) if squares else 0.0
 
-    def plus(self, *groups: Runs) -> "Noise":
+    def plus(self, *groups: Runs) -> Noise:
         return Noise((*self.groups, *map(tuple, groups))[-REMEMBERED_GROUPS:])
 
 

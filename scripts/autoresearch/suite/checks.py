@@ -33,7 +33,7 @@ def _in_workspace(name: str) -> str:
         raise ValueError(f"'{name}' is not a path inside the workspace. Give one such as out/report.md")
     try:
         matching_paths(str(path), [])
-    except (ValueError, re.error):
+    except ValueError, re.error:
         raise ValueError(f"'{name}' is not a valid glob. Give one such as out/*.md") from None
     return str(path)
 
@@ -211,6 +211,6 @@ def matches(pattern: str, text: str) -> list[str]:
 def _is_json(text: str) -> bool:
     try:
         json.loads(text, parse_constant=int)  # NaN and Infinity are not JSON, and `int` refuses them
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
     return True

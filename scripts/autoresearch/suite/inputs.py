@@ -71,7 +71,7 @@ class Input(BaseModel):
         """Whether `with_files_as_text` shows every file."""
         return self._file_texts().keys() == self.files.keys()
 
-    def with_files_as_text(self) -> "Input":
+    def with_files_as_text(self) -> Input:
         """For a model with no workspace: the files follow the text. A binary or long one is only named."""
         if not self.files:
             return self

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ValidationError
 
@@ -13,7 +13,6 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.text import one_line
 from autoresearch.suite import Lines, Place
 
-M = TypeVar("M", bound=BaseModel)
 Text = Annotated[str, AfterValidator(lambda text: unicodedata.normalize("NFC", text.replace("\r\n", "\n")))]
 
 
@@ -38,7 +37,7 @@ def refuse_misspelt(keys: Iterable[str], known: tuple[str, ...], likeness: float
             raise Invalid(f"unknown key '{one_line(key)}'. Call it '{meant}'", key)
 
 
-def validate(source: Path | str, model: type[M], values: Any, lines: Lines, at: Place = ()) -> M:
+def validate[M: BaseModel](source: Path | str, model: type[M], values: Any, lines: Lines, at: Place = ()) -> M:
     """`values` stand at the place `at` of a file, and `lines` has the line of each of its places that has one."""
     try:
         return model.model_validate(values)

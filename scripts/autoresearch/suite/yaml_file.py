@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from pydantic import BaseModel
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import read_text
 from autoresearch.core.text import one_line
 from autoresearch.suite import MAX_FILE_BYTES, Lines, Place, yaml_tree
-from autoresearch.suite.validation import M, validate
+from autoresearch.suite.validation import validate
 
 # Where people type sentences. Elsewhere, as in `weight: 2 #most`, what follows a # is surely a comment.
 PROSE_KEYS = {
@@ -23,7 +24,7 @@ PROSE_KEYS = {
 HASH_IN_TEXT = re.compile(r"[ \t]+(#[^\s#].*)| (# \d.*)")
 
 
-def load(path: Path, model: type[M]) -> M:
+def load[M: BaseModel](path: Path, model: type[M]) -> M:
     lines: Lines = {}
     return validate(path, model, read(path, lines) or {}, lines)
 

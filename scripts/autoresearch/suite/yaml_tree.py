@@ -28,7 +28,7 @@ class Node(NamedTuple):
     """`children` of a mapping are its keys and values in turn. `end` is the index of the line after its last value."""
 
     event: Any
-    children: list["Node"]
+    children: list[Node]
     end: int
 
     @property
@@ -51,10 +51,10 @@ class Node(NamedTuple):
     def is_alias(self) -> bool:
         return isinstance(self.event, yaml.AliasEvent)
 
-    def pairs(self) -> Iterator[tuple["Node", "Node"]]:
+    def pairs(self) -> Iterator[tuple[Node, Node]]:
         return zip(self.children[::2], self.children[1::2], strict=True)
 
-    def get(self, key: str) -> "Node | None":
+    def get(self, key: str) -> Node | None:
         return next((value for name, value in self.pairs() if name.text == key), None) if self.is_mapping else None
 
 

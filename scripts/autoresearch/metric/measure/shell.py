@@ -190,7 +190,7 @@ class _Output:
         self._error: OSError | None = None
         self.full: asyncio.Future[None] = self._loop.create_future()
 
-    def __enter__(self) -> "_Output":
+    def __enter__(self) -> _Output:
         for outlet in self._kept:
             os.set_blocking(outlet, False)
             self._loop.add_reader(outlet, self._copy, outlet)

@@ -34,7 +34,7 @@ class Segment(BaseModel):
     metricUnit: str = ""
     bestDirection: Direction = "lower"
 
-    def is_like(self, other: "Segment | None") -> bool:
+    def is_like(self, other: Segment | None) -> bool:
         return bool(other and (other.metricName, other.bestDirection) == (self.metricName, self.bestDirection))
 
 

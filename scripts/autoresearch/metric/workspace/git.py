@@ -60,7 +60,7 @@ class Git:
         self._environment = inherited | {"GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"} | variables
 
     @classmethod
-    def around(cls, folder: Path) -> "Git":
+    def around(cls, folder: Path) -> Git:
         """The user's checkout. Looking at it does not so much as refresh its index."""
         try:
             top = cls(folder)("rev-parse", "--show-toplevel")
@@ -71,13 +71,13 @@ class Git:
             raise AutoresearchError("The metric loop needs git, which is not on the PATH. Install it.") from None
         return cls(Path(top), GIT_OPTIONAL_LOCKS="0")
 
-    def for_folder(self, folder: Path, index: Path) -> "Git":
+    def for_folder(self, folder: Path, index: Path) -> Git:
         """This repository, with another folder as its working tree."""
         own = str(self.own_path("--git-dir"))
         return Git(folder, GIT_DIR=own, GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index))
 
     @contextmanager
-    def scratch_index(self) -> Iterator["Git"]:
+    def scratch_index(self) -> Iterator[Git]:
         with tempfile.TemporaryDirectory() as folder:
             yield Git(self.root, **self._variables | {"GIT_INDEX_FILE": f"{folder}/index"})
 

@@ -22,7 +22,7 @@ _file_stamp = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns")
 def stamp_of(path: Path) -> Stamp | None:
     try:
         facts = path.lstat()
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None
     return FOLDER if stat.S_ISDIR(facts.st_mode) else _file_stamp(facts)
 

@@ -69,7 +69,7 @@ class Scope:
     @classmethod
     def guarding(
         cls, prefix: str, patterns: list[str], protect: list[str], commands: str, checked: bool, files: list[str]
-    ) -> "Scope":
+    ) -> Scope:
         """Protects what the commands name and, if there are checks, the tests. Naming a file in the scope frees it."""
         scope = cls(prefix, patterns, [])
         inside = {file for file in files if scope.matches(file)}

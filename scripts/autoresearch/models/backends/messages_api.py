@@ -167,7 +167,7 @@ class MessagesBackend(ModelBackend):
             raise self.failure(error) from None
         except anthropic.APIConnectionError as error:
             raise CallFailed(error.message, maybe_billed=not isinstance(error.__cause__, NEVER_SENT)) from None
-        except (ValueError, httpx2.HTTPError):
+        except ValueError, httpx2.HTTPError:
             raise CallFailed(NOT_A_MESSAGE, maybe_billed=True) from None
 
     def failure(self, error: anthropic.APIStatusError) -> Exception:
@@ -227,7 +227,7 @@ class MessageBatches:
                         break
                     if later <= CLOCKS_DIFFER and sum(count or 0 for _, count in batch.request_counts) == size:
                         found.append(batch.id)
-            except (AttributeError, TypeError):
+            except AttributeError, TypeError:
                 raise CannotBatch("the answer is no list of batches") from None
         return found
 

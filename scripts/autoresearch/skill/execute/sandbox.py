@@ -57,7 +57,7 @@ class Sandboxes:
         self._program = [str(PYTHON), "-I", "-S", "-c", source, *map(str, numbers)]
 
     @asynccontextmanager
-    async def open(self, files: Mapping[str, File]) -> AsyncIterator["Sandbox"]:
+    async def open(self, files: Mapping[str, File]) -> AsyncIterator[Sandbox]:
         with self._prepared(files) as (command, place):
             pipe = asyncio.subprocess.PIPE
             process = await asyncio.create_subprocess_exec(
@@ -229,7 +229,7 @@ class Sandbox:
                 status, *answer = [await self._answers.readexactly(int(size)) for size in sizes]
         except TimeoutError:
             raise SandboxLost("it does not answer") from None
-        except (ValueError, EOFError):
+        except ValueError, EOFError:
             self._requests.close()
             raise SandboxLost(one_line((await self._errors.read(300)).decode(errors="replace")) or "it ended") from None
         if status != b"0":

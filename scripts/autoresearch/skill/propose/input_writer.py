@@ -135,7 +135,7 @@ class InputWriter:
                 changes = {"id": f"written-{len(self._written) + 1}", "text": variant.text, "items": items}
                 changes |= {"files": files, "user": source.user and (variant.user or source.user)}
                 with suppress(ValidationError):  # an empty text, or one that is too long
-                    self._written.append(Input(**dict(source) | changes | {"model_written": True}))
+                    self._written.append(Input.model_validate(dict(source) | changes | {"model_written": True}))
                     self._known.add(key)
         if source.items and len(self._written) == start:
             self._barren.add(source.id)

@@ -36,7 +36,7 @@ def stored_changes(stored: Any, source: Path) -> Changes:
         changes = {name: Change(*texts) for name, texts in stored.items()}
         for name, change in changes.items():
             (name + (change.before or "") + change.after).encode()
-    except (AttributeError, TypeError, ValueError):
+    except AttributeError, TypeError, ValueError:
         raise AutoresearchError(f"{source} is damaged. Restore it, or remove it.") from None
     return changes
 
@@ -44,7 +44,7 @@ def stored_changes(stored: Any, source: Path) -> Changes:
 def read_json(skill: Skill, path: Path) -> Any:
     try:
         return json.loads(read_text(inside(skill.folder, path)))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise AutoresearchError(f"{path} is damaged. Restore it, or remove it.") from None
 
 

@@ -169,7 +169,7 @@ class Sampler:
                 self._memory.put_samples({name: record})
             return sample
 
-        names = list(map(self._name, runs, repeat(nth) if isinstance(nth, int) else nth))
+        names = list(map(self._name, runs, repeat(nth) if isinstance(nth, int) else nth, strict=False))
         distinct = dict(zip(names, runs, strict=True))  # two versions may be the same
         records = {name: self._memory.get(name) for name in distinct}
         new = [run for name, run in distinct.items() if records[name] is None]

@@ -71,7 +71,7 @@ class Store:
         try:
             with self._open() as database:
                 return [found for row in rows for found in database.execute(statement, row)]
-        except (sqlite3.OperationalError, OSError):  # a full disk, or a home folder that is read-only
+        except sqlite3.OperationalError, OSError:  # a full disk, or a home folder that is read-only
             return []
         except sqlite3.DatabaseError:  # damaged, so the next use starts it anew
             self._database = None
@@ -93,7 +93,7 @@ class Store:
         return self._database
 
 
-_in_use: "weakref.WeakValueDictionary[Path, Store]" = weakref.WeakValueDictionary()
+_in_use: weakref.WeakValueDictionary[Path, Store] = weakref.WeakValueDictionary()
 
 
 def open_store() -> Store:

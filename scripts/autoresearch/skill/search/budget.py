@@ -30,11 +30,11 @@ class Caps(NamedTuple):
     """Dollars spent on calls that the replay will not come to."""
 
     @classmethod
-    def load(cls, run: Path) -> "Caps":
+    def load(cls, run: Path) -> Caps:
         path = run / "caps.json"
         return cls(**json.loads(read_text(path))) if path.exists() else cls()
 
-    def after(self, bill: float, last_cap: float | None, cap: float) -> "Caps":
+    def after(self, bill: float, last_cap: float | None, cap: float) -> Caps:
         """For a run that is resumed under `cap`, having spent `bill` under `last_cap`."""
         return self._replace(earlier=[*self.earlier, (bill, last_cap)]) if last_cap and last_cap != cap else self
 

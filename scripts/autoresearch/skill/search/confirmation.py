@@ -113,7 +113,7 @@ class _Test:
     async def _measure(self, place: str, inputs: Sequence[Input]) -> list[Pair]:
         versions = (self._bed.original, self._result)
         samples = await self._bed.sampler.measure(place, [(each, entry) for each in versions for entry in inputs])
-        return list(map(Pair, samples[: len(inputs)], samples[len(inputs) :]))
+        return [Pair(*both) for both in zip(samples[: len(inputs)], samples[len(inputs) :], strict=True)]
 
     @property
     def _counted(self) -> list[Pair]:

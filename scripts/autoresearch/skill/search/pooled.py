@@ -192,7 +192,7 @@ class PooledSearch:
         if len(self._history) <= tuning.PLATEAU_WAVES:
             return False
         kept, spent = self._history[-tuning.PLATEAU_WAVES - 1]
-        then = self._pool.posterior.score(self._pool.columns(kept)).mean()
+        then = float(self._pool.posterior.score(self._pool.columns(kept)).mean())
         worth = tuning.SCORE_A_DOLLAR * (self._history[-1][1] - spent)
         return self._score - then < max(worth, tuning.PLATEAU_SHARE * (1 - then))
 

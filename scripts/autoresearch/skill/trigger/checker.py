@@ -176,7 +176,7 @@ class Checker:
             seen = [text for text, *_ in (*known, *store["written"])]
             writer = RequestWriter(self._caller, self._writer, skill.body, neighbours, seen)
             store["written"] += await writer.write(f"check/{entry.name}", *more)
-            store["asked"] = list(map(max, lacking, store["asked"]))
+            store["asked"] = list(map(max, lacking, store["asked"], strict=False))
         written = by_label([UserRequest(*row) for row in store["written"]])
         return [each for kind in (0, 1) for each in own[kind][: self._most] + written[kind][: lacking[kind]]]
 

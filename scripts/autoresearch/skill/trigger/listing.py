@@ -60,7 +60,7 @@ class Listing:
     """Characters. Past it, the least used skills keep only their names."""
 
     @classmethod
-    def of(cls, skills: Iterable[Found], limit: int = LIST_CHARACTERS) -> "Listing":
+    def of(cls, skills: Iterable[Found], limit: int = LIST_CHARACTERS) -> Listing:
         known, listed = records.load(), one_of_each_name(skills).values()
         entries = (_entry(each, known.get(str(lasting_path(each.folder)), {}).get("uses", 0)) for each in listed)
         return cls([entry for entry in entries if entry], limit)
@@ -72,7 +72,7 @@ class Listing:
         """The other skill that is on the list under this one's name."""
         return None if self.find(found.folder) else next((e for e in self.entries if e.name == found.name), None)
 
-    def with_entry(self, entry: Entry) -> "Listing":
+    def with_entry(self, entry: Entry) -> Listing:
         return replace(self, entries=[entry if each.name == entry.name else each for each in self.entries])
 
     @cached_property

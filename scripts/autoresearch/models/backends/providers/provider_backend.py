@@ -86,7 +86,7 @@ class ProviderBackend(ModelBackend):
             async with httpx2.AsyncClient(timeout=20) as http:
                 try:
                     await http.head(server.url)
-                except (httpx2.ConnectError, httpx2.UnsupportedProtocol, httpx2.InvalidURL):
+                except httpx2.ConnectError, httpx2.UnsupportedProtocol, httpx2.InvalidURL:
                     raise server.unreachable() from None
                 except httpx2.HTTPError:
                     pass  # it is there
