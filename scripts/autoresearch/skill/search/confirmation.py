@@ -130,7 +130,7 @@ class _Test:
         evidence, known = self._evidence, len(self._counted)
         self._pairs += pairs
         new = self._counted[known:]
-        evidence.pairs += [Scores(*map(score_of, pair), not pair.input.model_written) for pair in new]
+        evidence.pairs += [Scores(score_of(p.before), score_of(p.after), not p.input.model_written) for p in new]
         evidence.used += [_fingerprint(pair.input) for pair in pairs]
         self._record_required(new)
         evidence.save(self._bed.journal.folder)

@@ -10,6 +10,7 @@ from typing import Any
 import huggingface_hub
 import torch
 import transformers
+from huggingface_hub import constants
 from huggingface_hub.utils.tqdm import disable_progress_bars, enable_progress_bars
 from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, DynamicCache, DynamicLayer
 
@@ -18,6 +19,7 @@ from autoresearch.core.errors import AutoresearchError
 # No code and no pickles: a model from the hub is data.
 FILES = ["*.safetensors", "*.json", "*.txt", "*.model", "*.jinja"]
 WEIGHTS = ("model.safetensors", "model.safetensors.index.json")
+LONGEST_WAIT = 24 * 3600
 USUAL_ROWS = 64  # tokens in a step
 EXAMPLE = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -115,6 +117,8 @@ def _folder(name: str) -> Path:
     folder = Path(os.path.expanduser(name))  # noqa: PTH111 (Path's raises on an unknown user)
     if name and folder.is_dir():
         return folder
+    # The user's variable may stand for "never" by a number of seconds at which the hub's HTTP library overflows.
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
     try:
         if sys.stderr.isatty() and not any(huggingface_hub.try_to_load_from_cache(name, file) for file in WEIGHTS):
             enable_progress_bars()  # gigabytes are on their way
