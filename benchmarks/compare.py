@@ -14,11 +14,10 @@ from benchmarks.contenders import RIVALS, UNTIL_THE_CAP, Point, product
 from benchmarks.controls import keep_then_confirm, paste_checklist
 from benchmarks.simulated_model import rule
 from benchmarks.simulation import simulate
-from benchmarks.worlds import HELD_OUT, PASTED_CHECKLIST, WORLDS
+from benchmarks.worlds import FITTED_SKILLS, HELD_OUT, PASTED_CHECKLIST, WORLDS
 
 CAPS = {
-    "public": (4.5, 6.5),
-    "agent": (5.0,),
+    "public": (5.0,),
     "obedient": (1.2,),
     "typical": (1.4, 2.2),
     "hard": (1.8, 2.8),
@@ -31,6 +30,7 @@ CAPS = {
     "long outputs": (3.0, 4.3),
     "nearly perfect": (4.0, 6.5),
     "other constants": (1.8, 3.0),
+    **{f"fitted: {skill}": (1.5, 3.0) for skill in FITTED_SKILLS},
 }
 """For the product: on both sides of what it takes to match GEPA, where it does."""
 CONFIRMING = {"autoresearch": product, tables.CONFIRMED: keep_then_confirm}
@@ -41,7 +41,9 @@ TUNED_ON = tuple(name for name in WORLDS if name != HELD_OUT)
 
 def caps_of(optimizer: str, name: str) -> tuple[float | None, ...]:
     """None stands for the default options."""
-    return (*CAPS.get(name, ()), None) if optimizer in CONFIRMING else (tables.rival_dollars(name),)
+    if optimizer == "autoresearch":
+        return (*CAPS.get(name, ()), None)
+    return (None,) if optimizer in CONFIRMING else (tables.rival_dollars(name),)
 
 
 def trial(optimizer: str, name: str, seed: int, cap: float | None) -> list[Json]:

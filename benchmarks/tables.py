@@ -113,7 +113,7 @@ def markdown(worlds: dict[str, list[Json]]) -> str:
                 (_scores(*world) for world in helped.items()),
             ),
             table(
-                "World | Paste the checklist | Keep everything | The same, confirmed: under caps, and defaults",
+                "World | Paste the checklist | Keep everything | The same, then our confirmation",
                 (_controls(*world) for world in helped.items()),
             ),
             table(

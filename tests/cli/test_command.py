@@ -49,7 +49,7 @@ def test_the_sample_command(server, tmp_path, strategy, many):
 
     assert (done.returncode, done.stderr) == (0, "")
     assert "\x1b" not in done.stdout
-    assert done.stdout.index("claude-sonnet-4-6") < done.stdout.index("Baseline") < done.stdout.index("+Say ")
+    assert done.stdout.index("claude-sonnet-4-6") < done.stdout.index("시작 점수") < done.stdout.index("+Say ")
     assert (folder / "evals/backup-original.md").read_bytes() == original
     result = (folder / "SKILL.md").read_bytes()
     assert result.startswith(original)

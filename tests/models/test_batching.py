@@ -173,7 +173,7 @@ def test_a_killed_run_collects_its_batch_and_stop_cancels_one(server, skill):
 
     started = json.loads(cli("run", skill, "--batch", "--rounds", 1, "--background", "--json").stdout)
     try:
-        until(waiting)
+        until(lambda: [batch for batch in waiting() if batch.id])
     finally:
         os.kill(started["pid"], signal.SIGKILL)
     first = {entry["custom_id"] for entry in server.batches.sent[0]}

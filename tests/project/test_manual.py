@@ -65,7 +65,7 @@ def project(server, tmp_path, monkeypatch):
     """A repository with the sample skill, my-skill and a benchmark. PATH has no `claude`, and our own `crontab`."""
     server.model, programs = Model(), tmp_path / "bin"
     programs.mkdir()
-    for name in ("git", "bash", "env", "bwrap"):
+    for name in ("git", "bash", "env", "bwrap", "setpriv"):
         (programs / name).symlink_to(shutil.which(name))
     scripts = {
         "python": f'#!/bin/sh\nexec {sys.executable} "$@"',

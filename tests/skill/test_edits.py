@@ -46,7 +46,7 @@ def test_a_file_as_people_save_it_comes_out_the_same_but_for_the_edit(tmp_path, 
     expected = text.replace(old, "Say beta.").replace(unicodedata.normalize("NFD", old), "Say beta.")
     assert (skill / "SKILL.md").read_bytes() == expected.encode()
     assert (skill / "evals/backup-original.md").read_bytes() == text.encode()
-    assert backend.requests[0].system == (BODY.strip(),)
+    assert next(each for each in backend.requests if each.role == "execute").system == (BODY.strip(),)
 
 
 LINES = st.lists(

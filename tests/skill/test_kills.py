@@ -15,12 +15,13 @@ from support.server import COMMAND
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("KILLS", "4"))))
-def test_a_killed_run_resumes_to_the_same_result_and_buys_nothing_twice(server, tmp_path, seed):
+def test_a_killed_run_resumes_to_the_same_result_and_buys_nothing_twice(server, tmp_path, monkeypatch, seed):
     strategy = ("pooled", "simple")[seed % 2]
     whole = make_skill(tmp_path / "whole", inputs=4)
     optimize(RunOptions(skill=str(whole), strategy=strategy, seed=seed))
     expected, calls = (whole / "SKILL.md").read_text(), len(server.requests)
 
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))  # so that nothing comes from the first run's store
     rng, skill = random.Random(seed), make_skill(tmp_path / "killed", inputs=4)
     # A third of the kills come after the last call, while the result is being written.
     at, delay = (calls, rng.uniform(0, 0.25)) if seed % 3 == 0 else (rng.randint(1, calls), rng.uniform(0, 0.03))

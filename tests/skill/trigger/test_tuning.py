@@ -137,10 +137,10 @@ def test_a_stopped_run_resumes_on_its_snapshot_and_buys_nothing_twice(library, t
 
 def test_a_cap_that_is_too_small_stops_the_run_until_it_is_raised(library):
     backend = ChoosingBackend()
-    with pytest.raises(RunStopped, match="about 400 are needed"):
+    with pytest.raises(RunStopped, match="about 500 are needed"):
         tune(library, backend, max_calls=50)
     assert len(backend.requests) <= 50
-    assert tune(library, backend, resume=True, max_calls=400).summary["applied"]
+    assert tune(library, backend, resume=True, max_calls=500).summary["applied"]
 
 
 def test_a_target_that_was_reached_by_a_reverted_edit_is_not_met(library):

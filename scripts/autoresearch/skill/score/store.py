@@ -86,7 +86,7 @@ class Store:
             keep_out_of_git(self._path.parent, "*")
             if not self._path.exists():
                 self._path.touch(PRIVATE)
-            database = sqlite3.connect(self._path, WAIT_SECONDS, check_same_thread=False)
+            database = sqlite3.connect(self._path, timeout=WAIT_SECONDS, check_same_thread=False)
             weakref.finalize(self, database.close)
             database.executescript(SCHEMA)
             self._database = database

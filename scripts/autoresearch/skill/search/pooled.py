@@ -59,6 +59,11 @@ class PooledSearch:
         scores = [sample.score for edits, sample in self._pool.runs if sample.verdicts and kept.issubset(edits)]
         return fmean(scores) if len(scores) >= 3 or (scores and not kept) else None
 
+    @property
+    def _planned_gain(self) -> float:
+        """What to save for. Saving for a small early gain would end the search before it can find a larger one."""
+        return max(self._gain, tuning.PLANNED_SHARE * (1 - self._score + self._gain))
+
     async def baseline(self) -> None:
         for sample in await self._lab.baseline(self._take(min(self._pace.baseline, len(self._lab.inputs)))):
             self._pool.record([], sample)
@@ -73,7 +78,7 @@ class PooledSearch:
             return "target"
         if len(self._history) > self._pace.most_waves:
             return "batches"
-        if not self._lab.budget.affords(self._wave_size, self._gain):
+        if not self._lab.budget.affords(self._wave_size, self._planned_gain):
             return self._ended or "cost"
         if self._ended in (None, "cost"):  # a larger gain needs fewer pairs, and a resumed run may have a higher cap
             self._ended = self._reason_to_settle()
@@ -183,7 +188,7 @@ class PooledSearch:
         if lab.rounds_left <= 0:
             return "rounds"
         waves = 1 + ceil(self._proposing_waves * tuning.SETTLING_SHARE / (1 - tuning.SETTLING_SHARE))
-        if lab.rounds and not lab.budget.affords(self._wave_size * waves, self._gain, lab.rounds.last_cost):
+        if lab.rounds and not lab.budget.affords(self._wave_size * waves, self._planned_gain, lab.rounds.last_cost):
             return "cost"
         return "plateau" if lab.rounds.out_of_ideas or self._level() else None
 

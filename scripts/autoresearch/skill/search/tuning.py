@@ -45,6 +45,8 @@ PRUNED_SHARE = 0.05
 REQUIRED_HARM = -0.05
 """A fall in a required item's pass rate that counts."""
 
+PLANNED_SHARE = 0.5
+"""The money for the confirmation is set aside for a gain of at least this share of the original's gap to 1.0."""
 SETTLING_SHARE = 0.2
 """The cap must leave this share of all waves for after the last proposal."""
 MOST_SETTLING = 1

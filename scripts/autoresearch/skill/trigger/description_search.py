@@ -29,7 +29,7 @@ from autoresearch.suite.inputs import Input
 PATIENCE = 3
 """The search ends when this many steps in a row have kept nothing."""
 HARM_LEVEL = 0.25  # two losses and no gain
-USEFUL_SAMPLES = 400
+USEFUL_SAMPLES = 500
 """About what a run takes that keeps a few edits and confirms them."""
 
 
