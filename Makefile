@@ -4,29 +4,33 @@ BIN = $(VENV)/bin
 
 .PHONY: test lint docs bench bench-local
 
-test: $(VENV)/.local
+test: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -n 2
 
-lint: $(VENV)/.local
+lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright --pythonpath $(BIN)/python
 
-docs: $(VENV)/.local
+docs: $(VENV)/.dev
 	$(BIN)/python docs/generate_reference.py
 
-bench: $(VENV)/.local
+bench: $(VENV)/.dev
 	rm -rf build/bench
 	$(BIN)/python -m benchmarks.compare
 
-bench-local: $(VENV)/.local
-	for skill in examples/support-reply benchmarks/skills/*; do \
+bench-local: $(VENV)/.dev
+	for skill in bug-ticket shop-post visit-reminder; do \
 	  XDG_CONFIG_HOME=$(CURDIR)/benchmarks/local \
-	  $(BIN)/python -m benchmarks.real $$skill --rival-inputs 8 --wider-cap 0.025 || exit; \
+	  $(BIN)/python -m benchmarks.real benchmarks/skills/$$skill --rival-inputs 8 --rivals GEPA || exit; \
 	done
 
 $(VENV)/.local: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install -q -e '.[local]'
+	touch $@
+
+$(VENV)/.dev: $(VENV)/.local
 	$(BIN)/python -m pip install -q -e '.[local,providers,dev]'
 	touch $@
 

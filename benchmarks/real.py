@@ -9,7 +9,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
@@ -40,14 +39,14 @@ def main(
     *,
     seeds: int = 3,
     rival_inputs: int = 20,
-    wider_cap: float | None = None,
+    rivals: tuple[str, ...] = ("GEPA", "specification", "keep everything"),
 ) -> None:
     """Takes the options of `autoresearch run`. It spends up to 4 times --max-cost a seed, and the scoring.
 
     Args:
         seeds: Runs of each optimizer.
         rival_inputs: The inputs that GEPA validates on, and the specification's rule runs on. Fewer suit a small cap.
-        wider_cap: Adds a run of autoresearch a seed, under this cap. Unlike GEPA, it leaves part of a cap unspent.
+        rivals: Which of the other optimizers to run.
     """
     skill = load_skill(options.skill, options.skills_dir)
     suite = load_suite(skill.folder, options)
@@ -63,9 +62,7 @@ def main(
         "specification": partial(specification, most_inputs=rival_inputs),
         "keep everything": keep_everything,
     }
-    if wider_cap:
-        wider = {"max_cost": wider_cap}
-        contenders["wider cap"] = lambda work: product(replace(work, options=work.options.model_copy(update=wider)))
+    contenders = {name: contenders[name] for name in ("original", "autoresearch", *rivals)}
 
     @cache
     def score(body: str) -> float:
@@ -86,7 +83,7 @@ def main(
     print("| Skill | Optimizer | Mean score | By seed | Dollars | Minutes |\n|---|---|--:|--:|--:|--:|")
     for name, ends in results.items():
         scores = [score(end.body) for end in ends]
-        each = ", ".join(f"{value:.2f}" for value in scores)
+        each = ", ".join(f"{value:.3f}" for value in scores)
         dollars, seconds = fmean(end.dollars for end in ends), fmean(end.seconds for end in ends)
         print(f"| {skill.name} | {name} | {fmean(scores):.3f} | {each} | {dollars:.4f} | {seconds / 60:.1f} |")
 
