@@ -1,4 +1,4 @@
-"""Experiments that the first release wrote open whole, however they ended."""
+"""Experiments that released versions wrote open whole, however they ended."""
 
 import json
 import subprocess
@@ -13,7 +13,7 @@ from autoresearch.report.html import page_of
 from metric.toy import rows
 from support.server import cli
 
-STORED = Path(__file__).parents[1] / "stored/v1"
+STORED = Path(__file__).parents[1] / "stored"
 
 
 def git(*arguments, **more):
@@ -38,10 +38,10 @@ def unpack(name):
     return home / "project"
 
 
-@pytest.fixture
-def project():
+@pytest.fixture(params=["v1", "v2"])
+def project(request):
     """It has one finished experiment, and one that was stopped."""
-    return unpack("metric")
+    return unpack(f"{request.param}/metric")
 
 
 def succeed(*arguments, cwd):
@@ -73,12 +73,12 @@ def test_status_finalize_resume_and_clear(project):
     assert not Path(summary["workspace"], "data").is_symlink() and len(git("worktree", "list").splitlines()) == 1
 
     succeed("metric", "clear", "--tag=stopped", cwd=project)
-    assert not (project / ".git/autoresearch/stopped").exists() and (project / "data/rows").read_text() == "1\n"
+    assert not (project / ".git/autoresearch/stopped/runs").exists() and (project / "data/rows").read_text() == "1\n"
 
 
 @pytest.mark.parametrize("name", ["metric-killed", "metric-in-place-measuring", "metric-in-place-proposing"])
 def test_a_trial_that_a_kill_left_open_is_neither_kept_nor_taken_for_the_users_work(name):
-    project, in_place = unpack(name), "in-place" in name
+    project, in_place = unpack(f"v1/{name}"), "in-place" in name
     (project / "README").write_text("edited since\n")
     summary = json.loads(succeed("metric", "--resume", "--json", cwd=project))
     assert [summary[key] for key in ("baseline", "best", "kept")] == [100, 80, 2]

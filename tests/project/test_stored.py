@@ -16,11 +16,14 @@ from autoresearch.core.files import read_lines
 from autoresearch.core.journal import find_run
 from autoresearch.reporter import generate_report
 from autoresearch.skill import applying
+from autoresearch.skill.score import corrections
 from autoresearch.skill_loader import load_skill
 from autoresearch.suite.inputs import load_inputs
+from autoresearch.suite.suite import load_suite
 from support.model import SKILL, ScriptedBackend
 
 STORED = Path(__file__).parents[1] / "stored/v1"
+SECOND = STORED.with_name("v2")
 STORED_BILL = 0.01169
 
 
@@ -87,3 +90,45 @@ def test_the_settings_open():
     assert (options.max_cost, options.strategy, options.model_judge) == (5, "simple", "claude-code:haiku")
     assert (saved.prices["my-model"].output, saved.auto_after, saved.telegram_chat_id) == (1.5, 3, "42")
     assert saved.enrolled == {"/home/user/skills/demo": "apply"}
+
+
+@pytest.fixture
+def second(tmp_path):
+    """Skills of format 2: a partly applied run, a stopped one, and a tuned description."""
+    return Path(shutil.copytree(SECOND / "skills", tmp_path / "skills"))
+
+
+@pytest.mark.parametrize("name", ["demo", "notes"])
+def test_a_run_of_format_2_opens_and_is_undone(second, tmp_path, name):
+    skill = second / name
+    saved = json.loads(next(skill.glob("evals/changelog-*.json")).read_text())
+    rebuilt = changelog.load(find_run(skill / "evals"))
+    assert saved["format_version"] == 2 and rebuilt["applied"]
+    assert all(rebuilt[key] == saved[key] for key in saved.keys() - {"applied", "next_command"})
+    assert (skill / "SKILL.md").read_bytes() != (skill / "evals/backup-original.md").read_bytes()
+    for command in (["report"], ["report", "--html", str(tmp_path / "page.html")], ["status"], ["undo"]):
+        assert _call([command[0], str(skill), *command[1:]]) == 0
+    assert (skill / "SKILL.md").read_bytes() == (skill / "evals/backup-original.md").read_bytes()
+
+
+def test_what_the_user_decided_in_format_2_still_holds(second):
+    skill = load_skill("demo", second)
+    assert [edit.new_text for edit in applying.rejected_edits(skill)] == ["Say gamma."]
+    assert [each.note for each in corrections.load(skill.folder)] == ["It only names the word."]
+    assert load_suite(skill.folder, RunOptions(skill="demo")).inputs[-1].text.startswith("회의 메모를 써 줘.")
+
+
+def test_a_stopped_run_of_format_2_buys_only_its_confirmation(second):
+    run = find_run(second / "stopped/evals")
+    recorded = len(read_lines(run / "calls.jsonl"))
+    assert optimize(RunOptions(skill=str(second / "stopped"), resume=True), backend=ScriptedBackend()).summary[
+        "applied"
+    ]
+    assert {line["key"].partition("/")[0] for line in read_lines(run / "calls.jsonl")[recorded:]} == {"confirm"}
+
+
+def test_the_settings_of_format_2_open():
+    settings.config_path().parent.mkdir(parents=True)
+    shutil.copy(SECOND / "config.toml", settings.config_path())
+    saved = Settings()
+    assert (saved.batch, saved.openai_base_url, saved.auto_after) == (True, "https://gateway.example.com/v1", 3)

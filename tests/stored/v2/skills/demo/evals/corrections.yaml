@@ -1,0 +1,4 @@
+- item: beta
+  passed: false
+  note: It only names the word.
+  output: beta
