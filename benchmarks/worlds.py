@@ -18,7 +18,7 @@ PASTED_CHECKLIST: EditId = (0, 9999)
 """In a fitted world, the edit that pastes the whole checklist. No mutator gets as far as this number."""
 HARM_LOGITS = (0.5, 2.5)
 LEAST_HELP = 0.01
-FITTED_SKILLS = ("visit-reminder", "menu-line")
+FITTED_SKILLS = ("visit-reminder", "mail-subject", "menu-line")
 
 
 @dataclass(frozen=True)
