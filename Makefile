@@ -20,9 +20,9 @@ bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks.compare
 
 bench-local: $(VENV)/.dev
-	for skill in bug-ticket shop-post visit-reminder; do \
+	for skill in bug-ticket shop-post; do \
 	  XDG_CONFIG_HOME=$(CURDIR)/benchmarks/local \
-	  $(BIN)/python -m benchmarks.real benchmarks/skills/$$skill --rival-inputs 8 --rivals GEPA || exit; \
+	  $(BIN)/python -m benchmarks.real benchmarks/skills/$$skill --seeds 4 --rival-inputs 8 --rivals GEPA || exit; \
 	done
 
 $(VENV)/.local: pyproject.toml
