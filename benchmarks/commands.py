@@ -17,7 +17,12 @@ SIZES = {"20 kB, 20 inputs, 10 items": 1, "200 kB, 200 inputs, 100 items": 10}
 COMMANDS = (
     "init bare",
     "eval demo",
-    "eval demo --against none",
+    "eval demo --against none --fail-if-worse --markdown summary.md --junit results.xml",
+    "eval other --executor agent",
+    "eval --all",
+    "trigger demo --check",
+    "trigger demo",
+    "init other --harder",
     "run demo --dry-run",
     "run demo --strategy simple --rounds 3 --apply never",
     "run demo",
@@ -25,7 +30,8 @@ COMMANDS = (
     "report demo --html page.html",
     "status",
     "undo demo",
-    "apply demo",
+    "reject demo --only 2",
+    "apply demo --only 1",
     "stop",
     "setup",
     "auto enable --all",
@@ -35,6 +41,9 @@ COMMANDS = (
 API = {
     "draft": "a.draft(a.InitOptions(skill='bare-too'))",
     "evaluate": "a.evaluate(a.EvalOptions(skill='demo'))",
+    "evaluate_all": "a.evaluate_all(a.LibraryOptions(fresh=True))",
+    "check_triggers": "a.check_triggers(a.TriggerOptions(skill='other'))",
+    "tune_description": "a.tune_description(a.TriggerOptions(skill='other'))",
     "optimize": "a.optimize(a.RunOptions(skill='other'))",
     "capture_input": "from autoresearch.capture import capture_input; capture_input('demo', 'A new request')",
 }
@@ -49,6 +58,8 @@ def prepare(home: Path, scale: int) -> None:
             shutil.rmtree(folder / "evals")
     (home / "crontab").write_text(f"#!{sys.executable}\n{(FAKES / 'crontab.py').read_text()}")
     (home / "crontab").chmod(0o755)
+    for program in filter(None, map(shutil.which, ("bwrap", "setpriv"))):
+        (home / Path(program).name).symlink_to(program)
 
 
 def main() -> None:
