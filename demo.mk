@@ -7,4 +7,5 @@ demo: $(VENV)/.local
 	rm -rf build/demo
 	mkdir -p build/demo
 	cp -R examples/support-reply build/demo/
-	$(BIN)/autoresearch run build/demo/support-reply --model $(DEMO_MODEL) --rounds 6 --max-output-tokens 120
+	$(BIN)/autoresearch run build/demo/support-reply --model $(DEMO_MODEL) \
+	  --rounds 6 --target-score 0.75 --consecutive 1 --max-output-tokens 100
