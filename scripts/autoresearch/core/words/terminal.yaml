@@ -97,6 +97,7 @@ status_work_start: {en: an unattended start, ko: 자동 실행}
 status_work_worker: {en: "automatic runs, within the allowed hours", ko: 허용된 시간대에 자동 실행}
 status_queue: {en: "Waiting for a day's limit: {names}", ko: "일일 한도 때문에 대기 중: {names}"}
 term_batch: {en: waiting for a batch, ko: 배치 대기}
+term_batches: {en: last batch done, ko: 마지막 배치 완료}
 term_bad_reply: {en: bad reply, ko: 모델 응답 오류}
 status_batch:
   en: "waiting for a batch of {calls} calls, sent {minutes} min ago."
