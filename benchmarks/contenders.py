@@ -128,7 +128,7 @@ def lab_for(work: Work) -> Iterator[Lab]:
     lab.wait(lab.caller.close())
 
 
-def specification(work: Work, most_inputs: int | None = None) -> list[Point]:
+def simple_rule(work: Work, most_inputs: int | None = None) -> list[Point]:
     """One edit, all inputs, kept if the mean is no lower. It pays for no confirmation."""
     with lab_for(work) as lab:
         body, inputs = lab.original.skill.body, lab.suite.inputs[:most_inputs]
@@ -220,4 +220,4 @@ def run_gepa(work: Work, settings: GepaSettings | None = None) -> list[Point]:
     return lab.points
 
 
-RIVALS = {"GEPA": run_gepa, "specification": specification, "keep everything": keep_everything}
+RIVALS = {"GEPA": run_gepa, "simple rule": simple_rule, "keep everything": keep_everything}

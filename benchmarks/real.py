@@ -21,7 +21,7 @@ from autoresearch.models.backends.local import LocalBackend
 from autoresearch.skill import forecast
 from autoresearch.skill_loader import Skill, load_skill
 from autoresearch.suite.suite import load_suite
-from benchmarks.contenders import GepaSettings, Point, Work, keep_everything, product, run_gepa, specification
+from benchmarks.contenders import GepaSettings, Point, Work, keep_everything, product, run_gepa, simple_rule
 
 SCORING_CAP = 10
 
@@ -39,13 +39,13 @@ def main(
     *,
     seeds: int = 3,
     rival_inputs: int = 20,
-    rivals: tuple[str, ...] = ("GEPA", "specification", "keep everything"),
+    rivals: tuple[str, ...] = ("GEPA", "simple rule", "keep everything"),
 ) -> None:
     """Takes the options of `autoresearch run`. It spends up to 4 times --max-cost a seed, and the scoring.
 
     Args:
         seeds: Runs of each optimizer.
-        rival_inputs: The inputs that GEPA validates on, and the specification's rule runs on. Fewer suit a small cap.
+        rival_inputs: The inputs that GEPA validates on, and the simple rule runs on. Fewer suit a small cap.
         rivals: Which of the other optimizers to run.
     """
     skill = load_skill(options.skill, options.skills_dir)
@@ -59,7 +59,7 @@ def main(
         "original": lambda work: [Point(skill.body, 0, 0, None)],
         "autoresearch": product,
         "GEPA": partial(run_gepa, settings=settings),
-        "specification": partial(specification, most_inputs=rival_inputs),
+        "simple rule": partial(simple_rule, most_inputs=rival_inputs),
         "keep everything": keep_everything,
     }
     contenders = {name: contenders[name] for name in ("original", "autoresearch", *rivals)}

@@ -11,7 +11,7 @@ from autoresearch.core.events import Json
 from benchmarks.worlds import WORLDS
 
 CONFIRMED, PASTED = "keep everything, confirmed", "paste the checklist"
-RIVALS = ("GEPA", "specification", "keep everything")
+RIVALS = ("GEPA", "simple rule", "keep everything")
 
 
 def rival_dollars(world: str) -> float:
@@ -57,7 +57,7 @@ def _scores(name: str, rows: list[Json]) -> list[str]:
         ", ".join(capped),
         defaults,
         f"{goal:.3f} ± {error:.3f} (${rival_dollars(name)})",
-        f"{mean(at(rows, 'specification'), 'true'):.3f}",
+        f"{mean(at(rows, 'simple rule'), 'true'):.3f}",
         to_reach(rows, goal, "dollars", rival_dollars(name)),
         to_reach(rows, goal, "minutes", mean(theirs, "minutes")),
     ]
