@@ -30,7 +30,7 @@ COMMANDS = (
     "report demo --html page.html",
     "status",
     "undo demo",
-    "reject demo --only 1",
+    "reject demo --only 7",
     "apply demo",
     "stop",
     "setup",

@@ -67,6 +67,13 @@ def test_edits_are_tried_mostly_on_inputs_that_the_mutator_was_not_shown(tmp_pat
     assert len({request.prompt for request in requests if request.role == "execute"}) >= least_tried
 
 
+def test_edits_that_surely_help_are_all_kept_however_many_share_the_gain(tmp_path):
+    items = "".join(f"  - {{id: word{n}x, question: 'Has word {n}?'}}\n" for n in range(24))
+    skill = make_skill(tmp_path, checklist=f"items:\n{items}")
+    log = optimize(RunOptions(skill=str(skill), seed=1), backend=ScriptedBackend()).changelog
+    assert (log["kept"], log["final_score"]) == (24, 1)
+
+
 def test_an_edit_that_mends_one_of_very_many_items_is_kept(tmp_path):
     items = "".join(f"  - {{id: w{n}x, question: 'Word {n}?', check: {{contains: w{n}x}}}}\n" for n in range(150))
     log, _ = run(make_skill(tmp_path, checklist=f"items:\n{items}"), rounds=10)

@@ -122,22 +122,22 @@ class Pool:
         return decided | {entry: Decision("on_trial", "displaced", decided[entry].effect) for entry in displaced}
 
     def last_decisions(self) -> dict[Trial, Decision]:
-        """End every trial, and drop kept edits that add little, the weakest first: a person has to read the rest."""
+        """End every trial, and drop doubtful edits that add little, the weakest first: a person reads the rest."""
         decided = {
             entry: Decision("reverted", entry.decision.reason.replace("on_trial", "unproven"), entry.decision.effect)
             for entry in self.live
         }
         kept = self.kept
-        spare = tuning.PRUNED_SHARE * float(
-            (self.posterior.score(self.columns(kept)) - self.posterior.score([])).mean()
-        )
+        whole = float((self.posterior.score(self.columns(kept)) - self.posterior.score([])).mean())
+        spare = tuning.PRUNED_SHARE * whole
         while kept:
             gains = self.posterior.gains(self.columns(kept), self.columns(kept))
             effects = dict(zip(kept, _effects(gains), strict=True))
-            weakest = kept[int(gains.mean(axis=1).argmin())]
-            spare -= max(0, effects[weakest]["gain"])
-            if spare < 0 < effects[weakest]["gain"]:
+            doubtful = [entry for entry in kept if effects[entry]["chance"] < tuning.SURE_ABOVE]
+            weakest = min(doubtful, key=lambda entry: effects[entry]["gain"], default=None)
+            if not weakest or effects[weakest]["gain"] > max(0, spare):
                 return decided | {entry: Decision("kept", "likely_gain", effects[entry]) for entry in kept}
+            spare -= max(0, effects[weakest]["gain"])
             decided[weakest] = Decision("reverted", "small_gain", effects[weakest])
             kept.remove(weakest)
         return decided

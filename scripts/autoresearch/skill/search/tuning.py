@@ -40,8 +40,8 @@ IN_BATCHES = Pace(baseline=6, asks=3, versions=5, inputs=(7, 5, 3, 2, 1), waves=
 KEEP_ABOVE, REVERT_UNDER = 0.55, 0.43
 LEAST_UPSIDE = 0.002
 """An edit is also reverted if its expected gain is under this even with its losses counted as nothing."""
-PRUNED_SHARE = 0.05
-"""In the end the weakest edits are dropped, for as long as together they bring under this share of the whole gain."""
+SURE_ABOVE, PRUNED_SHARE = 0.9, 0.05
+"""In the end, edits less likely to help than this are dropped, while together they bring this share of the gain."""
 REQUIRED_HARM = -0.05
 """A fall in a required item's pass rate that counts."""
 
