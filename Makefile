@@ -22,7 +22,7 @@ bench: $(VENV)/.dev
 bench-local: $(VENV)/.dev
 	for skill in bug-ticket shop-post; do \
 	  XDG_CONFIG_HOME=$(CURDIR)/benchmarks/local \
-	  $(BIN)/python -m benchmarks.real benchmarks/skills/$$skill --seeds 3 --rival-inputs 8 --rivals GEPA || exit; \
+	  $(BIN)/python -m benchmarks.real benchmarks/skills/$$skill --rival-inputs 8 --rivals GEPA || exit; \
 	done
 
 $(VENV)/.local: pyproject.toml

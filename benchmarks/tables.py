@@ -8,10 +8,10 @@ from statistics import fmean, stdev
 import numpy as np
 
 from autoresearch.core.events import Json
+from benchmarks.contenders import RIVALS
 from benchmarks.worlds import WORLDS
 
 CONFIRMED, PASTED = "keep everything, confirmed", "paste the checklist"
-RIVALS = ("GEPA", "simple rule", "keep everything")
 
 
 def rival_dollars(world: str) -> float:
@@ -85,7 +85,7 @@ def _claims(name: str, rows: list[Json]) -> list[str]:
         f"{len(applied) / len(runs):.0%}",
         f"{fmean(test['low'] <= test['true'] <= test['high'] for test in tested):.0%}" if tested else "–",
         f"{fmean(run['test']['gain'] - run['test']['true'] for run in applied):+.3f}" if applied else "–",
-        *(f"{fmean((p['claimed'] or p['true']) - p['true'] for p in at(rows, rival)):+.3f}" for rival in RIVALS[:1]),
+        f"{fmean((p['claimed'] or p['true']) - p['true'] for p in at(rows, 'GEPA')):+.3f}",
         useless(runs),
         useless(at(rows, "GEPA")),
     ]
