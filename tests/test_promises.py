@@ -5,6 +5,8 @@ import os
 import random
 import threading
 import time
+from collections import Counter
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from autoresearch import AutoresearchError, Checklist, Input, Item, RunOptions, 
 from autoresearch.core.journal import find_run
 from autoresearch.models import sender
 from autoresearch.models.backends import messages_api
+from autoresearch.models.caller import PAID_ATTEMPTS
 from support.model import CHECKLIST, SKILL, ScriptedBackend, ScriptedModel, between, edit, make_skill
 from support.server import error
 
@@ -262,13 +265,20 @@ JSON_FAULTS = [
 def test_failing_calls_change_no_decision_and_all_are_counted(server, tmp_path, monkeypatch, strategy):
     clean = over_http(make_skill(tmp_path / "clean"), seed=3, strategy=strategy)
     assert tokens(clean, "_tokens") == server.tokens
-    rng, server.tokens, server.requests = random.Random(0), 0, []
+    server.tokens, server.requests = 0, []
     monkeypatch.setattr(messages_api, "LONGEST_START", 1.5)
     monkeypatch.setattr(messages_api, "SLOWEST_TOKENS_A_SECOND", 1e9)
-    over, held = threading.Event(), []
+    over, held, faults = threading.Event(), [], Counter()
+    turns = cycle(["hang", *FAULTS, *JSON_FAULTS])
+    rng = random.Random(0)
 
     def fault(body):
-        chosen = rng.choice(["hang", *FAULTS, *JSON_FAULTS * ("output_config" in body)]) if rng.random() < 0.3 else None
+        # Calls arrive in any order, so luck alone could give one of them enough faults to stop the run.
+        question = json.dumps(body["messages"])
+        if faults[question] >= PAID_ATTEMPTS - 1 or rng.random() >= 0.3:
+            return None
+        faults[question] += 1
+        chosen = next(each for each in turns if each not in JSON_FAULTS or "output_config" in body)
         if chosen != "hang":
             return chosen
         held.append(body)
