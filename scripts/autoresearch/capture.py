@@ -6,12 +6,12 @@ from pathlib import Path
 
 from autoresearch.capturing import due, enrolment, inputs_file, records
 from autoresearch.capturing.inputs_file import ListedInput
-from autoresearch.capturing.redaction import redact
 from autoresearch.config import rules, settings
 from autoresearch.config.skill_places import find_named, find_qualified, in_plugin_cache, skills_dirs, writable_evals
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import PRIVATE, check_writable, inside, keep_out_of_git, read_text, write_text
 from autoresearch.core.processes import TRIAL
+from autoresearch.core.redaction import redact
 from autoresearch.core.text import plain
 from autoresearch.suite import INPUTS, MAX_FILE_BYTES, PRIVATE_INPUTS
 from autoresearch.suite.captured import lacks_material

@@ -1,7 +1,8 @@
 import pytest
 
 from autoresearch.metric.propose import agent_proposer
-from metric.toy import CAN_MOUNT, Toy
+from autoresearch.metric.workspace.mounts import Mounts
+from metric.toy import CAN_FENCE, CAN_MOUNT, Toy
 
 
 @pytest.fixture
@@ -19,6 +20,14 @@ def mount(request):
     if request.param and not CAN_MOUNT:
         pytest.skip("needs bubblewrap")
     return request.param
+
+
+@pytest.fixture
+def fence(monkeypatch):
+    """The default on a machine where bubblewrap is missing, or does not work."""
+    if not CAN_FENCE:
+        pytest.skip("needs Landlock or Seatbelt")
+    monkeypatch.setattr(Mounts, "_try", lambda *_: False)
 
 
 @pytest.fixture(autouse=True)

@@ -30,10 +30,12 @@ def disk(toy):
     return folder
 
 
-@pytest.fixture(params=["overlay", "read-only", "watched"])
+@pytest.fixture(params=["overlay", "read-only", "fence", "watched"])
 def protection(request, monkeypatch, disk):
-    if not {"overlay": can_overlay(disk), "read-only": CAN_MOUNT, "watched": True}[request.param]:
+    if not {"overlay": can_overlay(disk), "read-only": CAN_MOUNT}.get(request.param, True):
         pytest.skip("needs bubblewrap")
+    if request.param == "fence":
+        request.getfixturevalue("fence")
     if request.param == "read-only":  # as before bubblewrap 0.11
         monkeypatch.setattr(mounts, "_forgetful", lambda place: ("--unknown-option",))
     return request.param
@@ -93,7 +95,10 @@ def test_a_benchmark_that_writes_outside_never_does_so_for_an_experiment(toy, di
     if protection == "overlay":
         toy.run([cost(120)])
     else:
-        with pytest.raises(AutoresearchError, match="(read-only for the commands|the workspace changed): .*disk"):
+        with pytest.raises(
+            AutoresearchError,
+            match="(for the commands:|cannot write to|changed:) .*disk",
+        ):
             toy.run([cost(120)], no_mount=protection == "watched")
     assert (disk / "model").read_text() == ("100\n" if protection == "watched" else "5\n")
 
@@ -126,15 +131,15 @@ def test_the_cache_folder_keeps_the_baselines_downloads_and_nothing_of_an_experi
     download = (
         f"[ -e ~/.cache/weights ] || {{ mkdir -p ~/.cache; touch ~/.cache/weights; echo >> {disk}/downloads; }}\n"
     )
-    toy.commit({"bench.sh": download + BENCH})
-    log = toy.run([f"{append('touch ~/.cache/left')}; {cost(120)}", append("[ ! -e ~/.cache/left ] || COST=1")])
+    toy.commit({"bench.sh": "kept=$HOME/.cache\n" + download + BENCH})
+    log = toy.run([f"{append('touch $kept/left')}; {cost(120)}", append("[ ! -e $kept/left ] || COST=1")])
     assert [entry["metric"] for entry in log["rounds"]] == [120, 100]
     assert [path.name for path in Path.home().glob(".cache/*")] == ["weights"]
     assert (disk / "downloads").read_text() == "\n"
 
 
-@pytest.mark.skipif(not CAN_MOUNT, reason="needs bubblewrap")
-def test_the_other_checkouts_of_the_repository_cannot_be_written(toy):
+@pytest.mark.parametrize("protection", ["read-only", "fence"], indirect=True)
+def test_the_other_checkouts_of_the_repository_cannot_be_written(toy, protection):
     main, before = toy.root, toy.git("branch", "--list", "main")
     toy.git("worktree", "add", "-q", "-b", "side", str(linked := toy.outside / "linked"))
     toy.root = linked

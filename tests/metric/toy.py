@@ -11,10 +11,12 @@ from pathlib import Path
 from autoresearch import runner
 from autoresearch.config.options import MetricOptions
 from autoresearch.metric.metric_job import MetricJob
+from autoresearch.metric.workspace.fence import Fence
 
 LIB = "src/빠른 lib.sh"
 BENCH = f'. "./{LIB}" || exit 1\necho "METRIC ms=$COST"\necho "rss_mb: 41"\n'
 CAN_MOUNT = bool(shutil.which("bwrap")) and not subprocess.call(["bwrap", "--dev-bind", "/", "/", "true"])
+CAN_FENCE = Fence(wanted=True).active
 
 
 def cost(value):

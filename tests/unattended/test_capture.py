@@ -11,8 +11,8 @@ from yaml import safe_load
 
 from autoresearch.capture import capture_input
 from autoresearch.capturing import inputs_file, records
-from autoresearch.capturing.redaction import redact
 from autoresearch.core import processes
+from autoresearch.core.redaction import redact
 from autoresearch.core.text import plain
 from autoresearch.skill_loader import load_skill, use_skill
 from autoresearch.unattended.install import saving

@@ -9,8 +9,10 @@ from autoresearch.core.metric_events import MetricRound
 from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.metric.bench import Bench
+from autoresearch.metric.measure.added_code import added_places, adds_metric_line, adds_output
 from autoresearch.metric.measure.benchmark import Measurement
-from autoresearch.metric.measure.parsing import SERIES, adds_metric_line, adds_output
+from autoresearch.metric.measure.impostor import prints_metric
+from autoresearch.metric.measure.parsing import SERIES
 from autoresearch.metric.measure.referee import Pairs
 from autoresearch.metric.propose.assignment import Assignment, Proposal, Proposer
 from autoresearch.metric.propose.moves import Move, has_less_code
@@ -22,7 +24,7 @@ REPAIRS = 3
 DIFF_LENGTH = 20_000
 REASONS = {
     "keep": ("better", "simpler"),
-    "discard": ("worse", "no_gain", "out_of_scope", "protected", "prints_metric"),
+    "discard": ("worse", "no_gain", "out_of_scope", "protected", "prints_metric", "outside_path", "private_text"),
     "crash": ("failed", "timeout", "log_limit", "metric_error"),
     "checks_failed": ("checks_failed",),
     "no-op": ("no_change", "repeat", "bad_edit", "edited_meanwhile"),
@@ -62,6 +64,8 @@ def objection(proposal: Proposal, assignment: Assignment) -> Evidence | None:
     change, scope, metric = proposal.change, assignment.plan.scope, assignment.plan.options.metric
     if proposal.problem:
         return Evidence(proposal.problem, proposal.detail)
+    if change.private:
+        return Evidence("private_text", ", ".join(change.private))
     touched = (*change.paths, *change.undone)
     if protected := [path for path in touched if scope.protects(path) or scope.ignores(path)]:
         return Evidence("protected", ", ".join(protected))
@@ -71,6 +75,8 @@ def objection(proposal: Proposal, assignment: Assignment) -> Evidence | None:
         return Evidence("no_change")
     if metric and adds_metric_line(change.diff, metric):
         return Evidence("prints_metric")
+    if places := added_places(change.diff, assignment.plan.experiment.checkout):
+        return Evidence("outside_path", ", ".join(places))
     if same := [
         entry for entry in assignment.history.entries if entry.tree == change.tree and entry.result != "blocked"
     ]:
@@ -171,6 +177,8 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
     if check := await benchmark.failed_check(name):
         detail = benchmark.voice.say("metric_checks_ended", ending=check.ending)
         return Evidence("checks_failed", detail, first, "fail", log=check.log, output=check.tail())
+    if adds_output(change.diff) and await prints_metric(benchmark, change.commit, name):
+        return Evidence("prints_metric", log=first.execution.log)
     if first.lines > SERIES and adds_output(change.diff):  # then more lines are not taken for more progress
         without = await benchmark.measure(bench.workspace.branch.accepted, f"{name}-old")
         if without.value is None:

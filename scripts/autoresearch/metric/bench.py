@@ -8,7 +8,7 @@ from autoresearch.core.files import write_text
 from autoresearch.metric.measure.benchmark import Benchmark, Measurement
 from autoresearch.metric.measure.probe import probe, refuse_writes_outside, watch_outside
 from autoresearch.metric.measure.referee import Referee
-from autoresearch.metric.measure.shell import Shell, end_leftovers
+from autoresearch.metric.measure.shell import Execution, Shell, end_leftovers
 from autoresearch.metric.pi.session import measure_script
 from autoresearch.metric.plan import Plan
 from autoresearch.metric.voice import Voice, listed
@@ -81,6 +81,8 @@ async def open_bench(plan: Plan, voice: Voice, start: str | None = None) -> Benc
     if start:
         workspace.session_files.bring()
     benchmark = Benchmark(plan.options, Shell(workspace, plan.options, voice))
+    if not (plan.options.no_mount or benchmark.shell.mounts.active or benchmark.shell.fence.active):
+        voice.note("metric_unconfined")
     bench = Bench(workspace, benchmark, Referee(benchmark))
     options = plan.options
     commands = repr([options.command, options.metric, options.guard, options.holdout, options.bring, options.share])
@@ -132,10 +134,11 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
         workspace.supply()
         shell.cover_surroundings(plan.commands)
         watch = None if plan.options.skip_probe else watch_outside(shell)
-        shell.fills_caches = True
-        first = await benchmark.measure(workspace.branch.accepted, "run-0", usual=True)
-        check = await benchmark.failed_check("run-0") if first.value is not None else None
-        shell.fills_caches = False
+        shell.first_run = True
+        first, check = await _run_and_check(benchmark)
+        shell.first_run = False
+        if shell.fence.active and first.value is not None and not check:  # now with no more rights than a change has
+            first, check = await _run_and_check(benchmark)
         failed = Measurement(check, None, problem=check.ending) if check else first
         if failed.value is not None:
             if watch:
@@ -148,10 +151,17 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
             raise AutoresearchError("\n".join(advice))
 
 
+async def _run_and_check(benchmark: Benchmark) -> tuple[Measurement, Execution | None]:
+    run = await benchmark.measure(benchmark.shell.workspace.branch.accepted, "run-0", usual=True)
+    return run, await benchmark.failed_check("run-0") if run.value is not None else None
+
+
 def _remedies(failed: Measurement, supplies: Supplies, shell: Shell, voice: Voice) -> list[str]:
     remedies = [voice.say("metric_mend_slow" if failed.execution.cut_short == "timeout" else "metric_mend_command")]
     if supplies.missing:
         remedies.append(voice.say("metric_mend_missing", files=listed(supplies.missing)))
     if shell.mounts.read_only and "read-only" in failed.execution.tail().lower():
         remedies.append(voice.say("metric_mend_read_only", files=listed(map(str, shell.mounts.read_only))))
-    return remedies + ([voice.say("metric_mend_mount")] if shell.mounts.active else [])
+    if shell.fence.active:
+        remedies.append(voice.say("metric_mend_fence", files=listed(map(str, shell.fence.places))))
+    return remedies + ([voice.say("metric_mend_mount")] if shell.mounts.active or shell.fence.active else [])

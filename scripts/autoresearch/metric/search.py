@@ -221,7 +221,7 @@ class MetricSearch:
             number = len(self.history.entries)
             given = hooks.standard_input(stage, self._plan.experiment.folder, self.history)
             name, shell = f"run-{number - (stage == 'after')}-{stage}", self.bench.benchmark.shell
-            hook = await shell.run(command, name, hooks.TIMEOUT, given, on=self._branch.accepted, trusted=True)
+            hook = await shell.run(command, name, hooks.TIMEOUT, given, on=self._branch.accepted, role="hook")
             text = hook.stdout if hook.ok else f"The {stage} hook {hook.ending}.\n{hook.tail()}"
             self._journal.emit(HookRan(stage=stage, next=number, text=hooks.advice(text)))
 

@@ -60,7 +60,7 @@ class MetricOptions(LoopOptions):
     share: list[str] = []
     """Untracked or ignored paths that are too large to copy, and that the benchmark only reads."""
     no_mount: bool = False
-    """Do not use bubblewrap to mount the workspace over the checkout, for commands that need sudo or podman."""
+    """Run commands with no mount or fence around them, for those that need sudo, podman or a sandbox of their own."""
     pass_env: list[str] = []
     """Variables that hold one of our secrets and should reach the commands all the same."""
     skip_probe: bool = False

@@ -10,7 +10,6 @@ LINE = re.compile(
     r"^(?:[ \t]*+METRIC[ \t]++([^\s=]++)[ \t]*+=|([^\s=]{1,200}?)[ \t]*+:(?![0-9]++:))[ \t]*+(\S[^\n]*+)", re.MULTILINE
 )
 ESCAPE = re.compile(r"\x1b\[[0-9;?]*+[A-Za-z]|\ufeff")
-OUTPUT = re.compile(r"print|\b(?:echo|puts|write|cout|console|std(?:out|err)|atexit|trap)\b", re.IGNORECASE)
 MOST_METRICS = 50
 SERIES = 3
 """A benchmark that prints its metric this often reports its progress, and may do so more often after a change."""
@@ -49,22 +48,6 @@ def has_extra_lines(lines: tuple[int, int], usual: tuple[int, int]) -> bool:
     """Whether a line that the baseline did not print could have taken the place of the benchmark's own."""
     deciding = (0,) if usual[0] else (0, 1)
     return any(usual[form] < min(lines[form], SERIES) for form in deciding)
-
-
-def adds_metric_line(diff: str, name: str) -> bool:
-    """Whether a change has more code that prints this metric than it removes."""
-    return _adds(diff, re.compile(rf"""METRIC\s+{re.escape(name)}\s*=|(?:["']|\\n){re.escape(name)}:(?:\s|["'])"""))
-
-
-def adds_output(diff: str) -> bool:
-    """Whether a change has more code that prints anything, or that runs at exit, than it removes."""
-    return _adds(diff, OUTPUT)
-
-
-def _adds(diff: str, code: re.Pattern[str]) -> bool:
-    lines = (line for line in diff.split("\n") if line[:1] in ("+", "-") and line[:4] not in ("+++ ", "--- "))
-    signs = [line[0] for line in lines if code.search(line)]
-    return signs.count("+") > signs.count("-")
 
 
 def _lines(output: str) -> Iterator[re.Match[str]]:

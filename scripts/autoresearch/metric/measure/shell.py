@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Literal
 
 import psutil
 
@@ -24,11 +24,15 @@ from autoresearch.core.text import printable
 from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace import inventory
 from autoresearch.metric.workspace.experiment import Experiment
+from autoresearch.metric.workspace.fence import Fence
 from autoresearch.metric.workspace.git import LOCATING_VARIABLES
+from autoresearch.metric.workspace.leftovers import Leftovers
 from autoresearch.metric.workspace.mounts import Mounts
 from autoresearch.metric.workspace.redirection import redirected
-from autoresearch.metric.workspace.surroundings import Watch, surroundings
+from autoresearch.metric.workspace.surroundings import Watch, checkouts, surroundings
 from autoresearch.metric.workspace.worktree import Workspace
+
+type Role = Literal["measure", "agent", "hook"]
 
 LOG_LIMIT = 64_000_000
 MARK = "_AUTORESEARCH_COMMAND"
@@ -84,15 +88,19 @@ class Shell:
         self._inherited = clean_environment(options) | {processes.TRIAL: "1"}
         self.environment = redirected(self._inherited, experiment, workspace.relocation)
         self.mounts = Mounts(workspace, not options.no_mount)
+        self.fence = Fence(not options.no_mount and not self.mounts.active)
         self.exposed: list[Path] = []
         """The surroundings that no mount protects."""
-        self.fills_caches = False
-        """While this is set, what commands write to the user's cache folder stays, so that they download it once."""
+        self.first_run = False
+        """While this is set, the user's own code runs, and what it leaves in a cache stays: it downloads once."""
+        self._leftovers = Leftovers(workspace, voice)
         self._watch = Watch([])
         self._scratch: Path | None = None
 
     def cover_surroundings(self, commands: str) -> None:
         self.exposed = self.mounts.cover(surroundings(self.workspace, commands, self.environment))
+        self.fence.close_off(checkouts(self.workspace), self.exposed)
+        self._leftovers.look_for(commands)
 
     def watch_surroundings(self) -> None:
         self._watch = Watch(self.exposed)
@@ -107,12 +115,13 @@ class Shell:
         self.environment = redirected(self._inherited, self.workspace.experiment, self.workspace.relocation)
 
     def close(self) -> None:
+        self._leftovers.clear()
         if self._scratch:
             inventory.remove(self._scratch)
         self._scratch = None
 
     async def run(
-        self, command: str, name: str, timeout: float, stdin: str = "", on: str | None = None, trusted: bool = False
+        self, command: str, name: str, timeout: float, stdin: str = "", on: str | None = None, role: Role = "measure"
     ) -> Execution:
         """Run a command under bash, in the workspace. Its output goes to NAME.log.
 
@@ -123,15 +132,18 @@ class Shell:
             self.close()
         self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix="autoresearch-"))
         mark, older = self.workspace.experiment.base.name, set(psutil.pids())
-        prefix = self.mounts.prefix(self.fills_caches)
-        with self.workspace.lent(trusted), ExitStack() as stack:
+        prefix = self.mounts.prefix(self.first_run)
+        with self.workspace.lent(trusted=role == "hook"), ExitStack() as stack:
+            if not self.first_run:
+                stack.enter_context(self._leftovers.noted())
+            start = stack.enter_context(self.fence.starter(proposed=role == "measure" and not self.first_run))
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))
             given = stack.enter_context(tempfile.TemporaryFile(dir=self.logs))
             given.write(stdin.encode(errors="replace"))
             given.seek(0)
             started = time.perf_counter()
-            process = subprocess.Popen(
+            process = start(
                 [*prefix, "bash", "-c", STRICT_PIPES + self.workspace.relocation.command(command)],
                 cwd=self.workspace.experiment.folder,
                 env=self.environment | {MARK: mark, "TMPDIR": str(self._scratch)},

@@ -40,7 +40,7 @@ class AgentProposer:
         waits = iter(WAITS)
         while True:
             execution = await shell.run(
-                self._command, f"{assignment.name}-agent", self._timeout, prompt, assignment.commit
+                self._command, f"{assignment.name}-agent", self._timeout, prompt, assignment.commit, "agent"
             )
             if execution.ok:
                 return execution

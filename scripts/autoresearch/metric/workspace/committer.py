@@ -7,6 +7,7 @@ from pathlib import Path
 
 from autoresearch.metric.workspace.git import nul_joined
 from autoresearch.metric.workspace.inventory import is_file, parents, remove, stamp_of
+from autoresearch.metric.workspace.private_text import PrivateText
 from autoresearch.metric.workspace.worktree import Workspace
 
 
@@ -20,11 +21,14 @@ class Change:
     diff: str = ""
     undone: tuple[str, ...] = ()
     """Files that the proposal changed and that no commit of ours may hold. They have been put back."""
+    private: tuple[str, ...] = ()
+    """Files into which it copied private text. Then nothing is committed."""
 
 
 class Committer:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
+        self._private = PrivateText(workspace)
         lines = workspace.branch.git.names("ls-files", "-t")
         checkout = workspace.experiment.checkout
         self._tracked_in_checkout = {line[2:] for line in lines}
@@ -69,6 +73,9 @@ class Committer:
         workspace = self.workspace
         git, accepted = workspace.git, workspace.branch.accepted
         present = set(filter(workspace.holds_file, edits))
+        if private := tuple(sorted(filter(self._private.is_in, present))):
+            workspace.adopt(workspace.shown, strays)
+            return Change(private=private)
         for path in present:
             workspace.relocation.apply(path, back=True)
         if gone := edits - present:

@@ -102,10 +102,10 @@ class Git:
             raise GitFailed(f"git {arguments[0]} failed: {cause.rstrip('.')}.")
         return os.fsdecode(done.stdout).removesuffix("\n")
 
-    def ask(self, *arguments: str) -> str | None:
+    def ask(self, *arguments: str, stdin: str = "") -> str | None:
         """For a question that git answers with its exit status."""
         try:
-            return self(*arguments)
+            return self(*arguments, stdin=stdin)
         except GitFailed:
             return None
 

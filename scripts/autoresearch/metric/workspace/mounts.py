@@ -12,7 +12,7 @@ from pathlib import Path
 from platformdirs.unix import Unix
 
 from autoresearch.metric.workspace.inventory import remove
-from autoresearch.metric.workspace.surroundings import stands_apart
+from autoresearch.metric.workspace.surroundings import checkouts, stands_apart
 from autoresearch.metric.workspace.worktree import Workspace
 
 Mount = tuple[str | Path, ...]
@@ -61,11 +61,11 @@ class Mounts:
         self.read_only = [place for place, mount in covers.items() if mount == _read_only(place)]
         return [place for place, mount in covers.items() if not mount]
 
-    def prefix(self, fills_caches: bool) -> list[str]:
+    def prefix(self, first_run: bool) -> list[str]:
         """What goes before a command."""
         if not self.active:
             return []
-        caches = () if fills_caches else self._over_caches()
+        caches = () if first_run else self._over_caches()
         return self._command((*caches, *self._worktrees, *self._covers, *self._checkout))
 
     def _over_caches(self) -> Mount:
@@ -81,10 +81,7 @@ class Mounts:
         return next(filter(self._works, [_forgetful(folder), forgets_new_entries]), ())
 
     def _over_worktrees(self) -> Mount:
-        """The repository's other checkouts, among them the one that holds its .git."""
-        lines = self._workspace.branch.git("worktree", "list", "--porcelain").split("\n")
-        places = (Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree "))
-        mounts = (_read_only(place) for place in places if stands_apart(place, self._workspace))
+        mounts = map(_read_only, checkouts(self._workspace))
         return tuple(word for mount in filter(self._works, mounts) for word in mount)
 
     def _command(self, mount: Mount) -> list[str]:

@@ -49,9 +49,6 @@ class Supplies:
         self.add([path] if is_under(path, missing) else [each for each in missing if is_under(each, {path})])
 
     def add_environments(self) -> None:
-        def is_environment(folder: Path) -> bool:
-            return folder.name == "node_modules" or any(os.path.lexists(folder / mark) for mark in ENVIRONMENT_MARKS)
-
         self.add(path for path in self.missing if is_environment(self._checkout / path))
 
     def add_named(self, text: str) -> bool:
@@ -76,6 +73,10 @@ class Supplies:
         for name in new:
             (base / name).symlink_to(self._checkout.parent / name)
         return bool(new)
+
+
+def is_environment(folder: Path) -> bool:
+    return folder.name == "node_modules" or any(os.path.lexists(folder / mark) for mark in ENVIRONMENT_MARKS)
 
 
 def source_of(experiment: Experiment, path: str) -> Path:

@@ -1,6 +1,6 @@
 """What the commands depend on, and the workspace holds no copy of: shared data, a link's target, Python's packages.
 
-Under bubblewrap, no command can change these. Elsewhere they are watched.
+Under bubblewrap, no command can change these. Elsewhere they are fenced off, and watched.
 """
 
 import os
@@ -41,6 +41,13 @@ def surroundings(workspace: Workspace, commands: str, environment: Mapping[str, 
             break
         places = wider
     return places
+
+
+def checkouts(workspace: Workspace) -> list[Path]:
+    """All the repository's checkouts, among them the one that holds its .git."""
+    lines = workspace.branch.git("worktree", "list", "--porcelain").split("\n")
+    places = (Path(line.removeprefix("worktree ")).resolve() for line in lines if line.startswith("worktree "))
+    return sorted({place for place in (*places, workspace.experiment.checkout) if stands_apart(place, workspace)})
 
 
 def stands_apart(place: Path, workspace: Workspace) -> bool:

@@ -57,6 +57,8 @@ class Workspace:
         self.supplied: Inventory = {path: tuple(stamp) for path, stamp in saved.get("supplied", {}).items()}
         """The supplies as they were in the checkout when they were copied."""
         self._used = False
+        self._made_beside: set[Path] = set()
+        """By commands, as ../build."""
 
     def open(self) -> None:
         """Make it, or take it up as it was left."""
@@ -108,6 +110,8 @@ class Workspace:
 
     def show(self, commit: str, look: bool = False) -> None:
         """Make it hold this commit. `look` looks for changes although no command has run, as after a long wait."""
+        while self._made_beside:
+            inventory.remove(self._made_beside.pop())
         strays = self.strays() if self._used or look else set()
         self._set_aside_unexpected(strays)
         if commit != self.shown:
@@ -124,9 +128,11 @@ class Workspace:
         self.session_files.lend()
         inventory.wait_for_tick(self.experiment.base / ".clock")
         self._used = True
+        beside = set(self.experiment.base.iterdir())
         try:
             yield
         finally:
+            self._made_beside |= set(self.experiment.base.iterdir()) - beside
             self.spoiled_rules = self.session_files.take_back(trusted)
 
     def strays(self) -> set[str]:

@@ -50,8 +50,7 @@ NUMBERS = (
 def redact(text: str, known: Iterable[str] = ()) -> str:
     """`known` are secrets to hide whatever they look like."""
     spans = [found.span() for secret in known for found in re.finditer(re.escape(secret), text)]
-    for pattern in SECRETS:
-        spans += [found.span("secret") for found in re.finditer(pattern, text, re.ASCII)]
+    spans += secret_spans(text)
     if re.search(r"\d{3}|\+\d", text):  # compiling the patterns takes longer than matching them
         for pattern in NUMBERS:
             spans += [found.span("secret") for found in re.finditer(rf"(?<!\d)(?:{pattern})(?!\d)", text)]
@@ -60,6 +59,10 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
     for start, end in spans:
         letters[start:end] = map(_dummy, letters[start:end])
     return "".join(letters)
+
+
+def secret_spans(text: str) -> list[tuple[int, int]]:
+    return [found.span("secret") for pattern in SECRETS for found in re.finditer(pattern, text, re.ASCII)]
 
 
 def _dummy(letter: str) -> str:

@@ -1,0 +1,61 @@
+"""Paths outside the workspace that code spells out, and what commands leave at those in a temporary or cache folder."""
+
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from platformdirs.unix import Unix
+
+from autoresearch.core.files import new_run_id
+from autoresearch.metric.voice import Voice
+from autoresearch.metric.workspace.inventory import is_data
+from autoresearch.metric.workspace.rescue import RESCUED
+from autoresearch.metric.workspace.worktree import Workspace
+
+TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
+FULL_PATH = re.compile(r"(?<![\w./}~)*<-])(?:~|\$HOME|\$\{HOME\})?(?:/[\w.+@-]+)+")
+
+
+def full_paths(code: str) -> list[Path]:
+    return [Path(re.sub(r"^[^/]+", lambda _: str(Path.home()), path)) for path in FULL_PATH.findall(code)]
+
+
+class Leftovers:
+    """Code that reads /tmp/cache if it is there must not find one that an experiment made."""
+
+    def __init__(self, workspace: Workspace, voice: Voice) -> None:
+        self._workspace = workspace
+        self._voice = voice
+        self._named: set[Path] = set()
+        self._made: set[Path] = set()
+
+    def look_for(self, commands: str) -> None:
+        """The paths that these commands and the tracked files name."""
+        workspace = self._workspace
+        words = (word for start in (*TEMPORARY, "/.cache") for word in ("-e", f"{start}/"))
+        code = workspace.git.ask("grep", "-hIF", *words) or ""
+        folders = (*TEMPORARY, Unix().user_cache_path)
+        named = full_paths(f"{commands}\n{code}")
+        self._named = {path for path in named if any(map(path.parent.is_relative_to, folders))}
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        """While a command runs."""
+        absent = [path for path in self._named if not os.path.lexists(path)]
+        try:
+            yield
+        finally:
+            self._made.update(filter(is_data, absent))
+
+    def clear(self) -> None:
+        """They are set aside, since the user may have run the same code meanwhile."""
+        made, self._made = sorted(self._made), set()
+        for path in filter(os.path.lexists, made):
+            folder = self._workspace.experiment.home / RESCUED / new_run_id()
+            folder.mkdir(parents=True, exist_ok=True)
+            with suppress(PermissionError):  # then it is another user's
+                shutil.move(path, folder)
+                self._voice.note("metric_set_aside", files=path, folder=folder)
