@@ -25,8 +25,8 @@ from autoresearch.core.events import Json
 from autoresearch.library.survey import survey
 from autoresearch.models.backend import Reply, Request
 from benchmarks.clock import SimulatedLoop
+from benchmarks.scratch import scratch
 from benchmarks.simulated_model import SimulatedModel, prose, write_skill
-from benchmarks.simulation import scratch
 from benchmarks.trigger_simulation import SimulatedLibrary
 from benchmarks.worlds import Truth, World
 

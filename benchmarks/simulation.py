@@ -1,26 +1,16 @@
 """Run one optimizer on one seed of a simulated world."""
 
-import os
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
+from collections.abc import Callable
+from contextlib import closing
 from typing import Any
-from unittest.mock import patch
 
 from autoresearch.config.options import RunOptions
 from autoresearch.core.events import Json
 from benchmarks.clock import SimulatedLoop
 from benchmarks.contenders import Point, Work
+from benchmarks.scratch import scratch
 from benchmarks.simulated_model import SimulatedModel, edits_in, write_skill
 from benchmarks.worlds import Truth, World, truth_of
-
-
-@contextmanager
-def scratch() -> Iterator[Path]:
-    """A folder that stands in for the home folder too, so that no key or setting of the user's is in reach."""
-    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, {"HOME": folder}, clear=True):
-        yield Path(folder)
 
 
 def simulate(

@@ -93,7 +93,8 @@ async def skill_creator(subject: Subject) -> Json:
     Each query runs once and not three times, and on the chooser in place of Claude Code.
     """
     neighbours = subject.listing.neighbours(listed_entry(subject.listing, subject.skill))
-    kinds = by_label(await RequestWriter(subject.caller, MODEL, subject.skill.body, neighbours).write("set", 10, 10))
+    writer = RequestWriter(subject.caller, MODEL, subject.skill.name, subject.skill.body, neighbours)
+    kinds = by_label(await writer.write("set", 10, 10))
     train, test = [each for kind in kinds for each in kind[4:]], [each for kind in kinds for each in kind[:4]]
     current, scores = VAGUE, {}
     for iteration in range(1, ITERATIONS + 1):

@@ -19,7 +19,7 @@ from autoresearch.core.events import Json
 from autoresearch.models.backend import Reply, Request, Usage
 from autoresearch.skill.trigger.trigger_job import TriggerJob
 from benchmarks.clock import SimulatedLoop
-from benchmarks.simulation import scratch
+from benchmarks.scratch import scratch
 
 FACETS = 4
 """Kinds of request that a skill serves."""

@@ -1,6 +1,8 @@
 """Prices, current models, gateways and odd servers, through the real SDK against a loopback server."""
 
 import asyncio
+import subprocess
+import sys
 import threading
 import time
 from dataclasses import replace
@@ -180,3 +182,14 @@ def test_a_content_filters_error_refuses_only_that_request(server):
     server.fault = lambda body: next(answers, None)
     replies, _ = ask(PLAIN, PLAIN, parse=whole)
     assert [reply.refusal for reply in replies] == ["Output blocked by content filtering policy", None]
+
+
+@pytest.mark.skipif(sys.version_info < (3, 15), reason="needs lazy imports")
+def test_most_of_the_sdk_is_never_loaded_and_other_imports_are_left_alone():
+    code = (
+        "import sys; from autoresearch.models.backends.messages_api import MessagesBackend\n"
+        "MessagesBackend('claude-haiku-4-5').client.messages.batches\n"
+        "print(sum(name.startswith('anthropic') for name in sys.modules), sys.get_lazy_imports())"
+    )
+    count, mode = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert int(count) < 2000 and mode == "normal"

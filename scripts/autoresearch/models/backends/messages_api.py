@@ -6,17 +6,20 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Any
 
-import anthropic
 import httpx2
-from anthropic.types import Message, ModelInfo
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.events import Json
+from autoresearch.core.lazy_imports import lazily
 from autoresearch.models import prices
 from autoresearch.models.backend import CallFailed, Reply, Request
 from autoresearch.models.backends import messages_format, thinking
 from autoresearch.models.backends.model_backend import CannotBatch, ModelBackend, Unserved
 from autoresearch.models.backends.model_server import Server, is_wrong_address
+
+with lazily("anthropic"):  # it has some 3,500 modules, and we use a few hundred
+    import anthropic
+    from anthropic.types import Message, ModelInfo
 
 SPEND_LIMITS = (anthropic.EnforcedSpendLimitReachedError, anthropic.ContractSpendLimitReachedError)
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
@@ -42,7 +45,10 @@ class MessagesBackend(ModelBackend):
     def client(self) -> anthropic.AsyncAnthropic:
         # With a key always given, the SDK never falls back on a login that it finds on the machine.
         login: Any = {self.server.key_name.removeprefix("anthropic_"): self.server.key or "none"}
-        return anthropic.AsyncAnthropic(**login, base_url=self.server.url, max_retries=0)
+        with lazily("anthropic"):
+            client = anthropic.AsyncAnthropic(**login, base_url=self.server.url, max_retries=0)
+            _ = client.messages.batches, client.models  # each loads more of the SDK at its first use
+        return client
 
     @property
     def identity(self) -> str:

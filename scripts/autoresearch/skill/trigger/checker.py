@@ -174,7 +174,7 @@ class Checker:
         more = [max(0, wanted - asked) for wanted, asked in zip(lacking, store["asked"], strict=True)]
         if any(more):
             seen = [text for text, *_ in (*known, *store["written"])]
-            writer = RequestWriter(self._caller, self._writer, skill.body, neighbours, seen)
+            writer = RequestWriter(self._caller, self._writer, entry.name, skill.body, neighbours, seen)
             store["written"] += await writer.write(f"check/{entry.name}", *more)
             store["asked"] = list(map(max, lacking, store["asked"], strict=False))
         written = by_label([UserRequest(*row) for row in store["written"]])

@@ -1,8 +1,10 @@
 """New requests for a skill. The writer sees the skill's body and its neighbours, never its description or an edit."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import count as counting
 from math import ceil
+from string import ascii_letters
 
 from autoresearch.core.templating import render
 from autoresearch.core.text import clip, language_of, one_line, plain
@@ -17,6 +19,7 @@ TRIES = 3
 BODY_CHARACTERS, NEIGHBOUR_CHARACTERS = 5000, 400
 SHOWN_AS_WRITTEN = 20
 SMALL_TOKENS = 45
+NAMED_EVERY, STEM = 4, 5  # requests, letters
 NO_SKILL = "Answers everyday questions on travel, cooking, health or history."
 SMALL_SPARE = 1.1  # some of its requests run on, or repeat
 ONE_CLAUSE = r'([^\n".?!]{15,80}[.?!]|[^\n".?!]{80}[^\n".?!,]*[.?!,])'  # a long sentence ends at its next comma
@@ -44,11 +47,27 @@ def small_system(body: str) -> str:
     return render("skill/trigger/small_system.j2", about=whole_lines or opening)
 
 
+def clause_without(words: Sequence[str]) -> str:
+    """Like ONE_CLAUSE. A small model that is told to avoid a word uses it, so the grammar leaves it out."""
+    word = _not_beginning_with([each[:STEM] for each in words])
+    return rf'({word}[^a-zA-Z\n".?!]){{4,16}}({word}[^a-zA-Z\n".?!,])*{word}[.?!,]'
+
+
+def _not_beginning_with(stems: Sequence[str]) -> str:
+    """A grammar cannot look ahead, so the pattern branches at each letter."""
+    rests = {first: [stem[1:] for stem in stems if stem[0] == first] for first in sorted({stem[0] for stem in stems})}
+    others = "".join(letter for letter in ascii_letters if letter.lower() not in rests)
+    branches = (f"|[{first}{first.upper()}]{_not_beginning_with(rest)}" for first, rest in rests.items() if all(rest))
+    return f"([{others}][a-zA-Z]*{''.join(branches)})?"
+
+
 class RequestWriter:
     def __init__(
-        self, caller: Caller, model: str, body: str, neighbours: Sequence[Entry], known: Iterable[str] = ()
+        self, caller: Caller, model: str, name: str, body: str, neighbours: Sequence[Entry], known: Iterable[str] = ()
     ) -> None:
         self._caller, self._model = caller, model
+        self._name_words = re.findall(r"[a-z]{3,}", name.rpartition(":")[2].lower())
+        """A request that has these is matched by the name alone, and so says nothing of the description."""
         self._body, self._neighbours = plain(body).strip(), neighbours
         self._seen = {same_text(text) for text in known}
         self._written: dict[bool, list[UserRequest]] = {True: [], False: []}
@@ -78,6 +97,7 @@ class RequestWriter:
             "skill/trigger/request_writer.j2",
             should_trigger=label,
             count=wanted,
+            name_words=self._name_words,
             neighbours=lines_about(self._neighbours),
             written=[request.text[:100] for request in self._written[label][-SHOWN_AS_WRITTEN:]],
         )
@@ -98,11 +118,13 @@ class RequestWriter:
         others = [*((each.name, each.text or each.name) for each in self._neighbours), ("", NO_SKILL)]
         neighbour, about = ("", "") if label else others[turn % len(others)]
         system = (small_system(self._body),) if label else ()
+        unnamed = label and turn % NAMED_EVERY > 0
         prompt = render(
-            "skill/trigger/small_request.j2", about=about[:NEIGHBOUR_CHARACTERS], unnamed=label and turn % 3, lang=lang
+            "skill/trigger/small_request.j2", about=about[:NEIGHBOUR_CHARACTERS], unnamed=unnamed, lang=lang
         )
         opening = OPENINGS[turn % len(OPENINGS)] + " " if lang == "en" else ""
-        schema = one_text("message", opening + ONE_CLAUSE)
+        clause = clause_without(self._name_words) if unnamed and lang == "en" else ONE_CLAUSE
+        schema = one_text("message", opening + clause)
         request = Request("write", self._model, system, prompt, SMALL_TOKENS * (1 if lang == "en" else 2), schema)
         text = await self._caller.ask(place, request, text_of)
         return UserRequest(one_line(text).removesuffix(","), label, neighbour, True)

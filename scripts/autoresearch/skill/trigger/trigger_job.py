@@ -118,7 +118,7 @@ class TriggerJob:
         self._executor = executor = ChoiceExecutor(caller, options.model_execute, start.listing.with_entry(own), own)
         neighbours, items = start.listing.neighbours(start.own), items_for(own.name, self.lang)
         known = [entry.text for entry in start.known]
-        writer = RequestWriter(caller, options.model_mutate, start.original.skill.body, neighbours, known)
+        writer = RequestWriter(caller, options.model_mutate, own.name, start.original.skill.body, neighbours, known)
         small = caller.backend(options.model_execute).small
         each_way = EACH_WAY_SMALL if small else EACH_WAY
         inputs, held_back = _split(start.known, each_way)
