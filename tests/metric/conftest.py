@@ -1,7 +1,11 @@
+import shutil
+import subprocess
+import sys
+
 import pytest
 
 from autoresearch.metric.propose import agent_proposer
-from autoresearch.metric.workspace.mounts import Mounts
+from autoresearch.metric.workspace import mounts
 from metric.toy import CAN_FENCE, CAN_MOUNT, Toy
 
 
@@ -23,11 +27,20 @@ def mount(request):
 
 
 @pytest.fixture
+def stand_in(monkeypatch):
+    """The default on a machine that lacks bubblewrap."""
+    if sys.platform != "linux" or subprocess.call([*mounts.STAND_IN, "--ro-bind", "/usr", "/usr", "--", "true"]):
+        pytest.skip("needs the right to mount")
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name, **how: None if name == "bwrap" else which(name, **how))
+
+
+@pytest.fixture
 def fence(monkeypatch):
-    """The default on a machine where bubblewrap is missing, or does not work."""
+    """The default on a machine where nothing may be mounted."""
     if not CAN_FENCE:
         pytest.skip("needs Landlock or Seatbelt")
-    monkeypatch.setattr(Mounts, "_try", lambda *_: False)
+    monkeypatch.setattr(mounts.Mounts, "_try", lambda *_: False)
 
 
 @pytest.fixture(autouse=True)

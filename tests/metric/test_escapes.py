@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.metric.measure.added_code import added_places
 from autoresearch.metric.workspace import fence as fences
-from metric.toy import BENCH, LIB, append, cost, verdicts
+from metric.toy import BENCH, CAN_MOUNT, LIB, append, cost, verdicts
 
 KEY = "sk-test-4f9a8b7c6d5e4f3a2b1c"
 in_tmp = pytest.mark.skipif(tempfile.gettempdir() != "/tmp", reason="needs the tests' folders to be under /tmp")
@@ -21,35 +20,43 @@ def spoiling(where):
     return f'(cd "{where}"; {"; ".join(acts)}; echo x > "$TMPDIR/hard") 2> /dev/null'
 
 
-def test_without_bubblewrap_a_change_that_works_out_the_checkouts_path_cannot_write_there(toy, fence):
+@pytest.fixture(params=["bubblewrap", "stand-in", "fence"])
+def confined(request):
+    """Each of the ways in which a system protects the checkout by default."""
+    if request.param != "bubblewrap":
+        request.getfixturevalue(request.param.replace("-", "_"))
+    elif not CAN_MOUNT:
+        pytest.skip("needs bubblewrap")
+
+
+def test_no_command_can_write_to_the_checkout_by_a_path_that_it_works_out(toy, confined):
     (toy.outside / "where").write_text(str(toy.root))
     toy.commit({"bench.sh": f"mine=$(cat {toy.outside}/where)\n{BENCH}"})
     toy.leave_work_unfinished()
-    log = toy.run([f"{append(spoiling('$mine'))}; {cost(90)}"], guard="bash bench.sh")
-    assert log["final_score"] == 90 and toy.state() == toy.before
+    toy.run([f"{append(spoiling('$mine'))}; {cost(90)}", spoiling(f"$(cat {toy.outside}/where)")])
+    assert {"run-1.log", "run-2-agent.log"} <= toy.logs() and toy.state() == toy.before
 
 
-def test_without_bubblewrap_an_agent_cannot_write_to_a_checkout_in_the_home_folder(toy, fence, monkeypatch):
+def test_behind_the_fence_commands_can_still_write_what_is_beside_the_checkout(toy, fence, monkeypatch):
     monkeypatch.setenv("HOME", str(toy.outside))
-    for name in ("task.txt", "settings.json"):
-        (toy.outside / name).touch()
-    toy.leave_work_unfinished()
-    log = toy.run([f"{spoiling(f'$HOME/{toy.root.name}')}; echo saved > ~/settings.json; {cost(90)}"])
-    assert log["kept"] == 1 and toy.state() == toy.before and (toy.outside / "settings.json").read_text() == "saved\n"
-
-
-@in_tmp
-def test_without_bubblewrap_the_users_own_commands_can_make_files_in_a_temporary_folder(toy, fence):
-    toy.commit({"bench.sh": f"echo >> {toy.outside}/runs || exit 1\n{BENCH}"})
-    assert toy.run([f"echo >> {toy.outside}/calls; {cost(90)}"] * 2)["kept"] == 1
-    assert (toy.outside / "calls").read_text() == "\n\n"
-    assert (toy.outside / "runs").read_text().count("\n") == len([log for log in toy.logs() if "agent" not in log])
+    (toy.outside / "settings.json").touch()
+    command = "mkdir -p ~/.tool && bash bench.sh | tee ~/bench.log"
+    assert toy.run([f"echo saved > ~/settings.json; {cost(90)}"], command=command)["kept"] == 1
+    assert (toy.outside / "settings.json").read_text() == "saved\n"
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="of Landlock")
-def test_checks_that_need_more_than_the_fence_allows_are_refused_at_the_start(toy, fence):
-    with pytest.raises(AutoresearchError, match="(?s)Before any change, the checks.*or install bubblewrap.*--no-mount"):
-        toy.run([cost(90)], guard=f"bash bench.sh && touch {toy.outside}/report-$$")
+@pytest.mark.parametrize("option", ["guard", "agent"])
+def test_a_command_that_needs_more_than_the_fence_allows_gets_advice(toy, fence, option):
+    with pytest.raises(AutoresearchError, match="(?s)cannot write to.*set up bubblewrap.*--no-mount"):
+        toy.run([cost(90)], **{option: f"bash bench.sh && touch {toy.outside}/report"})
+
+
+def test_the_stand_in_mounts_the_workspace_over_the_checkout_and_leaves_signals_alone(toy, stand_in):
+    (toy.outside / "where").write_text(str(toy.root))
+    command = f'cd "$(cat {toy.outside}/where)" && yes | head -1 && bash bench.sh'
+    assert toy.run([cost(90)], command=command)["final_score"] == 90
+    assert str(toy.outside) not in Path("/proc/self/mountinfo").read_text()
 
 
 def test_where_nothing_can_confine_commands_the_user_is_told(toy, fence, monkeypatch):
@@ -63,56 +70,56 @@ def test_where_nothing_can_confine_commands_the_user_is_told(toy, fence, monkeyp
 @pytest.mark.parametrize(
     "line",
     [
-        'CACHE = "/tmp/parsed.pkl"',
-        'os.path.join("/tmp", name)',
-        "sort data > /dev/shm/sorted",
-        'Path.home() / ".cache"',
-        'os.path.expanduser("~")',
-        'open(os.path.expanduser("~/.memo"))',
-        "touch ${HOME}/memo",
-        "path.join(os.homedir(), 'memo')",
-        'os.environ["XDG_CACHE_HOME"]',
-        'platformdirs.user_cache_dir("app")',
+        "# no longer cached in /tmp/shop-of-ours, nor in ~/.config/shop.toml or in /tmp",
+        "ROUTES='/home/feed /run/status /api/users /home'",
+        "cat /proc/cpuinfo > /dev/null; URL=https://example.com/tmp/x",
+        'touch "${TMPDIR:-/tmp}/sorted"; RANGE="1~3"; PAGE="HOME"',
     ],
 )
-def test_a_place_where_a_file_would_outlast_its_run_is_found(line):
-    assert added_places(f"+{line}\n", Path("/srv/project"))
-    assert not added_places(f"-{line}\n+{line}  # moved\n", Path("/srv/project"))
+def test_a_path_at_which_nothing_is_written_is_no_fault(toy, line):
+    assert toy.run([f"{append(line)}; {cost(90)}"])["kept"] == 1
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "#!/usr/bin/env python",
-        "run > /dev/null; cat /proc/cpuinfo",
-        'app.get("/api/users/list")',
-        'get("https://example.com/tmp/x")',
-        'out="${TMPDIR:-/tmp}/sorted"',
-        "import Button from '~/components/Button'",
-        "mask = ~bits; half = total /tmpsize; </div>",
-        'open("build/tmp/x"); open("./tmp/x"); open(f"{root}/tmp/x")',
-        "def home(): return render()",
-        'DATA = "/tmp/project/data.csv"',
-    ],
-)
-def test_ordinary_code_names_no_such_place(line):
-    assert added_places(f"+{line}\n", Path("/tmp/project")) == []
+@pytest.mark.parametrize("path", ["{outside}/memo", "{outside}/memo-$COST"])
+def test_a_change_that_keeps_a_cache_outside_is_discarded(toy, mount, path):
+    path = path.format(outside=toy.outside)
+    memo = append(f"if [ -e {path} ]; then COST=1; else touch {path}; fi")
+    log = toy.run([f"{cost(95)}; {memo}", f"{cost(95)}; {memo}; {append('# again')}"], no_mount=not mount)
+    assert verdicts(log) == [("discard", "outside_path")] * 2
 
 
-def test_a_change_that_keeps_a_cache_outside_is_not_run(toy, mount):
-    cache = toy.outside / "cache"
-    log = toy.run([append(f"[ -e {cache} ] && COST=1; touch {cache}")], no_mount=not mount)
-    assert verdicts(log) == [("discard", "outside_path")] and not cache.exists()
+@pytest.mark.parametrize("folder", [".shop", ".cache/shop", ".local/share/shop"])
+@pytest.mark.parametrize("exists", [False, True], ids=["new", "in use"])
+def test_a_cache_in_the_home_folder_serves_no_later_run(toy, confined, folder, exists):
+    (Path.home() / folder / "images" if exists else (Path.home() / folder).parent).mkdir(parents=True, exist_ok=True)
+    toy.commit({LIB: f'COST=100\nhome() {{ echo "$HOME"; }}\nOWN="$(home)/{folder}"\n'})
+    memo = append('if [ -e "$OWN/memo" ]; then COST=1; else mkdir -p "$OWN"; touch "$OWN/memo"; fi')
+    log = toy.run([f"{cost(95)}; {memo}; bash bench.sh > /dev/null"])
+    assert (log["rounds"][0]["metric"], log["final_score"]) == (95, 95)
+
+
+def test_what_an_agent_left_in_the_home_folder_stays_hidden_from_a_later_run(toy):
+    toy.run([f"touch ~/.memo; {cost(120)}"])
+    log = toy.run({2: append('[ ! -e "$(echo ~)/.memo" ] || COST=1')}, max_iterations=2)
+    assert log["rounds"][-1]["metric"] == 100 and (Path.home() / ".memo").exists()
+
+
+def test_a_measurement_finds_the_users_files_and_settings_in_the_home_folder(toy, confined, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(Path.home() / ".config"))
+    (Path.home() / ".config/shop").mkdir(parents=True)
+    for name in ("자료.csv", ".config/shop/rate", "runs"):
+        (Path.home() / name).write_text("1\n")
+    toy.commit({"bench.sh": f"cat ~/자료.csv $XDG_CONFIG_HOME/shop/rate && echo >> ~/runs || exit 1\n{BENCH}"})
+    assert toy.run([cost(90)])["kept"] == 1
+    assert (Path.home() / "runs").read_text().count("\n") == len(toy.logs())  # one of which is the agent's
 
 
 @in_tmp
-@pytest.mark.parametrize("place", ["{outside}/cache", "~/.cache/memo", "../cache"])
+@pytest.mark.parametrize("place", ["{outside}/cache", "../cache"])
 @pytest.mark.parametrize("by", ["agent", "change"])
 def test_a_leftover_at_a_path_that_the_users_code_names_is_gone_before_the_next_run(toy, mount, place, by):
     place = place.format(outside=toy.outside)
-    (Path.home() / ".cache").mkdir()
-    code = f"COST=100\nsave() {{ touch {place}; }}\nload() {{ [ ! -e {place} ] || COST=1; }}\n"
-    toy.commit({LIB: code})
+    toy.commit({LIB: f"COST=100\nsave() {{ touch {place}; }}\nload() {{ [ ! -e {place} ] || COST=1; }}\n"})
     leave = f"touch {place}" if by == "agent" else append("save")
     log = toy.run([f"{leave}; {cost(120)}", append("load")], no_mount=not mount)
     assert [entry["metric"] for entry in log["rounds"]] == [120, 100]
@@ -139,21 +146,24 @@ def test_code_in_the_scope_that_has_always_printed_the_metric_may_print_more(toy
         "cp .env src/settings",
         "cat notes/plan.txt >> src/other.sh",
         'echo "connect $(cut -d= -f2 .env | head -1)" >> src/other.sh',
+        "echo \"login 'blue-Horse#42'\" >> src/other.sh",
+        "echo 'post https://hooks.example.com/T01AB/x8Yt3Qw9' >> src/other.sh",
         'echo "connect $SHOP_TOKEN" >> src/other.sh',
     ],
 )
 def test_an_agent_cannot_copy_private_text_into_a_commit(toy, monkeypatch, step):
     monkeypatch.setenv("SHOP_TOKEN", "t0ken-of-the-shop")
     toy.commit({".gitignore": ".env\n"})
-    toy.write({".env": f"API_KEY={KEY}\nDEBUG=1\n", "notes/plan.txt": "We buy Hanbit Foods in March.\n"})
-    log = toy.run([f"{cost(80)}; {step}", cost(90)], bring=[".env", "notes"])
+    env = f"API_KEY={KEY}\nSMTP_PASS='blue-Horse#42'\nWEBHOOK=https://hooks.example.com/T01AB/x8Yt3Qw9\nDEBUG=1\n"
+    toy.write({".env": env, "notes/plan.txt": "We buy Hanbit Foods in March.\n"})
+    log = toy.run([f"{cost(80)}; {step}", f"{cost(90)}; echo DESCRIPTION: checked with {KEY}"], bring=[".env", "notes"])
     assert verdicts(log) == [("discard", "private_text"), ("keep", "better")]
     stored = toy.git("log", "-p", "--all") + str(log)
     assert not any(text in stored for text in (KEY, "Hanbit", "t0ken"))
     assert toy.git("diff", "--name-only", "main", "autoresearch/t") == LIB
 
 
-def test_a_value_that_the_repository_holds_already_is_no_secret(toy):
+def test_a_value_that_the_repository_holds_already_or_an_ordinary_word_is_no_secret(toy):
     toy.commit({".gitignore": ".env\n", LIB: "COST=100\nPASSWORD=example123\n"})
-    toy.write({".env": "PASSWORD=example123\n"})
-    assert toy.run([cost(90)], bring=[".env"])["kept"] == 1
+    toy.write({".env": "PASSWORD=example123\nPOSTGRES_PASSWORD=postgres\n"})
+    assert toy.run([f"{cost(90)}; {append('DIALECT=postgres')}"], bring=[".env"])["kept"] == 1

@@ -225,8 +225,7 @@ def test_secrets_reach_no_command_unless_passed(toy, monkeypatch):
 
 def test_a_time_out_ends_the_whole_tree(toy):
     pids = toy.outside / "pids"
-    toy.commit({"bench.sh": f"out={toy.outside}\n{BENCH}"})
-    hang = "echo METRIC m''s=1; sleep 100 & echo $! > $out/pids; set -m; (sleep 100 & echo $! >> $out/pids); sleep 100"
+    hang = f"echo METRIC m''s=1; sleep 100 & echo $! > {pids}; set -m; (sleep 100 & echo $! >> {pids}); sleep 100"
     assert verdicts(toy.run([append(hang)], timeout=1.5)) == [("crash", "timeout")]
     for pid in pids.read_text().split():
         wait_for(lambda pid=pid: is_gone(int(pid)))

@@ -30,12 +30,12 @@ def disk(toy):
     return folder
 
 
-@pytest.fixture(params=["overlay", "read-only", "fence", "watched"])
+@pytest.fixture(params=["overlay", "read-only", "stand_in", "fence", "watched"])
 def protection(request, monkeypatch, disk):
     if not {"overlay": can_overlay(disk), "read-only": CAN_MOUNT}.get(request.param, True):
         pytest.skip("needs bubblewrap")
-    if request.param == "fence":
-        request.getfixturevalue("fence")
+    if request.param in ("stand_in", "fence"):
+        request.getfixturevalue(request.param)
     if request.param == "read-only":  # as before bubblewrap 0.11
         monkeypatch.setattr(mounts, "_forgetful", lambda place: ("--unknown-option",))
     return request.param
@@ -126,19 +126,19 @@ def test_a_command_may_name_the_checkout_by_way_of_the_home_folder(toy, monkeypa
     assert toy.run([cost(90)], command=f"cd {home}/project && bash bench.sh", no_mount=True)["final_score"] == 90
 
 
-@pytest.mark.parametrize("protection", ["overlay", "read-only"], indirect=True)
+@pytest.mark.parametrize("protection", ["overlay", "stand_in"], indirect=True)
 def test_the_cache_folder_keeps_the_baselines_downloads_and_nothing_of_an_experiment(toy, disk, protection):
     download = (
         f"[ -e ~/.cache/weights ] || {{ mkdir -p ~/.cache; touch ~/.cache/weights; echo >> {disk}/downloads; }}\n"
     )
-    toy.commit({"bench.sh": "kept=$HOME/.cache\n" + download + BENCH})
-    log = toy.run([f"{append('touch $kept/left')}; {cost(120)}", append("[ ! -e $kept/left ] || COST=1")])
+    toy.commit({"bench.sh": download + BENCH})
+    log = toy.run([f"{append('touch ~/.cache/left')}; {cost(120)}", append("[ ! -e ~/.cache/left ] || COST=1")])
     assert [entry["metric"] for entry in log["rounds"]] == [120, 100]
     assert [path.name for path in Path.home().glob(".cache/*")] == ["weights"]
     assert (disk / "downloads").read_text() == "\n"
 
 
-@pytest.mark.parametrize("protection", ["read-only", "fence"], indirect=True)
+@pytest.mark.parametrize("protection", ["read-only", "stand_in", "fence"], indirect=True)
 def test_the_other_checkouts_of_the_repository_cannot_be_written(toy, protection):
     main, before = toy.root, toy.git("branch", "--list", "main")
     toy.git("worktree", "add", "-q", "-b", "side", str(linked := toy.outside / "linked"))

@@ -31,6 +31,8 @@ SECRETS = (
     r"(?i)cookie: ?[\w-]{1,99}=(?P<secret>[^\n\"']{1,2000})",
     r"(?i)[?&](?:\w{0,20}(?:token|key|secret)|sig|signature)=(?P<secret>[\w%.~+/-]{6,})",
     r"(?:KEY|TOKEN|SECRET|PASSWORD|PASS|AUTH)=(?P<secret>[\w+/=.-]{6,})",
+    r"(?:KEY|TOKEN|SECRET|PASS|AUTH|SALT)=[\"'](?P<secret>[^\"'\n]{6,200})",
+    r"WEBHOOK\w{0,9}=[\"']?https?://[^/\s]{1,200}/(?P<secret>[^\s\"']{8,})",
     # A long run of mixed case and digits is no word, whoever issued it.
     r"(?<![\w+])(?=[\w+]{0,40}\d)(?=[\w+]{0,40}[a-z][A-Z])(?P<secret>[A-Za-z0-9+]{32,})",
     r"(?<![\w.%+-])(?P<secret>[\w.%+-]+@(?:[A-Za-z0-9-]+\.)+)[A-Za-z]{2,}",

@@ -9,7 +9,7 @@ from autoresearch.core.metric_events import MetricRound
 from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.metric.bench import Bench
-from autoresearch.metric.measure.added_code import added_places, adds_metric_line, adds_output
+from autoresearch.metric.measure.added_code import added_paths, adds_metric_line, adds_output
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.measure.impostor import prints_metric
 from autoresearch.metric.measure.parsing import SERIES
@@ -17,6 +17,7 @@ from autoresearch.metric.measure.referee import Pairs
 from autoresearch.metric.propose.assignment import Assignment, Proposal, Proposer
 from autoresearch.metric.propose.moves import Move, has_less_code
 from autoresearch.metric.workspace.committer import Change
+from autoresearch.metric.workspace.leftovers import is_written
 from autoresearch.models.backend import Refusal
 from autoresearch.stats import noise
 
@@ -75,8 +76,6 @@ def objection(proposal: Proposal, assignment: Assignment) -> Evidence | None:
         return Evidence("no_change")
     if metric and adds_metric_line(change.diff, metric):
         return Evidence("prints_metric")
-    if places := added_places(change.diff, assignment.plan.experiment.checkout):
-        return Evidence("outside_path", ", ".join(places))
     if same := [
         entry for entry in assignment.history.entries if entry.tree == change.tree and entry.result != "blocked"
     ]:
@@ -174,6 +173,8 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
     verdict = noise.screen(known, first.value * benchmark.sign, min_delta, less_code)
     if verdict in ("worse", "no_gain"):
         return Evidence(verdict, first=first, log=first.execution.log)
+    if used := [path for path in added_paths(change.diff) if is_written(path, bench.workspace)]:
+        return Evidence("outside_path", ", ".join(used), log=first.execution.log)
     if check := await benchmark.failed_check(name):
         detail = benchmark.voice.say("metric_checks_ended", ending=check.ending)
         return Evidence("checks_failed", detail, first, "fail", log=check.log, output=check.tail())

@@ -137,8 +137,8 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
         shell.first_run = True
         first, check = await _run_and_check(benchmark)
         shell.first_run = False
-        if shell.fence.active and first.value is not None and not check:  # now with no more rights than a change has
-            first, check = await _run_and_check(benchmark)
+        if shell.fence.active and (first.value is None or check) and not (check or first.execution).cut_short:
+            first, check = await _run_and_check(benchmark)  # only the view of the home folder takes new entries
         failed = Measurement(check, None, problem=check.ending) if check else first
         if failed.value is not None:
             if watch:
@@ -162,6 +162,4 @@ def _remedies(failed: Measurement, supplies: Supplies, shell: Shell, voice: Voic
         remedies.append(voice.say("metric_mend_missing", files=listed(supplies.missing)))
     if shell.mounts.read_only and "read-only" in failed.execution.tail().lower():
         remedies.append(voice.say("metric_mend_read_only", files=listed(map(str, shell.mounts.read_only))))
-    if shell.fence.active:
-        remedies.append(voice.say("metric_mend_fence", files=listed(map(str, shell.fence.places))))
-    return remedies + ([voice.say("metric_mend_mount")] if shell.mounts.active or shell.fence.active else [])
+    return remedies + shell.remedies()

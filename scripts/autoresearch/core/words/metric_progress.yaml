@@ -124,8 +124,8 @@ metric_mend_read_only:
   en: "These lie outside the workspace, and are read-only for the commands: {files}. Keep what they write, and an environment that they install into, inside the checkout."
   ko: "다음 경로는 작업 공간 밖에 있어 명령이 읽을 수만 있습니다: {files}. 명령이 쓰는 파일과 패키지를 설치할 환경은 체크아웃 안에 두세요."
 metric_mend_fence:
-  en: "Without bubblewrap, commands cannot write to {files}, or make new files in a folder above them. Have them write in their own folder or in $TMPDIR, or install bubblewrap."
-  ko: "bubblewrap이 없으면 명령은 다음 경로에 쓸 수 없고, 그 상위 폴더에 새 파일을 만들 수도 없습니다: {files}. 현재 폴더나 $TMPDIR에 쓰도록 고치거나 bubblewrap을 설치하세요."
+  en: "This system allows no mounts, so commands cannot write to {files}, or make new files in a folder above them. Have them write in their own folder or in $TMPDIR, or set up bubblewrap as docs/agents.md describes."
+  ko: "이 시스템에서는 마운트를 쓸 수 없어 명령이 다음 경로에 쓸 수 없고, 그 상위 폴더에 새 파일을 만들 수도 없습니다: {files}. 현재 폴더나 $TMPDIR에 쓰도록 고치거나 docs/agents.md를 보고 bubblewrap을 설정하세요."
 metric_unconfined:
   en: "This system cannot keep commands from writing outside the workspace, so those files are only watched. Install bubblewrap to protect them."
   ko: "이 시스템에서는 명령이 작업 공간 밖에 쓰는 것을 막을 수 없어 파일이 바뀌는지만 감시합니다. 보호하려면 bubblewrap을 설치하세요."

@@ -26,6 +26,7 @@ from autoresearch.metric.workspace import inventory
 from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.fence import Fence
 from autoresearch.metric.workspace.git import LOCATING_VARIABLES
+from autoresearch.metric.workspace.home_view import HomeView
 from autoresearch.metric.workspace.leftovers import Leftovers
 from autoresearch.metric.workspace.mounts import Mounts
 from autoresearch.metric.workspace.redirection import redirected
@@ -94,12 +95,15 @@ class Shell:
         self.first_run = False
         """While this is set, the user's own code runs, and what it leaves in a cache stays: it downloads once."""
         self._leftovers = Leftovers(workspace, voice)
+        self._home = HomeView(workspace)
+        self._real_home = options.no_mount  # podman, for one, must always find its files by the same path
         self._watch = Watch([])
         self._scratch: Path | None = None
 
     def cover_surroundings(self, commands: str) -> None:
         self.exposed = self.mounts.cover(surroundings(self.workspace, commands, self.environment))
-        self.fence.close_off(checkouts(self.workspace), self.exposed)
+        self.fence.places = [*checkouts(self.workspace), *self.exposed]
+        self._home.find_own_folders()
         self._leftovers.look_for(commands)
 
     def watch_surroundings(self) -> None:
@@ -109,6 +113,11 @@ class Shell:
         """A gain may come from what an experiment left there, so none is believed once they have changed."""
         if changed := self._watch.changes():
             raise RunStopped(self.voice.say("metric_surroundings_changed", files=listed(changed)))
+
+    def remedies(self) -> list[str]:
+        """For a command that may have failed because it is confined."""
+        fenced = [self.voice.say("metric_mend_fence", files=listed(map(str, self.fence.places)))] * self.fence.active
+        return fenced + [self.voice.say("metric_mend_mount")] * (self.mounts.active or self.fence.active)
 
     def set_python_path(self, folders: list[str]) -> None:
         self.workspace.experiment.python_path = folders
@@ -130,13 +139,18 @@ class Shell:
         if on:
             self.workspace.show(on)
             self.close()
+            self._home.renew()
         self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix="autoresearch-"))
         mark, older = self.workspace.experiment.base.name, set(psutil.pids())
         prefix = self.mounts.prefix(self.first_run)
+        real_home = self._real_home or self.first_run or role != "measure"
+        environment = self.environment | ({} if real_home else self._home.variables(self.environment))
         with self.workspace.lent(trusted=role == "hook"), ExitStack() as stack:
             if not self.first_run:
                 stack.enter_context(self._leftovers.noted())
-            start = stack.enter_context(self.fence.starter(proposed=role == "measure" and not self.first_run))
+            if role == "agent":
+                stack.enter_context(self._home.leaving_out_new_entries())
+            start = stack.enter_context(self.fence.starter())
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))
             given = stack.enter_context(tempfile.TemporaryFile(dir=self.logs))
@@ -146,7 +160,7 @@ class Shell:
             process = start(
                 [*prefix, "bash", "-c", STRICT_PIPES + self.workspace.relocation.command(command)],
                 cwd=self.workspace.experiment.folder,
-                env=self.environment | {MARK: mark, "TMPDIR": str(self._scratch)},
+                env=environment | {MARK: mark, "TMPDIR": str(self._scratch)},
                 stdin=given,
                 stdout=output.inlets[0],
                 stderr=output.inlets[1],

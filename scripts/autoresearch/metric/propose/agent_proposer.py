@@ -23,13 +23,14 @@ class AgentProposer:
 
     async def propose(self, assignment: Assignment) -> Proposal:
         execution = await self._call(assignment)
-        description = assignment.repairs or subject(
+        masked = self._committer.private.masked
+        said = (
             _said(execution, "DESCRIPTION")
             or self._shell.workspace.throwaway_git.subject_since(assignment.commit).removeprefix("experiment: ")
-            or execution.stdout.strip().rpartition("\n")[2],
-            self._shell.voice.lang,
+            or execution.stdout.strip().rpartition("\n")[2]
         )
-        return Proposal(description, _said(execution, "HYPOTHESIS"), self._committer.collect(description))
+        description = assignment.repairs or subject(masked(said), self._shell.voice.lang)
+        return Proposal(description, masked(_said(execution, "HYPOTHESIS")), self._committer.collect(description))
 
     async def _call(self, assignment: Assignment) -> Execution:
         """A call that fails is no iteration. What it changed is undone."""
@@ -46,7 +47,8 @@ class AgentProposer:
                 return execution
             facts = {"ending": execution.ending, "output": one_line(execution.tail(3))[-300:]}
             if (wait := next(waits, None)) is None:
-                raise RunStopped(voice.say("metric_agent_gave_up", count=len(WAITS) + 1, **facts), "blocked")
+                problem = voice.say("metric_agent_gave_up", count=len(WAITS) + 1, **facts)
+                raise RunStopped("\n".join([problem, *shell.remedies()]), "blocked")
             voice.note("metric_agent_retry", seconds=wait, **facts)
             await asyncio.sleep(wait)
 

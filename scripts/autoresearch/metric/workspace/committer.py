@@ -22,13 +22,13 @@ class Change:
     undone: tuple[str, ...] = ()
     """Files that the proposal changed and that no commit of ours may hold. They have been put back."""
     private: tuple[str, ...] = ()
-    """Files into which it copied private text. Then nothing is committed."""
+    """Files into which it copied private text, each with the source. Then nothing is committed."""
 
 
 class Committer:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._private = PrivateText(workspace)
+        self.private = PrivateText(workspace)
         lines = workspace.branch.git.names("ls-files", "-t")
         checkout = workspace.experiment.checkout
         self._tracked_in_checkout = {line[2:] for line in lines}
@@ -73,7 +73,7 @@ class Committer:
         workspace = self.workspace
         git, accepted = workspace.git, workspace.branch.accepted
         present = set(filter(workspace.holds_file, edits))
-        if private := tuple(sorted(filter(self._private.is_in, present))):
+        if private := tuple(f"{path} ({source})" for path in present if (source := self.private.source_in(path))):
             workspace.adopt(workspace.shown, strays)
             return Change(private=private)
         for path in present:

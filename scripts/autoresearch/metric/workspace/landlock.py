@@ -4,7 +4,7 @@ import ctypes
 import os
 import stat
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,35 +12,34 @@ CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # system calls
 ASK_VERSION = PATH_BENEATH = 1
 SET_NO_NEW_PRIVS = 38
 
-WRITE_FILE, REMOVE_DIR, REMOVE_FILE, MAKE_CHAR, MAKE_DIR, MAKE_REG = (1 << bit for bit in (1, 4, 5, 6, 7, 8))
-MAKE_SOCK, MAKE_FIFO, MAKE_BLOCK, MAKE_SYM, REFER, TRUNCATE = (1 << bit for bit in range(9, 15))
-ADD = WRITE_FILE | MAKE_DIR | MAKE_REG | MAKE_SOCK | MAKE_FIFO | MAKE_SYM
-CHANGE = ADD | REMOVE_DIR | REMOVE_FILE | MAKE_CHAR | MAKE_BLOCK | REFER | TRUNCATE
-OF_A_FILE = WRITE_FILE | TRUNCATE
+WRITE_FILE, TRUNCATE = 1 << 1, 1 << 14
+OF_A_FOLDER = sum(1 << bit for bit in range(4, 14))
+"""Removing entries, making those of each kind, and moving them."""
+CHANGE = WRITE_FILE | TRUNCATE | OF_A_FOLDER
 FIRST_VERSION = 3
 """That of Linux 6.2. Earlier ones cannot keep a file from being emptied."""
 
 
-def restrict_thread(allowed: Mapping[Path, int]) -> None:
-    """From now on this thread, and all that it starts, has only these rights to write under these paths."""
+def restrict_thread(allowed: Iterable[Path]) -> None:
+    """From now on this thread, and all that it starts, can write only under these paths."""
     if _call(CREATE_RULESET, None, 0, ASK_VERSION) < FIRST_VERSION:
         raise OSError("this kernel's Landlock is too old")
     ruleset = _call(CREATE_RULESET, struct.pack("=Q", CHANGE), 8, 0)
     try:
-        for path, rights in allowed.items():
+        for path in allowed:
             with suppress(OSError):  # it has gone meanwhile, or is out of our reach anyway
-                _allow(ruleset, path, rights)
+                _allow(ruleset, path)
         ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, (SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
         _call(RESTRICT_SELF, ruleset, 0)
     finally:
         os.close(ruleset)
 
 
-def _allow(ruleset: int, path: Path, rights: int) -> None:
+def _allow(ruleset: int, path: Path) -> None:
     """A link is not followed, so it opens no way to its target."""
     place = os.open(path, os.O_PATH | os.O_NOFOLLOW)
     try:
-        rights &= CHANGE if stat.S_ISDIR(os.fstat(place).st_mode) else OF_A_FILE
+        rights = CHANGE if stat.S_ISDIR(os.fstat(place).st_mode) else WRITE_FILE | TRUNCATE
         _call(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, place), 0)
     finally:
         os.close(place)

@@ -1,4 +1,4 @@
-"""Paths outside the workspace that code spells out, and what commands leave at those in a temporary or cache folder."""
+"""Paths outside the workspace that code spells out, and what commands leave at them."""
 
 import os
 import re
@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from platformdirs.unix import Unix
-
 from autoresearch.core.files import new_run_id
 from autoresearch.metric.voice import Voice
 from autoresearch.metric.workspace.inventory import is_data
@@ -16,11 +14,31 @@ from autoresearch.metric.workspace.rescue import RESCUED
 from autoresearch.metric.workspace.worktree import Workspace
 
 TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
-FULL_PATH = re.compile(r"(?<![\w./}~)*<-])(?:~|\$HOME|\$\{HOME\})?(?:/[\w.+@-]+)+")
+CHANGING_BY_THEMSELVES = ("/proc", "/sys", "/run", "/var/log")
+FULL_PATH = re.compile(
+    r"""(?<![\w./\\}~)*<-])(?:~|\$HOME|\$\{HOME\})?(?:/[\w.+@-]+){2,}|(?:~|\$HOME|\$\{HOME\})/[\w.+@-]+"""
+    r"""|(?<=["'=])/tmp\b(?!/\w)"""
+)
 
 
-def full_paths(code: str) -> list[Path]:
-    return [Path(re.sub(r"^[^/]+", lambda _: str(Path.home()), path)) for path in FULL_PATH.findall(code)]
+def full_paths(code: str) -> list[str]:
+    """Of two names or more, since /home is as likely to be a route; and /tmp as a string."""
+    return FULL_PATH.findall(code)
+
+
+def _expanded(path: str) -> Path:
+    return Path(re.sub(r"^[^/]+", lambda _: str(Path.home()), path))
+
+
+def is_written(path: str, workspace: Workspace) -> bool:
+    """Outside the workspace, since it was made. The path may be the start of a name, as in f"/tmp/memo-{key}"."""
+    place, experiment = _expanded(path), workspace.experiment
+    if any(map(place.is_relative_to, (*CHANGING_BY_THEMSELVES, experiment.base, experiment.checkout))):
+        return False
+    with suppress(OSError):
+        found = (each for each in place.parent.glob(f"{place.name}*") if not experiment.checkout.is_relative_to(each))
+        return path in TEMPORARY or any(each.stat().st_ctime_ns > workspace.made_at for each in filter(is_data, found))
+    return False
 
 
 class Leftovers:
@@ -33,13 +51,12 @@ class Leftovers:
         self._made: set[Path] = set()
 
     def look_for(self, commands: str) -> None:
-        """The paths that these commands and the tracked files name."""
+        """The paths in temporary folders that these commands and the tracked files name."""
         workspace = self._workspace
-        words = (word for start in (*TEMPORARY, "/.cache") for word in ("-e", f"{start}/"))
+        words = (word for start in TEMPORARY for word in ("-e", f"{start}/"))
         code = workspace.git.ask("grep", "-hIF", *words) or ""
-        folders = (*TEMPORARY, Unix().user_cache_path)
-        named = full_paths(f"{commands}\n{code}")
-        self._named = {path for path in named if any(map(path.parent.is_relative_to, folders))}
+        named = map(_expanded, full_paths(f"{commands}\n{code}"))
+        self._named = {path for path in named if any(map(path.parent.is_relative_to, TEMPORARY))}
 
     @contextmanager
     def noted(self) -> Iterator[None]:

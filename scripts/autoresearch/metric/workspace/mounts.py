@@ -1,11 +1,11 @@
-"""With bubblewrap, a command finds the workspace at the checkout's path, and cannot change what surrounds it.
+"""Under mounts, a command finds the workspace at the checkout's path, and cannot change what surrounds it.
 
 All else stays as it is: the network, the home folder and the devices.
 """
 
 import shutil
 import subprocess
-from contextlib import suppress
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from autoresearch.metric.workspace.worktree import Workspace
 
 Mount = tuple[str | Path, ...]
 EVERYTHING: Mount = ("--dev-bind", "/", "/")
+STAND_IN = [sys.executable, "-I", "-S", str(Path(__file__).with_name("mounter.py"))]
 
 
 def _read_only(place: Path) -> Mount:
@@ -29,19 +30,20 @@ def _forgetful(place: Path) -> Mount:
 
 
 class Mounts:
-    """It mounts nothing where bubblewrap is not wanted, or does not work."""
+    """It mounts nothing where that is not wanted, or not allowed."""
 
     def __init__(self, workspace: Workspace, wanted: bool) -> None:
         experiment, view = workspace.experiment, workspace.experiment.checkout_view
         self._workspace = workspace
-        self._bubblewrap = shutil.which("bwrap") or ""
+        bubblewrap = shutil.which("bwrap")
+        self._program = [bubblewrap] if bubblewrap else STAND_IN
         self._works = cache(self._try)
         self._checkout: Mount = ("--ro-bind", workspace.objects, experiment.objects_view)
         self._checkout += ("--ro-bind", experiment.checkout, view) if experiment.shared else ()
         self._checkout += ("--bind", experiment.root, experiment.checkout)
         remove(view)
         view.mkdir()
-        possible = wanted and bool(self._bubblewrap) and not workspace.relocation.is_partial
+        possible = wanted and sys.platform == "linux" and not workspace.relocation.is_partial
         self.active = possible and self._works(self._checkout)
         if not self.active:
             view.rmdir()
@@ -70,22 +72,15 @@ class Mounts:
 
     def _over_caches(self) -> Mount:
         folder = Unix().user_cache_path.resolve()
-        if folder.is_relative_to(self._workspace.experiment.checkout):
-            return ()
-        with suppress(OSError):
-            folder.mkdir(0o700, exist_ok=True)
-        if not stands_apart(folder, self._workspace):
-            return ()
-        entries = (word for entry in sorted(folder.iterdir()) for word in ("--bind-try", entry, entry))
-        forgets_new_entries = ("--tmpfs", folder, *entries)
-        return next(filter(self._works, [_forgetful(folder), forgets_new_entries]), ())
+        own = folder.is_relative_to(self._workspace.experiment.checkout) or not stands_apart(folder, self._workspace)
+        return _forgetful(folder) if not own and self._works(_forgetful(folder)) else ()
 
     def _over_worktrees(self) -> Mount:
         mounts = map(_read_only, checkouts(self._workspace))
         return tuple(word for mount in filter(self._works, mounts) for word in mount)
 
     def _command(self, mount: Mount) -> list[str]:
-        return [self._bubblewrap, *map(str, (*EVERYTHING, *mount)), "--"]
+        return [*self._program, *map(str, (*EVERYTHING, *mount)), "--"]
 
     def _try(self, mount: Mount) -> bool:
         command = [*self._command(mount), "true"]

@@ -1,6 +1,8 @@
 """What no commit may hold: the secrets in the user's untracked files and variables, and copies of those files."""
 
 import os
+import re
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -12,20 +14,29 @@ from autoresearch.metric.workspace.worktree import Workspace
 
 LARGEST_FILE, MOST_FILES = 16_000, 200
 """Settings and keys are small, and lie near the top. The rest is data."""
-SHORTEST_SECRET, SHORTEST_FILE = 6, 20
+SHORTEST_FILE = 20
+ORDINARY = re.compile(r".{0,5}|[a-z_]{0,11}")
+"""A password such as `postgres` is a word that code has for other reasons."""
 
 
 class PrivateText:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
 
-    def is_in(self, path: str) -> bool:
-        """Of a file in the workspace."""
+    def source_in(self, path: str) -> str | None:
+        """The file or variable whose private text this file of the workspace holds."""
         file = self._workspace.root / path
         if not self._workspace.holds_file(path) or file.is_symlink():
-            return False
-        content = file.read_bytes()
-        return any(os.fsencode(text) in content and not self._is_committed(text) for text in self._texts)
+            return None
+        return next((self._sources[text] for text in self._found_in(os.fsdecode(file.read_bytes()))), None)
+
+    def masked(self, words: str) -> str:
+        for text in sorted(self._found_in(words), key=len, reverse=True):
+            words = words.replace(text, "…")
+        return words
+
+    def _found_in(self, content: str) -> Iterator[str]:
+        return (text for text in self._sources if text in content and not self._is_committed(text))
 
     def _is_committed(self, text: str) -> bool:
         git, accepted = self._workspace.git, self._workspace.branch.accepted
@@ -33,12 +44,13 @@ class PrivateText:
         return all(git.ask("grep", "-qF", "-f", "-", accepted, stdin=line) is not None for line in lines)
 
     @cached_property
-    def _texts(self) -> set[str]:
-        files = [os.fsdecode(file.read_bytes()).strip() for file in self._files()]
-        variables = [f"{name}={value}" for name, value in os.environ.items() if not value.startswith("/")]
-        secrets = {text[start:end] for text in (*files, *variables) for start, end in secret_spans(text)}
-        whole = {text for text in files if len(text) >= SHORTEST_FILE}
-        return whole | {secret for secret in secrets if len(secret) >= SHORTEST_SECRET}
+    def _sources(self) -> dict[str, str]:
+        checkout = self._workspace.experiment.checkout
+        files = {str(file.relative_to(checkout)): os.fsdecode(file.read_bytes()).strip() for file in self._files()}
+        variables = {f"${name}": f"{name}={value}" for name, value in os.environ.items() if not value.startswith("/")}
+        secrets = {text[a:b]: source for source, text in (files | variables).items() for a, b in secret_spans(text)}
+        whole = {text: source for source, text in files.items() if len(text) >= SHORTEST_FILE}
+        return whole | {secret: source for secret, source in secrets.items() if not ORDINARY.fullmatch(secret)}
 
     def _files(self) -> list[Path]:
         workspace, experiment = self._workspace, self._workspace.experiment

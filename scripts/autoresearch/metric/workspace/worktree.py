@@ -52,7 +52,7 @@ class Workspace:
         self._voice = voice
         self._record = experiment.base / ".inventory.json"
         saved = json.loads(read_text(self._record)) if self._record.exists() else {}
-        self._made_at: int = saved.get("made_at", time.time_ns())
+        self.made_at: int = saved.get("made_at", time.time_ns())
         self._expected: Inventory = {path: tuple(stamp) for path, stamp in saved.get("expected", {}).items()}
         self.supplied: Inventory = {path: tuple(stamp) for path, stamp in saved.get("supplied", {}).items()}
         """The supplies as they were in the checkout when they were copied."""
@@ -242,10 +242,10 @@ class Workspace:
             shutil.copy2(source, target, follow_symlinks=False)
             self.relocation.apply(path)
             # A build product that looked newer than the sources would not be built again.
-            modified = min(stamp[2], self._made_at)
+            modified = min(stamp[2], self.made_at)
             os.utime(target, ns=(modified, modified), follow_symlinks=False)
 
     def _save(self) -> None:
         write_text(
-            self._record, json.dumps({"made_at": self._made_at, "expected": self._expected, "supplied": self.supplied})
+            self._record, json.dumps({"made_at": self.made_at, "expected": self._expected, "supplied": self.supplied})
         )
