@@ -70,9 +70,7 @@ def _usual_mode() -> int:
 
 
 def differences(one: Inventory, other: Inventory) -> set[str]:
-    if one == other:
-        return set()
-    return {path for path, stamp in one.items() if other.get(path) != stamp} | (other.keys() - one.keys())
+    return {path for path, _ in one.items() ^ other.items()}
 
 
 def parents(path: str) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """What the commands depend on, and the workspace holds no copy of: shared data, a link's target, Python's packages.
 
-Under bubblewrap, no command can change these. Elsewhere they are fenced off, and watched.
+Under mounts, no command can change these. Elsewhere they are fenced off, and watched.
 """
 
 import os
