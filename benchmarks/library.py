@@ -140,15 +140,6 @@ def measure(seed: int, drafted: float = 0.5, again: bool = True, skills: int = S
     }
 
 
-SDK_ALONE = """
-import gc, time
-gc.disable()
-start = time.process_time()
-import anthropic
-print(time.process_time() - start)
-"""
-
-
 class _FirstCall(BaseHTTPRequestHandler):
     """Knows no model, and tells the server when a message arrives."""
 
@@ -162,12 +153,11 @@ class _FirstCall(BaseHTTPRequestHandler):
         pass
 
 
-def start_seconds(skills: int, repeats: int = 5) -> list[tuple[float, float]]:
-    """CPU time of the real command until its first call reaches a server, and of loading Anthropic's SDK alone."""
+def start_seconds(skills: int, repeats: int = 5) -> list[float]:
+    """CPU time of the real command until its first call reaches a server."""
     with scratch() as home:
         Library(home / "skills", 1, skills)
-        sdk_alone = [sys.executable, "-c", SDK_ALONE]
-        return [(_seconds_until_called(home), float(subprocess.check_output(sdk_alone))) for _ in range(repeats)]
+        return [_seconds_until_called(home) for _ in range(repeats)]
 
 
 def _seconds_until_called(home: Path) -> float:
@@ -193,8 +183,8 @@ def main() -> None:
     parser.add_argument("--start", type=int, help="time the start with this many skills instead")
     arguments = parser.parse_args()
     if arguments.start:
-        for whole, sdk in start_seconds(arguments.start):
-            print(f"{whole:.2f} s of CPU before the first call; loading the SDK alone takes {sdk:.2f} s")
+        for seconds in start_seconds(arguments.start):
+            print(f"{seconds:.2f} s of CPU before the first call")
         return
     rows = [measure(seed, arguments.drafted, again=seed % 5 == 0) for seed in range(arguments.seeds)]
     for key in rows[0]:

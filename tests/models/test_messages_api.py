@@ -192,4 +192,4 @@ def test_most_of_the_sdk_is_never_loaded_and_other_imports_are_left_alone():
         "print(sum(name.startswith('anthropic') for name in sys.modules), sys.get_lazy_imports())"
     )
     count, mode = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert int(count) < 2000 and mode == "normal"
+    assert int(count) < 1000 and mode == "normal"

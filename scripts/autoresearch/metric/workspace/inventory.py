@@ -52,14 +52,15 @@ def scan(root: Path, top: str = "", skip: Container[str] = (), ours: bool = Fals
                 stack.enter_context(suppress(FileNotFoundError, PermissionError))
             descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
             stack.callback(os.close, descriptor)
-            for entry in list(os.scandir(descriptor)):
-                if (path := prefix + entry.name) in skip:
+            for name in os.listdir(descriptor):  # noqa: PTH208
+                if (path := prefix + name) in skip:
                     continue
-                if entry.is_dir(follow_symlinks=False):
+                facts = os.lstat(name, dir_fd=descriptor)
+                if stat.S_ISDIR(facts.st_mode):
                     found[path] = FOLDER
                     folders.append(path)
                 else:
-                    found[path] = _file_stamp(entry.stat(follow_symlinks=False))
+                    found[path] = _file_stamp(facts)
     return found
 
 

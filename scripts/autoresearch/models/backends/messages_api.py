@@ -21,7 +21,8 @@ with lazily("anthropic"):  # it has some 3,500 modules, and we use a few hundred
     import anthropic
     from anthropic.types import Message, ModelInfo
 
-SPEND_LIMITS = (anthropic.EnforcedSpendLimitReachedError, anthropic.ContractSpendLimitReachedError)
+    SPEND_LIMITS = (anthropic.EnforcedSpendLimitReachedError, anthropic.ContractSpendLimitReachedError)
+
 NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.PoolTimeout)
 LONGEST_START = 120  # seconds
 SLOWEST_TOKENS_A_SECOND = 20
