@@ -1,4 +1,6 @@
 import os
+import random
+import secrets
 
 import pytest
 
@@ -19,6 +21,12 @@ def clean_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("HF_HOME", MODEL_CACHE)
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture(autouse=True)
+def same_seeds(monkeypatch):
+    """A run that is given no seed draws one, and a test must not pass or fail by it."""
+    monkeypatch.setattr(secrets, "randbits", random.Random(0).getrandbits)
 
 
 @pytest.fixture

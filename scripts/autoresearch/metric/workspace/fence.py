@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import Any
 
 from autoresearch.metric.workspace import landlock
 
-type Start = Callable[..., subprocess.Popen[bytes]]
+type Start = Callable[..., subprocess.Popen[Any]]
 """It takes the arguments of Popen."""
 
 
