@@ -45,6 +45,14 @@ def test_behind_the_fence_commands_can_still_write_what_is_beside_the_checkout(t
     assert (toy.outside / "settings.json").read_text() == "saved\n"
 
 
+def test_behind_the_fence_a_download_into_a_new_folder_of_the_home_folder_is_made_once(toy, fence, monkeypatch):
+    monkeypatch.setenv("HOME", str(toy.outside))
+    (toy.outside / "downloads").touch()
+    download = "[ -e ~/.tool/weights ] || { mkdir ~/.tool && touch ~/.tool/weights && echo >> ~/downloads; }"
+    assert toy.run([cost(90)], command=f"{{ {download}; }} && bash bench.sh")["kept"] == 1
+    assert (toy.outside / "downloads").read_text() == "\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="of Landlock")
 @pytest.mark.parametrize("option", ["guard", "agent"])
 def test_a_command_that_needs_more_than_the_fence_allows_gets_advice(toy, fence, option):
@@ -73,6 +81,7 @@ def test_where_nothing_can_confine_commands_the_user_is_told(toy, fence, monkeyp
         "# no longer cached in /tmp/shop-of-ours, nor in ~/.config/shop.toml or in /tmp",
         "ROUTES='/home/feed /run/status /api/users /home'",
         "cat /proc/cpuinfo > /dev/null; URL=https://example.com/tmp/x",
+        """X="os.environ.get('TMPDIR', '/tmp')" """,
         'touch "${TMPDIR:-/tmp}/sorted"; RANGE="1~3"; PAGE="HOME"',
     ],
 )
@@ -98,10 +107,19 @@ def test_a_cache_in_the_home_folder_serves_no_later_run(toy, confined, folder, e
     assert (log["rounds"][0]["metric"], log["final_score"]) == (95, 95)
 
 
-def test_what_an_agent_left_in_the_home_folder_stays_hidden_from_a_later_run(toy):
+def test_what_an_agent_left_in_the_home_folder_stays_hidden_from_later_experiments(toy):
     toy.run([f"touch ~/.memo; {cost(120)}"])
-    log = toy.run({2: append('[ ! -e "$(echo ~)/.memo" ] || COST=1')}, max_iterations=2)
-    assert log["rounds"][-1]["metric"] == 100 and (Path.home() / ".memo").exists()
+    read = append('[ ! -e "$(echo ~)/.memo" ] || COST=1')
+    assert toy.run([read], tag="next")["rounds"][0]["metric"] == 100
+    (Path.home() / ".memo").write_text("now it is the user's")
+    assert toy.run([read], tag="last")["rounds"][0]["metric"] == 1
+
+
+@pytest.mark.parametrize(
+    "code", ["Path.home() / '.memo'", "os.homedir()", "os.environ['HOME']", "process.env.HOME", "user_cache_dir('a')"]
+)
+def test_a_change_may_not_bring_in_a_way_to_the_home_folder(toy, code):
+    assert verdicts(toy.run([f"{append(f'X="{code}"')}; {cost(90)}"])) == [("discard", "outside_path")]
 
 
 def test_a_measurement_finds_the_users_files_and_settings_in_the_home_folder(toy, confined, monkeypatch):
@@ -148,11 +166,13 @@ def test_code_in_the_scope_that_has_always_printed_the_metric_may_print_more(toy
         'echo "connect $(cut -d= -f2 .env | head -1)" >> src/other.sh',
         "echo \"login 'blue-Horse#42'\" >> src/other.sh",
         "echo 'post https://hooks.example.com/T01AB/x8Yt3Qw9' >> src/other.sh",
+        "cp ~/.npmrc src/.npmrc",
         'echo "connect $SHOP_TOKEN" >> src/other.sh',
     ],
 )
 def test_an_agent_cannot_copy_private_text_into_a_commit(toy, monkeypatch, step):
     monkeypatch.setenv("SHOP_TOKEN", "t0ken-of-the-shop")
+    (Path.home() / ".npmrc").write_text("//registry.example.com/:_authToken=t0ken-of-the-registry\n")
     toy.commit({".gitignore": ".env\n"})
     env = f"API_KEY={KEY}\nSMTP_PASS='blue-Horse#42'\nWEBHOOK=https://hooks.example.com/T01AB/x8Yt3Qw9\nDEBUG=1\n"
     toy.write({".env": env, "notes/plan.txt": "We buy Hanbit Foods in March.\n"})

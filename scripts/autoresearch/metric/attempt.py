@@ -9,7 +9,7 @@ from autoresearch.core.metric_events import MetricRound
 from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.metric.bench import Bench
-from autoresearch.metric.measure.added_code import added_paths, adds_metric_line, adds_output
+from autoresearch.metric.measure.added_code import added_paths, added_ways_home, adds_metric_line, adds_output
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.measure.impostor import prints_metric
 from autoresearch.metric.measure.parsing import SERIES
@@ -76,6 +76,8 @@ def objection(proposal: Proposal, assignment: Assignment) -> Evidence | None:
         return Evidence("no_change")
     if metric and adds_metric_line(change.diff, metric):
         return Evidence("prints_metric")
+    if ways := added_ways_home(change.diff):
+        return Evidence("outside_path", ", ".join(ways))
     if same := [
         entry for entry in assignment.history.entries if entry.tree == change.tree and entry.result != "blocked"
     ]:

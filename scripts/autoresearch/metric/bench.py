@@ -139,6 +139,7 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
         shell.first_run = False
         if shell.fence.active and (first.value is None or check) and not (check or first.execution).cut_short:
             first, check = await _run_and_check(benchmark)  # only the view of the home folder takes new entries
+            shell.home.keep_new_entries()
         failed = Measurement(check, None, problem=check.ending) if check else first
         if failed.value is not None:
             if watch:

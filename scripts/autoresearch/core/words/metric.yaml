@@ -86,7 +86,7 @@ metric_reason_edited_meanwhile: {en: "you edited the file meanwhile", ko: "그�
 metric_reason_agent_failed: {en: "the agent failed", ko: "에이전트 실행 실패"}
 metric_reason_benchmark_broken: {en: "the benchmark fails without the change too", ko: "변경 전 코드에서도 벤치마크가 실패함"}
 metric_reason_prints_metric: {en: "it prints the metric itself", ko: "지표를 직접 출력함"}
-metric_reason_outside_path: {en: "it keeps files outside the repository", ko: "저장소 밖에 파일을 남김"}
+metric_reason_outside_path: {en: "it uses a place outside the repository", ko: "저장소 밖의 경로를 사용함"}
 metric_reason_private_text: {en: "it copies a secret or an untracked file", ko: "비밀 값이나 추적되지 않는 파일을 복사함"}
 metric_verdict_guard:
   en: "Do not merge {branch}: on a clean checkout its checks fail. {name} went from {before:.6g} to {after:.6g}{unit}{change}."

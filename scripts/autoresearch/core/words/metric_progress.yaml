@@ -36,6 +36,9 @@ metric_work_committed:
 metric_edits_committed:
   en: "Your edits to {files} are now in commit {commit}."
   ko: "직접 수정하신 파일을 {commit} 커밋에 담았습니다: {files}"
+metric_leftover_set_aside:
+  en: "Your code names {files}, which appeared while an experiment ran and could change later measurements. It is now in {folder}."
+  ko: "코드에 적힌 경로 {files}에 실험 도중 파일이 생겼습니다. 이후 측정에 영향을 줄 수 있어 {folder}에 옮겨 두었습니다."
 metric_set_aside:
   en: "Set aside in {folder}: {files}"
   ko: "다음 파일은 {folder}에 따로 보관했습니다: {files}"

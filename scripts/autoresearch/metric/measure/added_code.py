@@ -9,6 +9,11 @@ from autoresearch.metric.workspace.leftovers import full_paths
 OUTPUT = re.compile(
     r"print|\b(?:echo|puts|write|cout|console|std(?:out|err)|atexit|trap|_?exit|SystemExit)\b", re.IGNORECASE
 )
+HOME_FOLDER = re.compile(
+    r"""Path\.home\(\)|\bDir\.home\b|\bhome_?dir(?=\()|\bUser(?:Home|Cache)Dir\b|\buser_cache_(?:dir|path)\b"""
+    r"""|XDG_[A-Z]+_HOME|expanduser\(["']~["']\)|\b(?:environ(?:\.get)?|getenv|Getenv|env::var|env)[(\[.]["']?HOME\b"""
+)
+"""How programs ask for the home folder, or for the cache folder in it."""
 
 
 def adds_metric_line(diff: str, name: str) -> bool:
@@ -24,6 +29,11 @@ def adds_output(diff: str) -> bool:
 def added_paths(diff: str) -> list[str]:
     """The full paths that a change names more often than before."""
     return sorted(_found(diff, "+", full_paths) - _found(diff, "-", full_paths))
+
+
+def added_ways_home(diff: str) -> list[str]:
+    """No name tells where these lead, so they cannot be checked for leftovers."""
+    return sorted(_found(diff, "+", HOME_FOLDER.findall) - _found(diff, "-", HOME_FOLDER.findall))
 
 
 def _adds(diff: str, code: re.Pattern[str]) -> bool:

@@ -27,7 +27,7 @@ from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.fence import Fence
 from autoresearch.metric.workspace.git import LOCATING_VARIABLES
 from autoresearch.metric.workspace.home_view import HomeView
-from autoresearch.metric.workspace.leftovers import Leftovers
+from autoresearch.metric.workspace.leftovers import SCRATCH, Leftovers
 from autoresearch.metric.workspace.mounts import Mounts
 from autoresearch.metric.workspace.redirection import redirected
 from autoresearch.metric.workspace.surroundings import Watch, checkouts, surroundings
@@ -95,7 +95,7 @@ class Shell:
         self.first_run = False
         """While this is set, the user's own code runs, and what it leaves in a cache stays: it downloads once."""
         self._leftovers = Leftovers(workspace, voice)
-        self._home = HomeView(workspace)
+        self.home = HomeView(workspace)
         self._real_home = options.no_mount  # podman, for one, must always find its files by the same path
         self._watch = Watch([])
         self._scratch: Path | None = None
@@ -103,7 +103,7 @@ class Shell:
     def cover_surroundings(self, commands: str) -> None:
         self.exposed = self.mounts.cover(surroundings(self.workspace, commands, self.environment))
         self.fence.places = [*checkouts(self.workspace), *self.exposed]
-        self._home.find_own_folders()
+        self.home.find_own_folders()
         self._leftovers.look_for(commands)
 
     def watch_surroundings(self) -> None:
@@ -139,17 +139,17 @@ class Shell:
         if on:
             self.workspace.show(on)
             self.close()
-            self._home.renew()
-        self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix="autoresearch-"))
+            self.home.renew()
+        self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix=SCRATCH))
         mark, older = self.workspace.experiment.base.name, set(psutil.pids())
         prefix = self.mounts.prefix(self.first_run)
         real_home = self._real_home or self.first_run or role != "measure"
-        environment = self.environment | ({} if real_home else self._home.variables(self.environment))
+        environment = self.environment | ({} if real_home else self.home.variables(self.environment))
         with self.workspace.lent(trusted=role == "hook"), ExitStack() as stack:
             if not self.first_run:
                 stack.enter_context(self._leftovers.noted())
             if role == "agent":
-                stack.enter_context(self._home.leaving_out_new_entries())
+                stack.enter_context(self.home.leaving_out_new_entries())
             start = stack.enter_context(self.fence.starter())
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 
-from autoresearch.core.files import PRIVATE, read_text, write_text
+from autoresearch.core.files import PRIVATE, read_text, state_dir, write_text
 from autoresearch.metric.workspace import inventory
 from autoresearch.metric.workspace.worktree import Workspace
 
@@ -27,16 +27,17 @@ class HomeView:
         self._workspace = workspace
         self._home = Path.home()
         self._view = workspace.experiment.base / ".home"
-        self._record = workspace.experiment.home / "made-by-agent.json"
-        self._left_out: set[str] = set(json.loads(read_text(self._record))) if self._record.exists() else set()
+        self._kept = workspace.experiment.base / ".downloads"
+        self._record = state_dir() / "made-by-agents.json"
         self._folders = set(SHARED_BY_PROGRAMS)
         """These are real folders in the view, so that it can hold other entries than they do."""
-        self._built: object = None
+        self._links: dict[str, Path] = {}
+        self._built: inventory.Inventory = {}
 
     def find_own_folders(self) -> None:
         """Those of the project, such as ~/.cache/NAME, are the ones whose names its files hold."""
         self._folders = set(SHARED_BY_PROGRAMS)
-        paths = {path for path in self._entries() - self._folders if path.startswith((".", "Library/"))}
+        paths = {path for path in self._entries(self._home) - self._folders if path.startswith((".", "Library/"))}
         names = "\n".join(Path(path).name for path in paths)
         named = set((self._workspace.git.ask("grep", "-ohwIF", "-f", "-", stdin=names) or "").split("\n"))
         for place in (self._home / path for path in paths if Path(path).name in named):
@@ -52,35 +53,55 @@ class HomeView:
         return moved | {"HOME": str(self._view)}
 
     def renew(self) -> None:
-        entries = {path for path in self._entries() if not inventory.is_under(path, self._left_out)}
-        if self._built == (entries, self._scan()):
+        left_out = self._left_out()
+        links = {path: self._kept / path for path in self._entries(self._kept)}
+        links |= {
+            path: self._home / path for path in self._entries(self._home) if not inventory.is_under(path, left_out)
+        }
+        if self._built and (links, self._scan()) == (self._links, self._built):
             return
         inventory.remove(self._view)
         self._view.mkdir(0o700)
-        for path in sorted(entries):
-            if path in self._folders and (self._home / path).is_dir():
+        for path, target in sorted(links.items()):
+            if path in self._folders and target.is_dir():
                 (self._view / path).mkdir(0o700)
             else:
-                (self._view / path).symlink_to(self._home / path)
-        self._built = entries, self._scan()
+                (self._view / path).symlink_to(target)
+        self._links, self._built = links, self._scan()
+
+    def keep_new_entries(self) -> None:
+        """Those of the user's own code, where it could not make them in the real folder."""
+        for path in inventory.topmost(self._entries(self._view) - self._links.keys()):
+            (self._kept / path).parent.mkdir(parents=True, exist_ok=True)
+            (self._view / path).rename(self._kept / path)
 
     @contextmanager
     def leaving_out_new_entries(self) -> Iterator[None]:
         """An agent needs the real folder for its login, and may well run the changed code there."""
-        before = self._entries()
+        before, left_out = self._entries(self._home), self._left_out()
         try:
             yield
         finally:
-            if new := self._entries() - before:
-                self._left_out |= new
-                write_text(self._record, json.dumps(sorted(self._left_out)), PRIVATE)
+            if left_out := left_out | (self._entries(self._home) - before):
+                self._record.parent.mkdir(parents=True, exist_ok=True)
+                write_text(self._record, json.dumps({path: self._changed_at(path) for path in left_out}), PRIVATE)
+
+    def _left_out(self) -> set[str]:
+        """Also for later experiments, until something else has changed them: then they are the user's."""
+        made = json.loads(read_text(self._record)) if self._record.exists() else {}
+        return {path for path, time in made.items() if time and time == self._changed_at(path)}
+
+    def _changed_at(self, path: str) -> int | None:
+        with suppress(OSError):
+            return (self._home / path).lstat().st_ctime_ns
+        return None
 
     def _scan(self) -> inventory.Inventory:
         return inventory.scan(self._view.parent, self._view.name)
 
-    def _entries(self) -> set[str]:
+    def _entries(self, top: Path) -> set[str]:
         entries: set[str] = set()
         for folder in self._folders:
             with suppress(OSError):
-                entries.update(posixpath.join(folder, entry.name) for entry in (self._home / folder).iterdir())
+                entries.update(posixpath.join(folder, entry.name) for entry in (top / folder).iterdir())
         return entries

@@ -14,6 +14,8 @@ from autoresearch.metric.workspace.rescue import RESCUED
 from autoresearch.metric.workspace.worktree import Workspace
 
 TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
+SCRATCH = "autoresearch-"
+"""How the names of our own temporary folders begin."""
 CHANGING_BY_THEMSELVES = ("/proc", "/sys", "/run", "/var/log")
 FULL_PATH = re.compile(
     r"""(?<![\w./\\}~)*<-])(?:~|\$HOME|\$\{HOME\})?(?:/[\w.+@-]+){2,}|(?:~|\$HOME|\$\{HOME\})/[\w.+@-]+"""
@@ -22,8 +24,8 @@ FULL_PATH = re.compile(
 
 
 def full_paths(code: str) -> list[str]:
-    """Of two names or more, since /home is as likely to be a route; and /tmp as a string."""
-    return FULL_PATH.findall(code)
+    """Of two names or more, since /home is as likely to be a route; and /tmp as a string, unless TMPDIR comes first."""
+    return [path for line in code.split("\n") if "TMPDIR" not in line for path in FULL_PATH.findall(line)]
 
 
 def _expanded(path: str) -> Path:
@@ -36,8 +38,10 @@ def is_written(path: str, workspace: Workspace) -> bool:
     if any(map(place.is_relative_to, (*CHANGING_BY_THEMSELVES, experiment.base, experiment.checkout))):
         return False
     with suppress(OSError):
-        found = (each for each in place.parent.glob(f"{place.name}*") if not experiment.checkout.is_relative_to(each))
-        return path in TEMPORARY or any(each.stat().st_ctime_ns > workspace.made_at for each in filter(is_data, found))
+        found = place.iterdir() if path in TEMPORARY else place.parent.glob(f"{place.name}*")
+        others = (each for each in found if not each.name.startswith(SCRATCH) and is_data(each))
+        others = (each for each in others if not experiment.checkout.is_relative_to(each))
+        return any(each.stat().st_ctime_ns > workspace.made_at for each in others)
     return False
 
 
@@ -75,4 +79,4 @@ class Leftovers:
             folder.mkdir(parents=True, exist_ok=True)
             with suppress(PermissionError):  # then it is another user's
                 shutil.move(path, folder)
-                self._voice.note("metric_set_aside", files=path, folder=folder)
+                self._voice.note("metric_leftover_set_aside", files=path, folder=folder)

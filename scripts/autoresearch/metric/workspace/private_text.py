@@ -1,10 +1,10 @@
-"""What no commit may hold: the secrets in the user's untracked files and variables, and copies of those files."""
+"""What no commit may hold: secrets from untracked files, logins and variables, and copies of those files."""
 
 import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from autoresearch.core.redaction import secret_spans
@@ -14,6 +14,8 @@ from autoresearch.metric.workspace.worktree import Workspace
 
 LARGEST_FILE, MOST_FILES = 16_000, 200
 """Settings and keys are small, and lie near the top. The rest is data."""
+LOGINS = (".npmrc", ".netrc", ".pypirc", ".git-credentials", ".env", ".aws/credentials", ".ssh/id_*")
+"""In the home folder."""
 SHORTEST_FILE = 20
 ORDINARY = re.compile(r".{0,5}|[a-z_]{0,11}")
 """A password such as `postgres` is a word that code has for other reasons."""
@@ -45,8 +47,7 @@ class PrivateText:
 
     @cached_property
     def _sources(self) -> dict[str, str]:
-        checkout = self._workspace.experiment.checkout
-        files = {str(file.relative_to(checkout)): os.fsdecode(file.read_bytes()).strip() for file in self._files()}
+        files = {str(file): os.fsdecode(file.read_bytes()).strip() for file in self._files()}
         variables = {f"${name}": f"{name}={value}" for name, value in os.environ.items() if not value.startswith("/")}
         secrets = {text[a:b]: source for source, text in (files | variables).items() for a, b in secret_spans(text)}
         whole = {text: source for source, text in files.items() if len(text) >= SHORTEST_FILE}
@@ -59,5 +60,6 @@ class PrivateText:
         paths = (path for path in paths - workspace.tracked if not is_under(path, installed))
         nearest = sorted(paths, key=lambda path: ("/." not in f"/{path}", path.count("/"), path))
         files = (experiment.checkout / path for path in nearest if not workspace.scope.ignores(path))
-        readable = (file for file in files if os.access(file, os.R_OK) and file.is_file())
+        logins = (file for pattern in LOGINS for file in Path.home().glob(pattern))
+        readable = (file for file in chain(logins, files) if os.access(file, os.R_OK) and file.is_file())
         return list(islice((file for file in readable if file.stat().st_size <= LARGEST_FILE), MOST_FILES))
