@@ -282,3 +282,10 @@ def test_a_simulated_library_is_cheap_and_its_likely_cost_is_near_the_bill():
     found = measure(seed=1, skills=16)
     assert found["dollars"] <= 0.4 and found["again"] == 0
     assert found["likely"] == pytest.approx(found["dollars"], rel=0.25)
+
+
+def test_fresh_measures_triggering_anew_on_the_same_requests(skills):
+    table(first := Chooses())
+    table(again := Chooses(), fresh=True)
+    asked = [sorted(each.prompt for each in backend.requests if each.role == "trigger") for backend in (first, again)]
+    assert asked[0] == asked[1] != []

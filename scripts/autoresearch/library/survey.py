@@ -63,7 +63,7 @@ class Survey:
         self._caller, self._tell = caller, tell
         room = TriggerOptions(skill="").list_characters  # the saved one, so that `trigger` measures the same list
         listing = Listing.of(skills_around([each.folder for each in found], options.skills_dir), room)
-        self._checker = Checker(caller, listing, options.model_execute, writer=options.model_judge)
+        self._checker = Checker(caller, listing, options.model_execute, writer=options.model_judge, fresh=options.fresh)
         self._lang = caller.lang = options.lang or language_of(listing.text)
         caller.tell = tell
         self._options = options.model_copy(update={"lang": self._lang})

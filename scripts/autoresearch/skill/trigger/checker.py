@@ -115,19 +115,25 @@ class Checker:
     """`model` chooses, and `writer` writes requests. At most `most_each_way` of a user's own requests are used."""
 
     def __init__(
-        self, caller: Caller, listing: Listing, model: str, writer: str, most_each_way: int = EACH_WAY
+        self,
+        caller: Caller,
+        listing: Listing,
+        model: str,
+        writer: str,
+        most_each_way: int = EACH_WAY,
+        fresh: bool = False,
     ) -> None:
         self._caller, self._listing, self._writer, self._most = caller, listing, writer, most_each_way
         self._chooser = Chooser(caller, model, listing)
         blank = self._chooser.request("")
         self._identity = _digest(caller.identity(model), blank.system, blank.tools, blank.schema)
-        self._is_warm = False
+        self._is_warm, self._fresh = False, fresh
 
     async def check(self, entry: Entry) -> Triggering:
         """If the cap or an error ends it, what was measured is stored for the next call."""
         with _stored(entry) as store:
             requests = await self._requests(entry, store)
-            if store.get("chooser") != self._identity:
+            if not self._has_choices(store):
                 store |= {"chooser": self._identity, "choices": {}}
             known: dict[str, list[str] | None] = store["choices"]
             new = [request.text for request in requests if _digest(request.text) not in known]
@@ -149,10 +155,13 @@ class Checker:
     def likely_cost(self, entry: Entry) -> float:
         """In dollars, from what is stored and from usual lengths, without a call."""
         store = _load(entry)
-        if store.get("chooser") == self._identity and store["choices"]:
+        if self._has_choices(store):
             return 0.0
         choosing, writing = self._usual_costs
         return choosing if store.get("written") else choosing + writing
+
+    def _has_choices(self, store: Json) -> bool:
+        return not self._fresh and store.get("chooser") == self._identity and bool(store["choices"])
 
     @cached_property
     def _usual_costs(self) -> tuple[float, float]:
