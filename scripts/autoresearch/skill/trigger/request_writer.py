@@ -21,6 +21,7 @@ SHOWN_AS_WRITTEN = 20
 SMALL_TOKENS = 45
 NAMED_EVERY, STEM = 4, 5  # requests, letters
 NO_SKILL = "Answers everyday questions on travel, cooking, health or history."
+"""Only for a skill that is alone. Among several, a small model gives such a request to any, whatever they say."""
 SMALL_SPARE = 1.1  # some of its requests run on, or repeat
 ONE_CLAUSE = r'([^\n".?!]{15,80}[.?!]|[^\n".?!]{80}[^\n".?!,]*[.?!,])'  # a long sentence ends at its next comma
 # Left to itself a small model writes the same request every time. An English one can be made to start differently.
@@ -115,7 +116,7 @@ class RequestWriter:
 
     async def _one(self, place: str, label: bool, turn: int) -> UserRequest:
         lang = language_of(self._body)
-        others = [*((each.name, each.text or each.name) for each in self._neighbours), ("", NO_SKILL)]
+        others = [(each.name, each.text or each.name) for each in self._neighbours] or [("", NO_SKILL)]
         neighbour, about = ("", "") if label else others[turn % len(others)]
         system = (small_system(self._body),) if label else ()
         unnamed = label and turn % NAMED_EVERY > 0
