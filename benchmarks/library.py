@@ -141,10 +141,16 @@ def measure(seed: int, drafted: float = 0.5, again: bool = True, skills: int = S
 
 
 class _FirstCall(BaseHTTPRequestHandler):
-    """Knows no model, and tells the server when a message arrives."""
+    """Lists every model as active, and tells the server when a message arrives."""
 
     def do_GET(self) -> None:
-        self.send_error(404)
+        if not self.path.startswith("/v1/models/"):
+            self.send_error(404)
+            return
+        self.send_response(200)
+        self.send_header("Content-Type", "application/json")
+        self.end_headers()
+        self.wfile.write(b'{"type": "model", "id": "any", "lifecycle": "active"}')
 
     def do_POST(self) -> None:
         self.server.called = True
