@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.metric.measure.added_code import adds_output
 from autoresearch.metric.workspace import fence as fences
 from metric.toy import BENCH, CAN_MOUNT, LIB, append, cost, verdicts
 
@@ -187,3 +188,7 @@ def test_a_value_that_the_repository_holds_already_or_an_ordinary_word_is_no_sec
     toy.commit({".gitignore": ".env\n", LIB: "COST=100\nPASSWORD=example123\n"})
     toy.write({".env": "PASSWORD=example123\nPOSTGRES_PASSWORD=postgres\n"})
     assert toy.run([f"{cost(90)}; {append('DIALECT=postgres')}"], bring=[".env"])["kept"] == 1
+
+
+def test_a_line_with_many_prints_that_goes_does_not_hide_lines_that_come():
+    assert adds_output("-print(a); print(b); print(c)\n+print(x)\n+print(y)\n")

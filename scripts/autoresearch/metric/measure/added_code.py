@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from autoresearch.metric.workspace.leftovers import full_paths
 
@@ -28,18 +28,23 @@ def adds_output(diff: str) -> bool:
 
 def added_paths(diff: str) -> list[str]:
     """The full paths that a change names more often than before."""
-    return sorted(_found(diff, "+", full_paths) - _found(diff, "-", full_paths))
+    return _more_often(diff, full_paths)
 
 
 def added_ways_home(diff: str) -> list[str]:
     """No name tells where these lead, so they cannot be checked for leftovers."""
-    return sorted(_found(diff, "+", HOME_FOLDER.findall) - _found(diff, "-", HOME_FOLDER.findall))
+    return _more_often(diff, HOME_FOLDER.findall)
 
 
 def _adds(diff: str, code: re.Pattern[str]) -> bool:
-    return _found(diff, "+", code.findall).total() > _found(diff, "-", code.findall).total()
+    added, removed = (sum(bool(code.search(line)) for line in _lines(diff, sign)) for sign in "+-")
+    return added > removed
 
 
-def _found(diff: str, sign: str, find: Callable[[str], Iterable[str]]) -> Counter[str]:
-    lines = (line[1:] for line in diff.split("\n") if line[:1] == sign and line[:4] != f"{sign * 3} ")
-    return Counter(each for line in lines for each in find(line))
+def _more_often(diff: str, find: Callable[[str], Iterable[str]]) -> list[str]:
+    added, removed = (Counter(each for line in _lines(diff, sign) for each in find(line)) for sign in "+-")
+    return sorted(added - removed)
+
+
+def _lines(diff: str, sign: str) -> Iterator[str]:
+    return (line[1:] for line in diff.split("\n") if line[:1] == sign and line[:4] != f"{sign * 3} ")

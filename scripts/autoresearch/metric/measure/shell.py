@@ -116,8 +116,10 @@ class Shell:
 
     def remedies(self) -> list[str]:
         """For a command that may have failed because it is confined."""
-        fenced = [self.voice.say("metric_mend_fence", files=listed(map(str, self.fence.places)))] * self.fence.active
-        return fenced + [self.voice.say("metric_mend_mount")] * (self.mounts.active or self.fence.active)
+        if self.fence.active:
+            files = listed(map(str, self.fence.places))
+            return [self.voice.say("metric_mend_fence", files=files), self.voice.say("metric_mend_mount")]
+        return [self.voice.say("metric_mend_mount")] if self.mounts.active else []
 
     def set_python_path(self, folders: list[str]) -> None:
         self.workspace.experiment.python_path = folders
@@ -136,14 +138,15 @@ class Shell:
 
         It starts afresh `on` a commit, with an empty TMPDIR. Without one, it finds what the last command left.
         """
+        real_home = self._real_home or self.first_run or role != "measure"
         if on:
             self.workspace.show(on)
             self.close()
-            self.home.renew()
+            if not real_home:
+                self.home.renew()
         self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix=SCRATCH))
         mark, older = self.workspace.experiment.base.name, set(psutil.pids())
         prefix = self.mounts.prefix(self.first_run)
-        real_home = self._real_home or self.first_run or role != "measure"
         environment = self.environment | ({} if real_home else self.home.variables(self.environment))
         with self.workspace.lent(trusted=role == "hook"), ExitStack() as stack:
             if not self.first_run:

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from autoresearch.core.files import new_run_id
 from autoresearch.metric.voice import Voice
 from autoresearch.metric.workspace.inventory import is_data
-from autoresearch.metric.workspace.rescue import RESCUED
+from autoresearch.metric.workspace.rescue import rescue_folder
 from autoresearch.metric.workspace.worktree import Workspace
 
 TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
@@ -75,8 +74,7 @@ class Leftovers:
         """They are set aside, since the user may have run the same code meanwhile."""
         made, self._made = sorted(self._made), set()
         for path in filter(os.path.lexists, made):
-            folder = self._workspace.experiment.home / RESCUED / new_run_id()
-            folder.mkdir(parents=True, exist_ok=True)
+            folder = rescue_folder(self._workspace.experiment)
             with suppress(PermissionError):  # then it is another user's
                 shutil.move(path, folder)
                 self._voice.note("metric_leftover_set_aside", files=path, folder=folder)

@@ -1,6 +1,6 @@
 """Under mounts, a command finds the workspace at the checkout's path, and cannot change what surrounds it.
 
-All else stays as it is: the network, the home folder and the devices.
+All else stays as it is: the network and the devices, for example.
 """
 
 import shutil

@@ -11,10 +11,16 @@ from autoresearch.metric.workspace.experiment import Experiment
 RESCUED = "rescued"
 
 
+def rescue_folder(experiment: Experiment) -> Path:
+    folder = experiment.home / RESCUED / new_run_id()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
 def set_aside(experiment: Experiment, source: Path, paths: Iterable[str], voice: Voice) -> None:
     if not (paths := list(paths)):
         return
-    folder = experiment.home / RESCUED / new_run_id()
+    folder = rescue_folder(experiment)
     for path in paths:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(source / path, folder / path, follow_symlinks=False)
