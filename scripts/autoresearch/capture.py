@@ -1,6 +1,7 @@
 """Save the inputs that a skill gets in real use, for runs to test it on."""
 
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,7 +26,7 @@ ELSEWHERE = "capture"
 def capture_input(skill_name: str, user_input: str, skills_dir: str | Path | None = None) -> None:
     """Add an input to the skill's evals/test-inputs.yaml, and start a run if the skill is enrolled and one is due.
 
-    Inside a git repository the input goes to an ignored file beside that one.
+    That file is then ignored by git. Inside a repository, which may track it, the input goes to a file beside it.
     It never raises and never prints. `autoresearch status` shows what went wrong.
     """
     if os.environ.get(TRIAL):
@@ -89,10 +90,9 @@ def _capture(folder: Path, user_input: str) -> None:
     if private.exists() or in_plugin_cache(folder) or _in_repository(shared):
         entries = _entries(shared)
         if not inputs_file.has(entries, text):
-            entries += _save_privately(private, text, saved.capture_limit)
+            entries += _save(private, text, saved.capture_limit)
     else:
-        with records.locked(shared.resolve().parent):
-            entries = _save(shared.resolve(), text, saved.capture_limit)
+        entries = _save(shared.resolve(), text, saved.capture_limit)
     due.start_if_due(folder, enrolment.mode_of(folder), entries, saved)
 
 
@@ -100,22 +100,20 @@ def _in_repository(path: Path) -> bool:
     return any(os.path.lexists(folder / ".git") for folder in path.resolve().parents)
 
 
-def _save_privately(path: Path, text: str, keep: int) -> list[ListedInput]:
-    with records.locked(path.parent):
-        keep_out_of_git(path.parent, f"/{path.name}", f"/.{path.name}.*.tmp")
-        return _save(path, text, keep)
-
-
 def _save(path: Path, text: str, keep: int) -> list[ListedInput]:
-    before = _read(path)
-    try:
-        after, entries = inputs_file.add(before, text, keep)
-    except AutoresearchError as error:
-        raise AutoresearchError(f"{path} was left as it is: {error}") from None
-    if after != before:
-        if path.exists():
-            check_writable(path, "")
-        for draft in path.parent.glob(f".{path.name}.*.tmp"):  # left by a capture that was killed
-            draft.unlink()
-        write_text(path, after, PRIVATE)
-    return entries
+    with records.locked(path.parent):
+        before = _read(path)
+        try:
+            after, entries = inputs_file.add(before, text, keep)
+        except AutoresearchError as error:
+            raise AutoresearchError(f"{path} was left as it is: {error}") from None
+        if any(entry.captured for entry in entries):  # also where there is no repository yet
+            name = re.sub(r"[][*?\\]", r"\\\g<0>", path.name)
+            keep_out_of_git(path.parent, f"/{name}", f"/.{name}.*.tmp")
+        if after != before:
+            if path.exists():
+                check_writable(path, "")
+            for draft in path.parent.glob(f".{path.name}.*.tmp"):  # left by a capture that was killed
+                draft.unlink()
+            write_text(path, after, PRIVATE)
+        return entries

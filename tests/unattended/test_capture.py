@@ -154,7 +154,7 @@ def test_a_write_that_is_cut_short_leaves_the_file_as_it_was(skill, action):
     assert texts(skill) == before
     capture_input("demo", "next")
     assert texts(skill) == [*before, "next"]
-    assert sorted(path.name for path in (skill / "evals").iterdir()) == ["checklist.yaml", "test-inputs.yaml"]
+    assert {path.name for path in (skill / "evals").iterdir()} == {".gitignore", "checklist.yaml", "test-inputs.yaml"}
 
 
 @pytest.mark.parametrize(

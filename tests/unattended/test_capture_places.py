@@ -50,9 +50,22 @@ def test_in_a_repository_nothing_captured_can_be_committed(tmp_path, claude_skil
     assert due.new_inputs(folder, read_inputs(folder)) == 2
 
 
-def test_outside_a_repository_the_file_becomes_private(skill):
+@pytest.mark.parametrize("linked", [False, True])
+def test_outside_a_repository_the_file_becomes_private_and_stays_out_of_a_later_one(skill, linked):
+    own = skill / "evals/test-inputs.yaml"
+    if linked:
+        own.symlink_to(own.rename(skill / "my [1] inputs.yaml"))
     capture_input("demo", "Kim lives at 12 Oak Road")
-    assert (skill / "evals/test-inputs.yaml").stat().st_mode & 0o777 == 0o600
+    assert "Oak Road" in own.read_text() and own.stat().st_mode & 0o777 == 0o600
+    git(skill.parent, "init")
+    git(skill.parent, "add", "-A")
+    staged = git(skill.parent, "diff", "--cached")
+    assert "Does it have alpha?" in staged and "Oak Road" not in staged
+
+
+def test_a_file_with_nothing_captured_is_not_ignored(skill):
+    capture_input("demo", "A note on subject number 1")
+    assert not (skill / "evals/.gitignore").exists() and not records.problems()
 
 
 MISSING = [

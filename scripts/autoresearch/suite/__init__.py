@@ -2,7 +2,7 @@
 
 CHECKLIST, INPUTS, CASES = "checklist.yaml", "test-inputs.yaml", "evals.json"
 PRIVATE_INPUTS = "captured-inputs.yaml"
-"""Takes the captured inputs wherever test-inputs.yaml could be committed."""
+"""Takes the captured inputs wherever a repository may already track test-inputs.yaml."""
 HARDER = "harder-inputs*.yaml"
 """The files that `init --harder` writes."""
 MAX_FILE_BYTES = 20_000_000
