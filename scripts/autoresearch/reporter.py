@@ -27,9 +27,10 @@ def generate_report(log_data: Changelog, output_path: str | Path) -> str:
     return report
 
 
-def markdown(log: Changelog) -> str:
+def markdown(log: Changelog, to_send: bool = False) -> str:
+    """A copy `to_send` has no input and no output."""
     log = completed(log)
-    values = {"log": log, "lang": log["lang"], "verdict": verdict(log), "advice": advice(log)}
+    values = {"log": log, "lang": log["lang"], "verdict": verdict(log), "advice": advice(log), "to_send": to_send}
     if log["kind"] == "skill":
         values |= skill_facts(log) | {"round_cost": None if "spent" in log else _cost(log["rounds"])}
     return render(f"report/markdown/{log['kind']}.md.j2", **values) + "\n"

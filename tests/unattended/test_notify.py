@@ -1,5 +1,6 @@
 import hashlib
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -7,8 +8,8 @@ import pytest
 from autoresearch.capturing import records
 from autoresearch.config.options import Settings
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.unattended.notify.channels import DeliveryFailed, open_channel
-from support.model import SKILL
+from autoresearch.unattended.notify.channels import DeliveryFailed, Document, open_channel
+from support.model import SKILL, make_skill
 from support.server import error
 from unattended.helpers import command
 from unattended.telegram_server import TOKEN, refusal
@@ -18,9 +19,20 @@ def test_a_proposal_comes_with_its_report_and_a_command_that_applies_it(skill, s
     command("run", "demo", "--apply", "never", "--notify")
     (message,), (report,) = telegram.messages, (skill / "evals").glob("report-*.md")
     assert message.startswith("demo: Saved as a proposal")
-    assert telegram.documents == [report.read_text("utf-8")]
+    assert telegram.documents == [re.sub(r"(?s)## One pair.*?\n(?=## )", "", report.read_text("utf-8"))]
     command(*message.splitlines()[-1].split()[1:])
     assert (skill / "SKILL.md").read_text() != SKILL
+
+
+@pytest.mark.parametrize(("skills", "how"), [(1, "demo --notify"), (1, "demo --unattended"), (2, "--all")])
+def test_no_input_or_output_is_sent(skill, server, telegram, skills, how):
+    if skills == 2:
+        make_skill(skill.parent, "other")
+    command("run", *how.split())
+    (sent,), kept = telegram.documents, next(skill.glob("evals/report-*.md")).read_text("utf-8")
+    assert sent.count("+Say beta.") == skills
+    for private in ("subject number|A new request", "Note:"):
+        assert re.search(private, kept) and not re.search(private, sent + telegram.messages[0])
 
 
 def test_a_failed_run_sends_its_cause(skill, server, telegram):
@@ -60,11 +72,10 @@ def test_a_wrong_token_is_named_as_the_cause_and_not_shown(telegram):
     assert "mistaken" not in str(failure.value)
 
 
-def test_cokacdir(telegram, install, tmp_path):
+def test_cokacdir(telegram, install):
     programs = install("cokacdir")
-    (tmp_path / "report.md").write_text("The report")
     channel = open_channel(Settings(notify_via="cokacdir"), attempts=1)
-    channel.send("The verdict", tmp_path / "report.md")
+    channel.send("The verdict", Document("report.md", "The report"))
     _, path, *rest = json.loads((programs / "queued").read_text())
     key = hashlib.sha256(TOKEN.encode()).hexdigest()[:16]
     assert rest == ["--chat", "42", "--key", key]

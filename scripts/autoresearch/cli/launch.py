@@ -71,7 +71,7 @@ def launch(job: Job, how: Launch, resume_command: str, answers: Mapping[str, Any
     else:
         progress.close_with(result)
     if channel:
-        messages.deliver(channel, messages.finished_text(result, job.lang), result.report_path)
+        messages.deliver(channel, messages.finished_text(result, job.lang), messages.report(result))
     return result.changelog.get("exit_status", 0)
 
 

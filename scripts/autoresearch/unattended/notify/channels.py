@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from tenacity import Retrying, retry_if_exception, stop_after_attempt
 
@@ -31,8 +31,13 @@ class DeliveryFailed(AutoresearchError):
         self.passing, self.wait = passing, wait
 
 
+class Document(NamedTuple):
+    name: str
+    text: str
+
+
 class Channel(Protocol):
-    def send(self, text: str, file: Path | None = None) -> None: ...
+    def send(self, text: str, file: Document | None = None) -> None: ...
 
 
 def is_set_up(saved: Settings) -> bool:
@@ -75,10 +80,10 @@ class Telegram:
     def __init__(self, url: str, token: str, chat: str, retrying: Retrying) -> None:
         self._url, self._token, self._chat, self._retrying = url.rstrip("/"), token, chat, retrying
 
-    def send(self, text: str, file: Path | None = None) -> None:
+    def send(self, text: str, file: Document | None = None) -> None:
         self._retrying(self._call, "sendMessage", {"text": _fitted(text), "disable_web_page_preview": "true"})
         if file:
-            document = (file.name, file.read_bytes()[:MAX_FILE_BYTES], "text/markdown; charset=utf-8")
+            document = (file.name, file.text.encode(errors="replace")[:MAX_FILE_BYTES], "text/markdown; charset=utf-8")
             self._retrying(self._call, "sendDocument", {"disable_notification": "true"}, {"document": document})
 
     def _call(self, method: str, fields: dict[str, str], files: dict[str, Any] | None = None) -> None:
@@ -123,10 +128,10 @@ class Cokacdir:
     def __init__(self, program: str, key: str, chat: str, retrying: Retrying) -> None:
         self._program, self._key, self._chat, self._retrying = program, key, chat, retrying
 
-    def send(self, text: str, file: Path | None = None) -> None:
+    def send(self, text: str, file: Document | None = None) -> None:
         path = state_dir() / "outbox" / f"autoresearch-{new_run_id()}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_text(path, f"{text}\n\n{file.read_text('utf-8', 'replace') if file else ''}", PRIVATE)
+        write_text(path, f"{text}\n\n{file.text if file else ''}", PRIVATE)
         self._retrying(self._queue, path)
 
     def _queue(self, path: Path) -> None:

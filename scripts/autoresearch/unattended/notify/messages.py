@@ -2,15 +2,15 @@
 
 import sys
 from contextlib import suppress
-from pathlib import Path
 
+from autoresearch import reporter
 from autoresearch.capturing import records
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.runner import Result
 from autoresearch.unattended import next_steps, stop_reasons
-from autoresearch.unattended.notify.channels import Channel
+from autoresearch.unattended.notify.channels import Channel, Document
 
 SUBJECT = "notification"
 
@@ -25,6 +25,10 @@ def finished_text(result: Result, lang: str) -> str:
     return "\n".join(lines + next_steps.after_run(log, run, lang, before_command="\n"))
 
 
+def report(result: Result) -> Document:
+    return Document(result.report_path.name, reporter.markdown(result.changelog, to_send=True))
+
+
 def failed_text(name: str, error: Exception, lang: str) -> str:
     cause = clip(one_line(error) or type(error).__name__, 1000)
     why = stop_reasons.in_language(lang, getattr(error, "reason", "error"), cause)
@@ -32,7 +36,7 @@ def failed_text(name: str, error: Exception, lang: str) -> str:
     return "\n".join(filter(None, dict.fromkeys(lines)))
 
 
-def deliver(channel: Channel, text: str, file: Path | None = None) -> None:
+def deliver(channel: Channel, text: str, file: Document | None = None) -> None:
     """Never raises. A failure goes to standard error, which is the log of a background run, and to `status`."""
     problem = None
     try:

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from datetime import date
-from pathlib import Path
 from typing import Any
 
-from autoresearch.core.files import PRIVATE, new_run_id, state_dir, write_text
+from autoresearch.core.files import new_run_id
 from autoresearch.core.phrases import say
 from autoresearch.core.text import fenced, markdown, one_line
 from autoresearch.unattended.notify import messages
+from autoresearch.unattended.notify.channels import Document
 from autoresearch.unattended.schedule.attendant import Visit
 
 MOST_WAITING = 10
@@ -43,16 +43,13 @@ def text(visits: list[Visit], lang: str) -> str:
     return "\n\n".join([head, *ran, *(_skipped(group, lang) for group in alike.values())])
 
 
-def file(visits: list[Visit], lang: str) -> Path | None:
+def file(visits: list[Visit], lang: str) -> Document | None:
     """The one report, or the digest in full followed by every report."""
-    reports = [(visit.name, visit.result.report_path) for visit in visits if visit.result]
+    reports = [(visit.name, messages.report(visit.result)) for visit in visits if visit.result]
     if not reports or len(visits) == 1:
         return reports[0][1] if reports else None
-    path = state_dir() / "digests" / f"digest-{new_run_id()}.md"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    parts = [f"# {markdown(name)}\n\n{report.read_text('utf-8')}" for name, report in reports]
-    write_text(path, "\n\n".join([fenced(text(visits, lang)), *parts]), PRIVATE)
-    return path
+    parts = [f"# {markdown(name)}\n\n{report.text}" for name, report in reports]
+    return Document(f"digest-{new_run_id()}.md", "\n\n".join([fenced(text(visits, lang)), *parts]))
 
 
 def summary(visits: list[Visit]) -> dict[str, list[dict[str, Any]]]:
