@@ -130,7 +130,7 @@ def test_the_rest_of_a_harmful_proposal_is_not_recommended(skill):
     log["confirmation"] |= {"outcome": "required_item_worse", "required_worse": ["beta"]}
     [step] = advice(log)
     assert "beta" in step.text and step.command.startswith("autoresearch undo")
-    assert not re.search(rb'<input[^>]* checked|id="apply"[^>]*main', page_of(log, "served"))
+    assert not re.search(rb'<input[^>]* checked|id="apply"', page_of(log, "served"))
 
 
 def test_a_bound_near_zero_shows_its_side():

@@ -12,7 +12,7 @@ from autoresearch.skill.edits import edited, place
 from autoresearch.skill_loader import Version, load_skill
 
 
-def propose(folder, edits, strategy="pooled"):
+def propose(folder, edits, strategy="pooled", outcome="confirmed"):
     """Each edit is its old text, its new text and perhaps its file."""
     time.sleep(0.002)  # ids tell time to the millisecond
     run = folder / "evals/runs" / new_run_id()
@@ -32,7 +32,7 @@ def propose(folder, edits, strategy="pooled"):
         rest = {"estimated": False, "effect": None, "items": [], "inputs": [], "decision": "kept", "reason": "no_lower"}
         journal.emit(SkillRound(round_num=number, mutation_description=f"Edit {number}", **edit, **scores, **rest))
     journal.emit(SearchEnded(stop_reason="rounds"))
-    journal.emit(Confirmation(confirmation={"outcome": "confirmed", "pairs": 0}))
+    journal.emit(Confirmation(confirmation={"outcome": outcome, "pairs": 0}))
     path, diff = applying.save_proposal(run, before, after), applying.version_diff(before, after)
     result = {"outcome": "proposed", "applied": False, "proposal": str(path), "diff": diff, "summary": {}}
     journal.emit(SkillResult(next_command=f"autoresearch apply {folder}", **result))

@@ -13,16 +13,19 @@ from autoresearch.skill.review.changes import diff_of
 from autoresearch.skill_loader import load_skill
 
 
-def apply(skill: str, *, only: str | None = None, run: str | None = None, skills_dir: Path | None = None) -> None:
+def apply(
+    skill: str, *, only: str | None = None, run: str | None = None, force: bool = False, skills_dir: Path | None = None
+) -> None:
     """Write a saved proposal, or some of its edits, to the skill.
 
     Args:
         skill: The skill's name, or the path of its folder.
         only: The edits to take, by their rounds, such as 2,5. By default all that you have not rejected.
         run: The run whose proposal to take. By default the newest that has one.
+        force: Apply it even if the run found it harmful.
         skills_dir: Where skills are.
     """
-    proposal, found = applying.apply_proposal(load_skill(skill, skills_dir), run, _rounds(only))
+    proposal, found = applying.apply_proposal(load_skill(skill, skills_dir), run, _rounds(only), force)
     print(printable("\n".join([diff_of(found.changes), *summaries.applied(proposal.log["lang"], proposal, found)])))
 
 

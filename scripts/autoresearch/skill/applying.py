@@ -7,8 +7,10 @@ from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import new_run_id
 from autoresearch.core.journal import Journal
 from autoresearch.core.locks import lock_home
-from autoresearch.core.review_events import Applied, Rejected, Undone
+from autoresearch.core.phrases import say
+from autoresearch.core.review_events import HARMFUL, Applied, Rejected, Undone
 from autoresearch.mutator import Edit
+from autoresearch.skill.review.advice import reason_against
 from autoresearch.skill.review.changes import (
     Changes,
     check_changeable,
@@ -20,7 +22,7 @@ from autoresearch.skill.review.changes import (
     take_back_unfinished,
     write_together,
 )
-from autoresearch.skill.review.facts import listed
+from autoresearch.skill.review.facts import confirmation, listed
 from autoresearch.skill.review.placing import Placement, placement
 from autoresearch.skill.review.proposals import (
     BEFORE,
@@ -74,7 +76,7 @@ def write_result(run_folder: Path, skill: Skill) -> bool:
 
 
 def apply_proposal(
-    skill: Skill, run_id: str | None = None, only: list[int] | None = None
+    skill: Skill, run_id: str | None = None, only: list[int] | None = None, force: bool = False
 ) -> tuple[Proposal, Placement]:
     """Write the edits of a run's proposal (by default the newest) that fit: these, or all that are not rejected."""
     _repair(skill)
@@ -82,6 +84,8 @@ def apply_proposal(
     proposal.check_numbers(only or [])
     found = placement(proposal, only)
     _check_worth_applying(proposal, found)
+    if found.changes and not force:
+        _check_harmless(proposal)
     check_changeable(skill, found.changes)
     if not found.changes and proposal.writes:
         return proposal, found
@@ -171,6 +175,12 @@ def _repair(skill: Skill) -> tuple[str, Changes]:
 def _check_current(skill: Skill, changes: Changes) -> None:
     if not is_current(skill, changes):
         raise AutoresearchError(f"A file of {skill.name} changed just now. Try again.")
+
+
+def _check_harmless(proposal: Proposal) -> None:
+    if (test := confirmation(proposal.log)) and test["outcome"] in HARMFUL:
+        lang = proposal.log["lang"]
+        raise AutoresearchError(say(lang, "review_needs_force", reason=reason_against(lang, test)))
 
 
 def _check_worth_applying(proposal: Proposal, found: Placement) -> None:

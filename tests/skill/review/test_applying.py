@@ -9,6 +9,7 @@ import pytest
 from autoresearch import AutoresearchError
 from autoresearch.cli.main import main
 from autoresearch.core.journal import find_run
+from autoresearch.core.review_events import HARMFUL
 from autoresearch.skill import applying
 from autoresearch.skill.review import changes
 from autoresearch.skill.review.placing import standing
@@ -279,3 +280,16 @@ def test_nothing_is_written_in_a_plugins_cache(folder, command, monkeypatch):
     before = everything(cached)
     assert all("plugin's cache" in command(name, status=2) for name in ("apply", "reject"))
     assert everything(cached) == before
+
+
+@pytest.mark.parametrize("outcome", HARMFUL)
+@pytest.mark.parametrize("only", [(), ("--only", "1,2,3")])
+def test_a_harmful_proposal_takes_force(folder, command, outcome, only):
+    propose(folder, EDITS, outcome=outcome)
+    assert "--force" in command("apply", *only, status=2) and text(folder) == TEXT
+    assert "advised against" in command("apply", *only, "--force") and text(folder) == WHOLE
+
+
+def test_an_unconfirmed_proposal_takes_no_force(folder, command):
+    propose(folder, EDITS, outcome="not_confirmed")
+    assert "did not confirm" in command("apply") and text(folder) == WHOLE

@@ -10,6 +10,9 @@ review_text_changed:
   en: "Your own changes since the run are kept. The text with both was not itself confirmed."
   ko: "실행 후에 직접 고친 내용은 그대로 두었습니다. 둘을 합친 내용을 따로 검증한 것은 아닙니다."
 review_against: {en: "The run advised against this proposal: {reason}.", ko: "{reason} 적용을 권하지 않는 제안입니다."}
+review_needs_force:
+  en: "The proposal was not applied, because {reason}. To take it all the same, give `autoresearch apply` --force."
+  ko: "{reason} 제안을 적용하지 않았습니다. 그래도 적용하려면 `autoresearch apply`에 --force를 붙이세요."
 review_unconfirmed: {en: "The run did not confirm a gain.", ko: "실행에서 향상이 입증된 제안은 아닙니다."}
 review_undo_hint: {en: "`autoresearch undo` takes it back.", ko: "되돌리려면 `autoresearch undo`를 실행하세요."}
 review_rejected: {en: "Rejected: {edit}", ko: "거절한 수정: {edit}"}
