@@ -11,6 +11,7 @@ import yaml
 
 from autoresearch import AutoresearchError
 from autoresearch.cli.evaluate import EvalArguments, evaluate
+from autoresearch.models.backend import Reply, Usage
 from autoresearch.skill.against import other_version
 from autoresearch.skill_loader import Version, load_skill
 from support.model import CHECKLIST, SKILL, ScriptedBackend, ScriptedModel, make_skill
@@ -202,3 +203,36 @@ def test_the_workflow_of_the_manual_scores_just_the_changed_skills(tmp_path):
     done = subprocess.run(["bash", "-e", "-c", script], cwd=repository, env=env, capture_output=True, encoding="utf-8")
     assert re.findall("scored ./.claude/skills/(.*)", done.stdout) == ["same too", "한 글"] and done.returncode == 1
     assert done.stdout.count("scored") == 2
+
+
+class Squeamish(ScriptedBackend):
+    """The judge refuses an output that has the word "vile"."""
+
+    async def send(self, request, seed):
+        if request.role == "judge" and "vile" in request.prompt:
+            return Reply("", Usage(10, 0), "refusal", refusal="abuse")
+        return await super().send(request, seed)
+
+
+class Vile(Harmed):
+    """`Taint 1 5.` in the skill adds that word for those inputs."""
+
+    def execute(self, system, prompt):
+        tainted = " ".join(re.findall(r"Taint ([\d ]+)\.", system)).split()
+        return super().execute(system, prompt) + " vile" * (prompt.split()[-1] in tainted)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "passes"),
+    [
+        ("", "Taint 1 5.", False),
+        ("Taint 1 5.", "Taint 1 5. Be brief.", True),
+        ("Taint 1 5.", "Taint 2 6.", True),
+        ("Taint 1 2 3 4.", "Spoil 5 6.", False),
+    ],
+)
+def test_an_output_that_the_judge_refuses_is_a_loss_and_never_a_gain(tmp_path, before, after, passes):
+    skill = make_skill(tmp_path, text=f"{SKILL}Say alpha. Say beta. {before}")
+    commit(tmp_path)
+    (skill / "SKILL.md").write_text(f"{SKILL}Say alpha. Say beta. {after}")
+    assert score(skill, Squeamish(Vile()), against="main", fail_if_worse=True).passed == passes

@@ -33,19 +33,21 @@ class Gate:
         self._extra: dict[tuple[str, int], Pair] = {}
 
     async def settle(self, comparison: Comparison) -> Comparison:
-        required = dict.fromkeys(v.item.group for own, _ in self._pairs for v in own.verdicts if v.item.required)
+        required = dict.fromkeys(
+            v.item.group for pair in self._pairs for each in pair for v in each.verdicts if v.item.required
+        )
         broken = [group for group in required if await self._fell(partial(_pass_rate, group), REQUIRED_LEVEL)]
         worse = comparison.verdict == "worse" or await self._fell(_score, LEVEL)
-        worse = worse or (comparison.gain < 0 and await self._one_input_fell())
+        worse = worse or (round(sum(_differences(_score, self._pairs)), 6) < 0 and await self._one_input_fell())
         verdict = "worse" if worse else comparison.verdict
         return replace(comparison, verdict=verdict, required_worse=broken, extra_pairs=len(self._extra))
 
     async def _fell(self, measure: Callable[[Sample], float], level: float) -> bool:
         """Inputs are run again whichever way they differed, so that choosing them favours neither version."""
-        difference = partial(_difference, measure)
-        differences = list(map(difference, self._pairs))
-        inputs = {own.input.id: own.input for own, other in self._pairs if difference((own, other))}.values()
+        pairs = list(self._pairs)
+        inputs = {own.input.id: own.input for own, other in pairs if _difference(measure, (own, other))}.values()
         for look in range(MORE_LOOKS + 1):
+            differences = _differences(measure, pairs)
             chance = chance_of_loss(differences) if round(sum(differences), 6) < 0 else 1.0
             if chance <= level:
                 return True
@@ -53,7 +55,7 @@ class Gate:
                 break
             each = ceil(PAIRS_A_LOOK / len(inputs))
             start = self._repeats + look * each
-            differences += map(difference, await self._more([(e, start + n) for n in range(each) for e in inputs]))
+            pairs += await self._more([(e, start + n) for n in range(each) for e in inputs])
         return False
 
     async def _one_input_fell(self) -> bool:
@@ -62,15 +64,15 @@ class Gate:
         Only its new pairs count, since the earlier ones chose it.
         """
         pairs, seen = [*self._pairs, *self._extra.values()], defaultdict(list)
-        for pair in pairs:
-            seen[pair[0].input.id].append(_difference(_score, pair))
+        for (own, _), difference in zip(pairs, _differences(_score, pairs), strict=True):
+            seen[own.input.id].append(difference)
         entry = min((own.input for own, _ in pairs), key=lambda each: fmean(seen[each.id]))
         start, again = len(seen[entry.id]), seen[entry.id][self._repeats :]
         if round(sum(map(fmean, seen.values())), 6) >= 0 or (again and sum(again) >= 0):
             return False
         for look in range(1, LOOKS_AT_ONE_INPUT + 1):
             new = await self._more([(entry, start + n) for n in range(look * PAIRS_ON_ONE_INPUT)])
-            chance = chance_of_loss([_difference(_score, pair) for pair in new])
+            chance = chance_of_loss(_differences(_score, new))
             if not ONE_INPUT_LEVEL < chance <= HOPELESS:
                 return chance <= ONE_INPUT_LEVEL
         return False
@@ -83,7 +85,16 @@ class Gate:
 
 
 def _difference(measure: Callable[[Sample], float], pair: Pair) -> float:
-    return round(measure(pair[0]) - measure(pair[1]), 9) if all(each.verdicts for each in pair) else 0
+    """An output that the judge refused gets 0."""
+    own, other = (measure(each) if each.verdicts else 0 for each in pair)
+    return round(own - other, 9)
+
+
+def _differences(measure: Callable[[Sample], float], pairs: Sequence[Pair]) -> list[float]:
+    """A refusal of the other version's output is no gain. It can only make up for one of the skill's."""
+    owed = sum(bool(other.verdicts) for own, other in pairs if not own.verdicts)
+    lucky = [index for index, (own, other) in enumerate(pairs) if own.verdicts and not other.verdicts]
+    return [0 if index in lucky[owed:] else _difference(measure, pair) for index, pair in enumerate(pairs)]
 
 
 def _score(sample: Sample) -> float:
