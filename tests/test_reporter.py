@@ -70,7 +70,7 @@ def test_every_verdict_counts_the_users_own_inputs(log):
         test = log["confirmation"] | {"outcome": outcome, "pairs": 41, "own": 7, "required_worse": ["beta"]}
         assert "41 unseen inputs, 7 of them your own" in verdict(log | {"confirmation": test})
         assert "41개(사용자 입력 7개" in verdict(log | {"confirmation": test, "lang": "ko"})
-    for outcome in ("too_few_inputs", "no_unseen_inputs", "no_budget"):
+    for outcome in ("too_few_inputs", "original_cut_off", "no_unseen_inputs", "no_budget"):
         for text in both(log | {"confirmation": {"outcome": outcome, "pairs": 0}}):
             assert "Saved as a proposal" in text and "unseen inputs, " not in text
 

@@ -254,6 +254,55 @@ def test_an_empty_reply_of_the_original_is_no_gain(tmp_path):
     assert (log["kept"], log["applied"], log["confirmation"]["pairs"]) == (1, False, 0)
 
 
+class Limited(ScriptedBackend):
+    """An output that has "…" is cut off there."""
+
+    async def send(self, request, seed):
+        reply = await super().send(request, seed)
+        start, cut, _ = reply.text.partition("…")
+        return Reply(start, reply.usage, "max_tokens") if request.role == "execute" and cut else reply
+
+
+@pytest.mark.parametrize("ending", ["", "…"])
+def test_what_the_original_lost_to_the_limit_is_no_gain(tmp_path, ending):
+    class Wordy(OneEdit):
+        def execute(self, system, prompt):
+            return " ".join(WORDS) + ending if "Be better." in system else "w0x and so on… " + " ".join(WORDS)
+
+    backend, skill = Limited(Wordy()), make_skill(tmp_path, checklist=EIGHT)
+    log, _ = run(skill, backend=backend, rounds=1)
+    assert (log["kept"], log["applied"], log["confirmation"]["outcome"]) == (1, False, "original_cut_off")
+    assert "original's outputs were cut off" in next(skill.glob("evals/report-*.md")).read_text()
+
+
+@pytest.mark.parametrize(("kept", "outcome"), [(WORDS[:1], "held_back_worse"), (WORDS[1:], "required_item_worse")])
+def test_a_loss_counts_although_the_original_was_cut_off(tmp_path, kept, outcome):
+    class Lossy(OneEdit):
+        def execute(self, system, prompt):
+            if prompt in own:
+                return " ".join(kept) if "Be better." in system else "w0x w1x w2x…"
+            return " ".join(WORDS) if "Be better." in system else "w0x"
+
+    skill = make_skill(tmp_path, checklist=EIGHT.replace("id: w0x,", "id: w0x, required: true,"))
+    own = held_back(skill)
+    assert run(skill, backend=Limited(Lossy()), rounds=1)[0]["confirmation"]["outcome"] == outcome
+
+
+def test_a_small_models_cut_off_output_counts_as_it_stands(tmp_path):
+    class Rambling(ScriptedModel):
+        def execute(self, system, prompt):
+            return " ".join(WORDS) + "…" if "Be better." in system else "w0x…"
+
+        def answer(self, system, prompt, schema):
+            if schema and "rule" in schema["properties"]:
+                return json.dumps({"rule": f"Be better. {prompt}"})
+            return super().answer(system, prompt, schema)
+
+    backend = Limited(Rambling())
+    backend.small = True
+    assert run(make_skill(tmp_path, inputs=60, checklist=EIGHT), backend=backend, rounds=1)[0]["applied"]
+
+
 @pytest.mark.parametrize("only_edited", [False, True])
 def test_a_refused_input_is_named_and_counts_against_the_edit_that_caused_it(skill, only_edited):
     class Refuses(ScriptedBackend):

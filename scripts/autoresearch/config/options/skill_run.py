@@ -34,7 +34,7 @@ class SkillOptions(CallOptions, NamedSkill):
     model_judge: str = "claude-haiku-4-5-20251001"
     """The model that scores outputs."""
     max_output_tokens: int = Field(default=4096, gt=0, le=128_000)
-    """The longest output of the skill. One that is cut off is judged as it stands."""
+    """The longest output of the skill. One that is cut off is judged as it stands, but fitting under it is no gain."""
     executor: Literal["auto", "chat", "agent"] = "auto"
     """chat is one exchange of text. agent has tools, in a sandbox. auto is agent if the skill or its tests need it."""
     max_turns: int = Field(default=20, gt=0, le=500)

@@ -43,6 +43,9 @@ finding_too_few_inputs: {en: "there were too few unseen inputs to confirm a gain
 finding_no_unseen_inputs:
   en: "no gain could be confirmed, because the new inputs kept the answers of cases that the search had seen"
   ko: "새로 쓴 입력의 정답이 탐색에 쓴 사례와 같아서 향상을 검증할 수 없었습니다"
+finding_original_cut_off:
+  en: "no gain could be confirmed, because most of the original's outputs were cut off at a limit"
+  ko: "원본의 출력이 대부분 한도에서 잘려 향상을 검증할 수 없었습니다"
 finding_no_budget: {en: "the cap ran out before a gain could be confirmed", ko: "검증을 마치기 전에 비용 한도에 도달했습니다"}
 
 next_resume: {en: "To go on where it stopped:", ko: "멈춘 곳부터 이어서 실행하려면 다음 명령을 쓰세요."}
@@ -138,8 +141,8 @@ stop_cost: {en: "The search stopped to stay within the cap.", ko: "비용 한도
 stop_plateau: {en: "The search stopped because the score had ceased to rise.", ko: "점수가 더 오르지 않아 탐색을 마쳤습니다."}
 stop_carried: {en: "There was no search: the run went on testing an earlier proposal.", ko: "새로 탐색하지 않고 이전 제안의 검증을 이어 갔습니다."}
 cut_off:
-  en: "{count} of {outputs} outputs were cut off at --max-output-tokens or an agent's --max-turns, and judged as they stood."
-  ko: "출력 {outputs}개 중 {count}개가 --max-output-tokens 또는 에이전트의 --max-turns 한도에서 잘렸으며, 잘린 그대로 채점했습니다."
+  en: "{count} of {outputs} outputs were cut off at --max-output-tokens or an agent's --max-turns, and judged as they stood. Raise that limit to measure them whole."
+  ko: "출력 {outputs}개 중 {count}개가 --max-output-tokens 또는 에이전트의 --max-turns 한도에서 잘렸으며, 잘린 그대로 채점했습니다. 끝까지 측정하려면 해당 한도를 높이세요."
 kept_edits: {en: Kept edits, ko: 유지한 수정}
 kept_columns: {en: "Round | Edit | Effect", ko: "라운드 | 수정 내용 | 효과"}
 best_edit: {en: most effective, ko: 가장 효과적}

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
 from autoresearch.core.errors import BudgetExhausted
@@ -57,7 +57,7 @@ class _Test:
             outcome = await self._outcome()
         except BudgetExhausted:
             outcome = "no_budget"
-        if outcome == "not_confirmed" and self._required_worse:
+        if outcome in ("not_confirmed", "original_cut_off") and self._required_worse:
             outcome = "required_item_worse"
         room = RUNS_A_PROPOSAL * bed.most_pairs - len(evidence.pairs)
         unsettled = outcome in ("no_budget", "not_confirmed")
@@ -80,6 +80,8 @@ class _Test:
                 evidence.objection = await self._other_objection()
             if confirmed or evidence.objection:
                 return evidence.objection or ("not_read" if 2 * self._unread > len(self._preferred) else "confirmed")
+        if self._bed.cut_off_fails and 2 * sum(pair.before.output.cut_off for pair in self._pairs) > len(self._pairs):
+            return "original_cut_off"
         if len(evidence.pairs) >= FEWEST_PAIRS:
             return "not_confirmed"
         return "no_unseen_inputs" if self._bed.writer.kept_answers or self._dropped else "too_few_inputs"
@@ -117,7 +119,7 @@ class _Test:
 
     @property
     def _counted(self) -> list[Pair]:
-        return list(counted(self._pairs))
+        return list(counted(self._pairs, self._bed.cut_off_fails))
 
     @property
     def _required_worse(self) -> list[str]:
@@ -132,15 +134,18 @@ class _Test:
         new = self._counted[known:]
         evidence.pairs += [Scores(score_of(p.before), score_of(p.after), not p.input.model_written) for p in new]
         evidence.used += [_fingerprint(pair.input) for pair in pairs]
-        self._record_required(new)
+        self._record_required(pairs, new)
         evidence.save(self._bed.journal.folder)
         if evidence.pairs:
             own = sum(each.own for each in evidence.pairs)
             self._bed.say("run_confirming", gain=fmean(evidence.differences), pairs=len(evidence.pairs), own=own)
 
-    def _record_required(self, pairs: Iterable[Pair]) -> None:
-        for item, change in (each for pair in pairs for each in pair.required_changes):
-            self._evidence.required.setdefault(item, []).append(change)
+    def _record_required(self, pairs: Sequence[Pair], counting: Sequence[Pair]) -> None:
+        """A fall counts in any pair."""
+        for pair in pairs:
+            for item, change in pair.required_changes:
+                if change < 0 or pair in counting:
+                    self._evidence.required.setdefault(item, []).append(change)
 
     async def _own_inputs_fell(self) -> bool:
         """A gain on model-written inputs does not count if the user's own got worse."""
@@ -152,16 +157,16 @@ class _Test:
         if own <= MOST_REPEATED and not (own > 2 and max(differences) < 0):
             inputs = [e for e in self._bed.held_back if not e.model_written and e not in self._held_back]
             again = await self._measure("confirm/own", inputs[:MOST_REPEATED] * REPEATS)
-            differences += [pair.difference for pair in counted(again)]
+            differences += [pair.difference for pair in counted(again, self._bed.cut_off_fails)]
         evidence.own_checked = own
         return mean_fell(differences)
 
     async def _other_objection(self) -> str | None:
         doubtful = {(item, -1) for item, changes in self._evidence.required.items() if sum(changes) < 0}
-        inputs = [pair.input for pair in self._counted if doubtful & set(pair.required_changes)]
+        inputs = [pair.input for pair in self._pairs if doubtful & set(pair.required_changes)]
         if inputs and not self._required_worse:
             again = await self._measure("confirm/required", inputs[: MOST_REPEATED // REPEATS] * REPEATS)
-            self._record_required(counted(again))
+            self._record_required(again, list(counted(again, self._bed.cut_off_fails)))
         if self._required_worse:
             return "required_item_worse"
         if not self._bed.reader:

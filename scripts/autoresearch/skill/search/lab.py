@@ -189,4 +189,5 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         rng=rng,
         batched=batched,
         boldness=BOLDNESS_IN_BATCHES if batched else Testbed.boldness,
+        cut_off_fails=not caller.backend(options.model_execute).small,
     )

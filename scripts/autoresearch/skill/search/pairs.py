@@ -42,15 +42,19 @@ def _failed(sample: Sample) -> bool:
     return not sample.verdicts or not (sample.score or (sample.output.answer.strip() and not sample.output.refusal))
 
 
-def counted(pairs: Sequence[Pair]) -> Iterator[Pair]:
-    """A failure of the original is no gain. It can only make up for an earlier one of the result."""
-    owed = 0
+def counted(pairs: Sequence[Pair], cut_off_fails: bool) -> Iterator[Pair]:
+    """Where the original failed, a loss counts, and a gain only if it makes up for what failures have cost so far."""
+
+    def failed(sample: Sample) -> bool:
+        return _failed(sample) or (cut_off_fails and sample.output.cut_off)
+
+    owed = 0.0
     for pair in pairs:
-        if not _failed(pair.before):
-            owed += _failed(pair.after)
+        if not failed(pair.before):
+            owed += max(0, -pair.difference) * failed(pair.after)
             yield pair
-        elif owed and not _failed(pair.after):
-            owed -= 1
+        elif pair.difference and pair.difference <= round(owed, 9):
+            owed -= pair.difference
             yield pair
 
 

@@ -47,6 +47,8 @@ class Testbed:
     most_pairs: int = MOST_PAIRS
     boldness: float = 0.6
     """The share of the pairs that seem needed which are measured before the next look."""
+    cut_off_fails: bool = True
+    """What the original lost to a limit of ours is no gain. A small model is cut off on purpose, since it rambles."""
 
     def say(self, key: str, **values: Any) -> None:
         self.journal.note(say(self.lang, key, **values))
