@@ -19,6 +19,8 @@ class Prepared(Finding, stored_as="prepared"):
     input_counts: dict[str, int]
     not_measurable: list[str]
     judge_agreement: list[Json] = field(default_factory=list)
+    unmeasured: str | None = None
+    """Why even a confirmed result may be worse in real use, and so is only proposed."""
 
 
 class Baseline(Finding, stored_as="baseline"):

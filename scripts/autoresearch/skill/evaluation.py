@@ -78,6 +78,8 @@ class Scorer:
         await sampler.prepare(self._other if options.against and is_revision(options.against) else None)
         for line in sampler.notes:
             self._note(line)
+        if options.fail_if_worse and sampler.unchecked:
+            raise AutoresearchError(say(self._lang, "eval_gate_unchecked", items=", ".join(sampler.unchecked)))
         try:
             samples = await self._measure(self._wanted())
             card = scorecard.scorecard(samples[0])

@@ -10,7 +10,7 @@ from autoresearch.core.events import Attached, Finished, Json, Started
 from autoresearch.core.files import PRIVATE, read_text, run_folders, write_text
 from autoresearch.core.journal import Journal, first, last, read_events, started_here
 from autoresearch.core.review_events import Applied, Rejected
-from autoresearch.core.skill_events import Confirmation, SkillPlanned, SkillResult
+from autoresearch.core.skill_events import Confirmation, Prepared, SkillPlanned, SkillResult
 from autoresearch.core.text import plain
 from autoresearch.skill import applying
 from autoresearch.skill_loader import Skill, Version
@@ -81,10 +81,11 @@ def hand_over(journal: Journal, live: Skill, before: Version, after: Version, ap
     """Save the result as a proposal, and apply it if `apply` says so: "confirmed", "always", "never" or "dry_run"."""
     test = tested.confirmation if (tested := last(journal.events, Confirmation)) else {}
     confirmed, run = test.get("outcome") == "confirmed", journal.folder
+    unmeasured = prepared.unmeasured if (prepared := last(journal.events, Prepared)) else None
     proposal = applying.save_proposal(run, before, after) if after != before else None
     if apply == "dry_run" or not proposal:
         outcome = "dry_run" if apply == "dry_run" else "no_change"
-    elif apply == "always" or (apply == "confirmed" and confirmed):
+    elif apply == "always" or (apply == "confirmed" and confirmed and not unmeasured):
         outcome = (
             "applied"
             if _beside_the_same_files(before, after) and applying.write_result(run, live)
@@ -101,7 +102,8 @@ def hand_over(journal: Journal, live: Skill, before: Version, after: Version, ap
         **found,
         diff=applying.version_diff(before, after),
         next_command=command if outcome == "proposed" else None,
-        summary=found | {"confirmed": confirmed, "gain": test.get("gain"), "interval": interval},
+        summary=found
+        | {"confirmed": confirmed, "gain": test.get("gain"), "interval": interval, "unmeasured": unmeasured},
     )
 
 

@@ -87,6 +87,9 @@ eval_gate_worse:
   ko: "실패: 전체 입력에서, 또는 가장 크게 하락한 입력에서 우연으로 보기 어려울 만큼 점수가 떨어졌습니다."
 eval_not_scored: {en: "The skill was not scored. The command's log says why.", ko: "스킬을 채점하지 못했습니다. 원인은 명령의 로그에 있습니다."}
 eval_setup: {en: "How it was scored", ko: "채점 조건"}
+eval_gate_unchecked:
+  en: "--fail-if-worse cannot pass, because a required item cannot be checked ({items}). Provide what it needs, such as a sandbox, or take `required` off it."
+  ko: "필수 항목({items})을 확인할 수 없어 --fail-if-worse를 통과시킬 수 없습니다. 샌드박스 등 필요한 도구를 갖추거나 해당 항목의 `required`를 빼세요."
 eval_gate_required: {en: "Failed: required items got worse: {items}.", ko: "실패: 필수 항목({items})이 나빠졌습니다."}
 score_nothing_measurable:
   en: "Left out, because none of their criteria is measurable: inputs {inputs}."

@@ -66,3 +66,7 @@ finding_not_read:
 own_inputs_flat:
   en: "Your own inputs did not gain ({own_gain:+.2f} on {own}). The gain is on model-written ones."
   ko: "사용자 입력 {own}개에서는 점수가 오르지 않았습니다({own_gain:+.2f}). 향상은 모델이 쓴 입력에서 나온 것입니다."
+run_unchecked: {en: "a required item cannot be checked ({items})", ko: "필수 항목({items})을 확인할 수 없습니다"}
+run_only_proposes:
+  en: "The result will be saved as a proposal, and not applied: {reason}."
+  ko: "결과는 적용하지 않고 제안으로 저장합니다. 이유: {reason}."

@@ -22,6 +22,9 @@ verdict_applied_some:
 verdict_undone: {en: "Applied, and later undone: {finding}.", ko: "적용했다가 되돌렸습니다. {finding}."}
 verdict_rejected: {en: "You rejected the proposal. In the run, {finding}.", ko: "제안을 거절했습니다. 실행 당시에는 {finding}."}
 verdict_proposed: {en: "Saved as a proposal, with SKILL.md unchanged: {finding}.", ko: "SKILL.md는 그대로 두고 제안으로 저장했습니다. {finding}."}
+verdict_unmeasured:
+  en: "The run could not measure all that matters: {reason}."
+  ko: "실행에서 측정하지 못한 부분이 있습니다: {reason}."
 verdict_changed_meanwhile:
   en: "Saved as a proposal, because the skill was edited during the run: {finding}."
   ko: "실행 중에 스킬이 바뀌어 적용하지 않고 제안으로 저장했습니다. {finding}."

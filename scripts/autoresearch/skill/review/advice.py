@@ -68,7 +68,8 @@ def _on_proposal(log: Changelog) -> list[Advice]:
             steps.append(Advice(say(lang, "next_test_further"), _command(log, "run")))
     if left_out := sorted({*log.get("misfits", []), *log.get("rejected_edits", [])}):
         return [*steps, Advice(say(lang, "next_apply_rest", edits=facts.listed(left_out)), apply)]
-    return [*steps, Advice(say(lang, "to_apply" if test["outcome"] == "confirmed" else "to_apply_anyway"), apply)]
+    sure = test["outcome"] == "confirmed" and not log.get("unmeasured")
+    return [*steps, Advice(say(lang, "to_apply" if sure else "to_apply_anyway"), apply)]
 
 
 def _on_the_rest(log: Changelog) -> list[Advice]:

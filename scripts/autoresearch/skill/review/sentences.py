@@ -40,7 +40,8 @@ def verdict(log: Changelog) -> str:
         return t("verdict_applied_some", edits=facts.listed(log["applied_edits"]), **about)
     if log["applied"]:
         return t("verdict_applied" if test and test["outcome"] == "confirmed" else "verdict_applied_anyway", **about)
-    return t(f"verdict_{log['outcome']}", **about)
+    gap = [t("verdict_unmeasured", reason=log["unmeasured"])] if log.get("unmeasured") else []
+    return " ".join([t(f"verdict_{log['outcome']}", **about), *gap])
 
 
 def _finding(log: Changelog, test: Json | None) -> str:

@@ -21,6 +21,8 @@ def applied(lang: str, proposal: Proposal, found: Placement) -> list[str]:
         lines.append(say(lang, "review_against", reason=reason_against(lang, test)))
     elif not test or test["outcome"] != "confirmed":
         lines.append(say(lang, "review_unconfirmed"))
+    if reason := proposal.log.get("unmeasured"):
+        lines.append(say(lang, "verdict_unmeasured", reason=reason))
     return [*lines, say(lang, "review_undo_hint")]
 
 

@@ -38,6 +38,8 @@ class Preparation:
     suite: Suite
     grader: Grader
     not_measurable: list[str]
+    unchecked: list[str]
+    """The required items among those."""
     notes: list[str]
     agreement: list[Json]
 
@@ -52,6 +54,7 @@ async def prepare(
     sorting = await sort_questions(judge, suite, memory)
     suite, needing_actions = sorted_suite(suite, sorting, executor.acts)
     not_measurable += needing_actions
+    unchecked = sorted({name for _, name in _required(given) - _required(suite)})
     notes = _left_out(setup.lang, "score_nothing_measurable", given, suite)
     suite, exemptions = await _applicable(setup.lang, suite, applicability)
     judge = await _briefed(judge, setup, suite, sorting)
@@ -65,7 +68,13 @@ async def prepare(
     for item, (guidance, _) in zip(items, tests, strict=True):
         judge = guided(judge, item, guidance)
     agreement = [row for _, rows in tests for row in rows]
-    return Preparation(suite, Grader(judge, executor.acts, corrected), not_measurable, notes + exemptions, agreement)
+    grader = Grader(judge, executor.acts, corrected)
+    return Preparation(suite, grader, not_measurable, unchecked, notes + exemptions, agreement)
+
+
+def _required(suite: Suite) -> set[tuple[str, str]]:
+    """The ids of each input and of its required items."""
+    return {(entry.id, item.id) for entry in suite.inputs for item in suite.items_of(entry) if item.required}
 
 
 async def _applicable(lang: str, suite: Suite, applicability: Applicability) -> tuple[Suite, list[str]]:

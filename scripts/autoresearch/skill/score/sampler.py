@@ -109,6 +109,8 @@ class Sampler:
         """How many came from the store."""
         self.cut_off = 0
         self.not_measurable: list[str] = []
+        self.unchecked: list[str] = []
+        """The ids of required items that are not measurable."""
         self.notes: list[str] = []
         self.agreement: list[Json] = []
         self._setup = setup
@@ -135,7 +137,7 @@ class Sampler:
         if self._setup:
             self._setup = replace(self._setup, original=original or self._setup.original)
             ready = await prepare(self._setup, self.suite, self.judge, self.executor, self._applicability)
-            self.suite, self._grader = ready.suite, ready.grader
+            self.suite, self._grader, self.unchecked = ready.suite, ready.grader, ready.unchecked
             self.not_measurable, self.notes, self.agreement = ready.not_measurable, ready.notes, ready.agreement
 
     async def measure(self, place: str, runs: Sequence[VersionAndInput]) -> list[Sample]:

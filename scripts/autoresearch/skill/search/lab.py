@@ -8,7 +8,7 @@ from math import ceil
 
 from autoresearch.config.options import RunOptions
 from autoresearch.core.errors import RunStopped
-from autoresearch.core.events import Progress, SearchEnded
+from autoresearch.core.events import Json, Progress, SearchEnded
 from autoresearch.core.journal import Journal, last
 from autoresearch.core.phrases import say
 from autoresearch.core.skill_events import Baseline, Outputs, Prepared, TargetCheck
@@ -17,6 +17,7 @@ from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
 from autoresearch.skill.forecast import OVERHEAD, USEFUL_ROUNDS, likely_samples, models
 from autoresearch.skill.guards import Guards
+from autoresearch.skill.personal_details import PersonalDetails
 from autoresearch.skill.propose.input_writer import InputWriter
 from autoresearch.skill.propose.proposer import Proposer
 from autoresearch.skill.score.blind import BlindReader
@@ -28,6 +29,7 @@ from autoresearch.skill.search.pairs import refusal_of
 from autoresearch.skill.search.rounds import Rounds
 from autoresearch.skill.search.testbed import Testbed
 from autoresearch.skill_loader import Version
+from autoresearch.suite.captured import CAPTURED
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
 
@@ -49,6 +51,13 @@ class Assignment:
     carried: list[Edit]
     """An earlier run's proposal, to be tested further in place of a search."""
     rejected: list[Edit]
+
+    @property
+    def details(self) -> PersonalDetails:
+        """Also of held-back inputs, since a written one may be modelled on them."""
+        captured = [entry.text for entry in self.suite.inputs if entry.id.startswith(CAPTURED)]
+        files = [self.original.skill.text, *map(self.original.text, self.editable)]
+        return PersonalDetails(captured, files + [item.question for item in self.suite.all_items])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -160,12 +169,19 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         for group, item in {item.group: item for item in suite.all_items}.items()
     ]
     counts = {"search": len(inputs), "held_back": len(held_back)}
-    journal.emit(Prepared(items=items, input_counts=counts, not_measurable=left_out, judge_agreement=sampler.agreement))
+    gaps = [say(lang, "run_unchecked", items=", ".join(sampler.unchecked))] if sampler.unchecked else []
+    unmeasured = "; ".join(gaps) or None
+    if unmeasured and options.apply == "confirmed" and not options.dry_run:
+        journal.note(say(lang, "run_only_proposes", reason=unmeasured))
+    found: Json = {"not_measurable": left_out, "judge_agreement": sampler.agreement, "unmeasured": unmeasured}
+    journal.emit(Prepared(items=items, input_counts=counts, **found))
 
     rng = random.Random(options.seed)
     writer = InputWriter(caller, options.model_mutate, original.skill, assignment.suite.inputs, rng, bool(suite.items))
     texts = [entry.text for entry in inputs]
-    guards = Guards(original, assignment.size_limit, texts, assignment.editable, assignment.rejected)
+    guards = Guards(
+        original, assignment.size_limit, texts, assignment.editable, assignment.rejected, assignment.details
+    )
     proposer = Proposer(caller, options.model_mutate, suite.items, inputs, lang, assignment.editable)
     # A run with only checks in code has no judge, and must not come to need that model's key.
     reading = options.model_judge if suite.needs_judge else options.model_mutate
