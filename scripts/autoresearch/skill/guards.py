@@ -9,6 +9,7 @@ from autoresearch.core.patches import Patch, Refused
 from autoresearch.core.text import plain
 from autoresearch.mutator import Edit
 from autoresearch.skill.edits import edited, place
+from autoresearch.skill.personal_details import PersonalDetails
 from autoresearch.skill_loader import MAIN, Skill, Version
 from autoresearch.suite.suite import same_text
 
@@ -31,7 +32,9 @@ class Guards:
         inputs: Sequence[str],
         editable: Sequence[str] = (),
         rejected: Sequence[Edit] = (),
+        details: PersonalDetails | None = None,
     ) -> None:
+        self._details = details or PersonalDetails()
         self.rejected = rejected
         """Edits that the user has turned down."""
         self._editable = editable
@@ -102,7 +105,7 @@ class Guards:
         whole = (entry for entry in self.inputs if len(entry) >= SHORTEST_QUOTE_BYTES and entry in new)
         windows = (new[start : start + QUOTE_BYTES] for start in range(len(new) - QUOTE_BYTES + 1))
         quotes = [*whole, *(window for window in windows if window in everything)]
-        return any(quote not in self._known for quote in quotes)
+        return any(quote not in self._known for quote in quotes) or self._details.are_in(text)
 
 
 def _changed_words(edit: Edit) -> set[str]:

@@ -129,7 +129,7 @@ def _new(skill: Skill, suite: Suite, options: RunOptions) -> Assignment:
     )
     waits_for_proof = options.strategy == "pooled" and options.apply != "always" and not options.dry_run
     if earlier and earlier.open and waits_for_proof:
-        guards = Guards(original, assignment.size_limit, [], editable, rejected)
+        guards = Guards(original, assignment.size_limit, [], editable, rejected, assignment.details)
         return replace(assignment, carried=earlier.edits if guards.allow_all(earlier.edits) else [])
     return assignment
 

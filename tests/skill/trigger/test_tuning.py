@@ -3,6 +3,7 @@ import json
 import pytest
 
 from autoresearch import AutoresearchError, RunStopped, TriggerOptions, check_triggers, tune_description
+from autoresearch.capture import capture_input
 from autoresearch.library.triggering import tune_all
 from autoresearch.models.backend import Reply, Usage
 from autoresearch.skill import applying
@@ -38,6 +39,12 @@ def test_a_confirmed_edit_changes_only_the_description_and_can_be_undone(library
     assert [entry["file"] for entry in result.changelog["rounds"]] == ["description"]
     applying.undo(load_skill("notes", library))
     assert text(library) == before
+
+
+def test_a_name_from_a_captured_request_stays_out_of_the_description(library):
+    capture_input("notes", "Take the minutes of my call with Jane Roe", library)
+    result = tune(library, ChoosingBackend(ChoosingModel("Writes minutes, as for Jane Roe.")))
+    assert reasons(result)[0] == "refused_quotes_input" and b"Jane" not in text(library)
 
 
 def test_a_proposal_can_be_applied_later_or_rejected_for_good(library):

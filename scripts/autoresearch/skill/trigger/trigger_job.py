@@ -20,6 +20,7 @@ from autoresearch.judge import Judge
 from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
 from autoresearch.skill import applying, description, run_folder
+from autoresearch.skill.personal_details import PersonalDetails
 from autoresearch.skill.requirements import require_instructions, require_lasting_folder
 from autoresearch.skill.score.sampler import Sampler
 from autoresearch.skill.search.budget import Budget, Caps
@@ -38,7 +39,7 @@ from autoresearch.skill.trigger.sampling import (
     rates,
     should_trigger,
 )
-from autoresearch.skill.trigger.user_requests import known_requests
+from autoresearch.skill.trigger.user_requests import captured_by, known_requests
 from autoresearch.skill_loader import Skill, Version, load_skill
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite, same_text
@@ -150,7 +151,8 @@ class TriggerJob:
         )
         describer = Describer(caller, options.model_mutate, own.name, neighbours, start.size_limit, self.lang)
         texts = [entry.text for entry in inputs]
-        guards = DescriptionGuards(start.original, start.size_limit, texts, rejected=start.rejected)
+        details = PersonalDetails(captured_by([own, *neighbours]), [start.original.skill.text])
+        guards = DescriptionGuards(start.original, start.size_limit, texts, rejected=start.rejected, details=details)
         near_misses = NEAR_MISSES_SMALL if small else NEAR_MISSES
         return DescriptionSearch(Parts(bed, describer, guards, unseen, near_misses, start.carried), options)
 

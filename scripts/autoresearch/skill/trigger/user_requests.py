@@ -29,6 +29,14 @@ def known_requests(entry: Entry, neighbours: Sequence[Entry]) -> list[UserReques
     return distinct([*_own(entry), *in_turn(*theirs)])
 
 
+def captured_by(entries: Iterable[Entry]) -> list[str]:
+    texts: list[str] = []
+    for entry in entries:
+        with suppress(AutoresearchError):  # as above
+            texts += captured_requests(entry.folder)
+    return texts
+
+
 def _own(entry: Entry) -> list[UserRequest]:
     labelled = [UserRequest(text, label) for text, label in trigger_requests.load(entry.folder)]
     return labelled + [UserRequest(text, True) for text in captured_requests(entry.folder)]
