@@ -37,3 +37,23 @@ def test_a_required_item_that_cannot_be_checked_stops_the_gate(tmp_path, no_sand
         score(skill, backend, against="none", fail_if_worse=True)
     assert not calls_since(backend)["execute"]
     assert score(skill, against="none").not_measurable == ["Do the tests pass?"]
+
+
+@pytest.mark.parametrize(
+    ("line", "options", "reason"),
+    [
+        ("Get the facts with mcp__linear__list.", {}, "needs MCP tools"),
+        ("Get the facts with mcp__linear__list.", {"lang": "ko"}, "MCP 도구가 필요합니다"),
+        ("Get the facts with mcp__linear__list.", {"apply": "always"}, None),
+        ("```bash\ncurl -s https://api.weather.test/now\n```", {}, "needs the network"),
+        ("```bash\ncurl -s https://api.weather.test/now\n```", {"allow_network": True}, None),
+        ("First run `git status`.", {}, "no working sandbox"),
+        ("If you like, post it through an MCP server.\n| Buffer | via hosted MCP |", {}, None),
+    ],
+)
+def test_a_skill_that_was_tuned_without_what_it_needs_gets_a_proposal(tmp_path, no_sandbox, line, options, reason):
+    skill = make_skill(tmp_path, text=f"{SKILL}{line}\n")
+    result = run(skill, **options)
+    assert result.summary["confirmed"] and result.summary["outcome"] == ("proposed" if reason else "applied")
+    assert ("Say beta." in (skill / "SKILL.md").read_text()) == (not reason)
+    assert not reason or reason in result.verdict

@@ -31,6 +31,8 @@ ACTION = re.compile(
     rf"|\b(?:creates|saves|writes|produces)\b.{{0,30}}\b(?:file\b|{FILE_NAME})"
     r"|스크립트를 실행|파일[을로] (?:만|생성|저장)"
 )
+HEDGED = re.compile(r"(?i)^\s*\||\b(?:if|unless|optional(?:ly)?|available|can|cannot|may|never|not)\b")
+"""A row of a table, or a sentence that only offers a server or warns of it."""
 MCP = re.compile(r"\bmcp__[\w-]+|(?i:\b(?:us(?:e|es|ing)|via|through|requires?|call)\b)[^\n.|]{0,30}\bMCP\b")
 WEB_TOOLS = re.compile(r"\b(?:WebFetch|WebSearch|web_search|web_fetch)\b")
 BROWSER = re.compile(r"(?i)\b(?:playwright|puppeteer|selenium|agent-browser|browser-use|chromedriver)\b")
@@ -82,12 +84,13 @@ def lacks_tool(item: Item, tools: Collection[str]) -> bool:
 def outside_needs(version: Version, network: bool) -> Iterator[Need]:
     """What the sandbox does not have. A mere mention in prose, or a line on how to install something, is no need."""
     body = plain(version.skill.body)
-    told = f"{_allowed_tools(version)}\n{body}"
+    sentences = re.split(r"\n|(?<=[a-z)][.!?]) (?=[A-Z*])", body)
+    orders = "\n".join(each for each in sentences if "mcp__" in each or not HEDGED.search(each))
     loaded = [found[1] or found[2] for found in LOAD_COMMAND.finditer(body)]
     commands = INSTALLS.sub("", "\n".join([*SHELL_BLOCK.findall(body), *loaded, *RUNS.findall(body)]))
     scripts = "\n".join(version.files[name].content[:200_000].decode(errors="replace") for name in _scripts(version))
     imports = "\n".join(re.findall(r"^.*\b(?:import|require)\b.*$", scripts, re.MULTILINE))
-    yield from _found("mcp", MCP, told)
+    yield from _found("mcp", MCP, f"{_allowed_tools(version)}\n{orders}")
     yield from _found("web", WEB_TOOLS, body)
     yield from _found("browser", BROWSER, f"{commands}\n{imports}")
     if not network:

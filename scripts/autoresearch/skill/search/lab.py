@@ -15,6 +15,7 @@ from autoresearch.core.skill_events import Baseline, Outputs, Prepared, TargetCh
 from autoresearch.judge import Verdict
 from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
+from autoresearch.skill.execute.choice import unmeasurable
 from autoresearch.skill.forecast import OVERHEAD, USEFUL_ROUNDS, likely_samples, models
 from autoresearch.skill.guards import Guards
 from autoresearch.skill.personal_details import PersonalDetails
@@ -169,8 +170,8 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         for group, item in {item.group: item for item in suite.all_items}.items()
     ]
     counts = {"search": len(inputs), "held_back": len(held_back)}
-    gaps = [say(lang, "run_unchecked", items=", ".join(sampler.unchecked))] if sampler.unchecked else []
-    unmeasured = "; ".join(gaps) or None
+    unchecked = say(lang, "run_unchecked", items=", ".join(sampler.unchecked)) if sampler.unchecked else None
+    unmeasured = unchecked or unmeasurable(original, options.model_copy(update={"lang": lang}))
     if unmeasured and options.apply == "confirmed" and not options.dry_run:
         journal.note(say(lang, "run_only_proposes", reason=unmeasured))
     found: Json = {"not_measurable": left_out, "judge_agreement": sampler.agreement, "unmeasured": unmeasured}
