@@ -58,12 +58,13 @@ def _one_run(rng: random.Random, benchmark: Benchmark, special: int | None, gain
     for number in range(ROUNDS):
         share, shorter = (accepted * (1 - gain), less_code) if number == special else (accepted, False)
         old, new = [], []
-        verdict = noise.screen(known, score(share), 0, shorter)
+        first = score(share)
+        verdict = noise.screen(known, first, 0, shorter)
         while verdict is None:
             old.append(score(accepted))
             new.append(score(share))
             verdict = noise.confirm(known, old, new, 0, shorter)
-        if keeps := verdict in ("better", "simpler"):
+        if keeps := verdict == "simpler" or (verdict == "better" and not noise.warms_up(known, first, old, new)):
             accepted = share
             kept.append(number)
         known, runs = noise.after(known, old, new, keeps), runs + 1 + 2 * len(new)

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
+from autoresearch.metric.outside import mounts
 from autoresearch.metric.propose import agent_proposer
-from autoresearch.metric.workspace import mounts
 from metric.toy import CAN_FENCE, CAN_MOUNT, Toy
 
 
@@ -46,3 +46,12 @@ def fence(monkeypatch):
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     monkeypatch.setattr(agent_proposer, "WAITS", (0, 0))
+
+
+@pytest.fixture(params=["bubblewrap", "stand-in", "fence"])
+def confined(request):
+    """Each of the ways in which a system confines commands by default."""
+    if request.param != "bubblewrap":
+        request.getfixturevalue(request.param.replace("-", "_"))
+    elif not CAN_MOUNT:
+        pytest.skip("needs bubblewrap")

@@ -8,8 +8,8 @@ import pytest
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.measure.added_code import adds_output
-from autoresearch.metric.workspace import fence as fences
-from metric.toy import BENCH, CAN_MOUNT, LIB, append, cost, verdicts
+from autoresearch.metric.outside import fence as fences
+from metric.toy import BENCH, LIB, append, cost, verdicts
 
 KEY = "sk-test-4f9a8b7c6d5e4f3a2b1c"
 in_tmp = pytest.mark.skipif(tempfile.gettempdir() != "/tmp", reason="needs the tests' folders to be under /tmp")
@@ -19,15 +19,6 @@ def spoiling(where):
     acts = ["echo x > README", "echo x >> README", "rm README", "mv README gone", "touch new", "mkdir more"]
     acts += ["truncate -s0 README", "echo x 1<> README", "rm -rf src .git", 'ln README "$TMPDIR/hard"']
     return f'(cd "{where}"; {"; ".join(acts)}; echo x > "$TMPDIR/hard") 2> /dev/null'
-
-
-@pytest.fixture(params=["bubblewrap", "stand-in", "fence"])
-def confined(request):
-    """Each of the ways in which a system protects the checkout by default."""
-    if request.param != "bubblewrap":
-        request.getfixturevalue(request.param.replace("-", "_"))
-    elif not CAN_MOUNT:
-        pytest.skip("needs bubblewrap")
 
 
 def test_no_command_can_write_to_the_checkout_by_a_path_that_it_works_out(toy, confined):
@@ -68,12 +59,12 @@ def test_the_stand_in_mounts_the_workspace_over_the_checkout_and_leaves_signals_
     assert str(toy.outside) not in Path("/proc/self/mountinfo").read_text()
 
 
-def test_where_nothing_can_confine_commands_the_user_is_told(toy, fence, monkeypatch):
+def test_where_nothing_can_confine_commands_none_runs_unless_the_user_says_so(toy, fence, monkeypatch):
     monkeypatch.setattr(fences.landlock, "restrict_thread", lambda allowed: None)
     monkeypatch.setattr(fences, "_seatbelt", lambda places: [])
-    events = []
-    assert toy.execute(events.append, **toy.options([cost(90)]))["kept"] == 1
-    assert any("only watched" in str(event) for event in events)
+    with pytest.raises(AutoresearchError, match="cannot keep an experiment from overwriting your files.*--no-mount"):
+        toy.run([cost(90)])
+    assert not toy.logs() and toy.run([cost(90)], no_mount=True)["kept"] == 1
 
 
 @pytest.mark.parametrize(
@@ -93,7 +84,7 @@ def test_a_path_at_which_nothing_is_written_is_no_fault(toy, line):
 @pytest.mark.parametrize("path", ["{outside}/memo", "{outside}/memo-$COST"])
 def test_a_change_that_keeps_a_cache_outside_is_discarded(toy, mount, path):
     path = path.format(outside=toy.outside)
-    memo = append(f"if [ -e {path} ]; then COST=1; else touch {path}; fi")
+    memo = append(f"if [ -e {path} ]; then COST=1; else touch {path}; fi") + "; bash bench.sh"
     log = toy.run([f"{cost(95)}; {memo}", f"{cost(95)}; {memo}; {append('# again')}"], no_mount=not mount)
     assert verdicts(log) == [("discard", "outside_path")] * 2
 
@@ -130,7 +121,8 @@ def test_a_measurement_finds_the_users_files_and_settings_in_the_home_folder(toy
         (Path.home() / name).write_text("1\n")
     toy.commit({"bench.sh": f"cat ~/자료.csv $XDG_CONFIG_HOME/shop/rate && echo >> ~/runs || exit 1\n{BENCH}"})
     assert toy.run([cost(90)])["kept"] == 1
-    assert (Path.home() / "runs").read_text().count("\n") == len(toy.logs())  # one of which is the agent's
+    # It had a line. The agent's log is of no run, and one run was refused before the file was opened.
+    assert (Path.home() / "runs").read_text().count("\n") == 1 + len(toy.logs()) - 2
 
 
 @in_tmp
@@ -139,7 +131,7 @@ def test_a_measurement_finds_the_users_files_and_settings_in_the_home_folder(toy
 def test_a_leftover_at_a_path_that_the_users_code_names_is_gone_before_the_next_run(toy, mount, place, by):
     place = place.format(outside=toy.outside)
     toy.commit({LIB: f"COST=100\nsave() {{ touch {place}; }}\nload() {{ [ ! -e {place} ] || COST=1; }}\n"})
-    leave = f"touch {place}" if by == "agent" else append("save")
+    leave = f"touch {place}" if by == "agent" else append("save || true")
     log = toy.run([f"{leave}; {cost(120)}", append("load")], no_mount=not mount)
     assert [entry["metric"] for entry in log["rounds"]] == [120, 100]
 

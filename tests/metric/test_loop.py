@@ -109,7 +109,9 @@ def test_a_broken_dependency_blocks_and_the_run_can_go_on(toy):
     toy.commit({"bench.sh": f"[ -s {broken} ] && exit 9\n{BENCH}"})
     broken.touch()
     with pytest.raises(RunStopped, match="blocked. Without the change too"):
-        toy.run([f"echo > {broken}; {cost(90)}", cost(90), cost(90), cost(80)], max_iterations=2)
+        toy.run(
+            [f"echo > {broken}; {cost(90)}", cost(90), cost(90), cost(80)], max_iterations=2, writable=[str(broken)]
+        )
     broken.unlink()
     assert [status for status, _ in verdicts(toy.execute(resume=True))] == ["blocked", "blocked", "keep", "keep"]
 

@@ -225,10 +225,11 @@ def test_secrets_reach_no_command_unless_passed(toy, monkeypatch):
 
 def test_a_time_out_ends_the_whole_tree(toy):
     pids = toy.outside / "pids"
+    pids.touch()
     hang = f"echo METRIC m''s=1; sleep 100 & echo $! > {pids}; set -m; (sleep 100 & echo $! >> {pids}); sleep 100"
-    assert verdicts(toy.run([append(hang)], timeout=1.5)) == [("crash", "timeout")]
-    for pid in pids.read_text().split():
-        wait_for(lambda pid=pid: is_gone(int(pid)))
+    assert verdicts(toy.run([append(hang)], timeout=1.5, writable=[str(pids)])) == [("crash", "timeout")]
+    first, second = map(int, pids.read_text().split())
+    wait_for(lambda: is_gone(first) and is_gone(second))
 
 
 def test_a_log_has_a_limit(toy):

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
-from autoresearch.metric.workspace import mounts
+from autoresearch.metric.outside import mounts
 from metric.toy import BENCH, CAN_MOUNT, append, cost, verdicts
 from support.server import cli
 

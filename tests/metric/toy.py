@@ -2,21 +2,22 @@
 
 import asyncio
 import csv
+import ctypes
 import json
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 from autoresearch import runner
 from autoresearch.config.options import MetricOptions
 from autoresearch.metric.metric_job import MetricJob
-from autoresearch.metric.workspace.fence import Fence
 
 LIB = "src/빠른 lib.sh"
 BENCH = f'. "./{LIB}" || exit 1\necho "METRIC ms=$COST"\necho "rss_mb: 41"\n'
 CAN_MOUNT = bool(shutil.which("bwrap")) and not subprocess.call(["bwrap", "--dev-bind", "/", "/", "true"])
-CAN_FENCE = Fence(wanted=True).active
+CAN_FENCE = sys.platform == "darwin" or ctypes.CDLL(None).syscall(444, None, 0, 1) >= 3  # Landlock's version
 
 
 def cost(value):

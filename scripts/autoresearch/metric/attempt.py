@@ -14,18 +14,21 @@ from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.measure.impostor import prints_metric
 from autoresearch.metric.measure.parsing import SERIES
 from autoresearch.metric.measure.referee import Pairs
+from autoresearch.metric.measure.shell import Execution
+from autoresearch.metric.outside.leftovers import is_written
 from autoresearch.metric.propose.assignment import Assignment, Proposal, Proposer
 from autoresearch.metric.propose.moves import Move, has_less_code
+from autoresearch.metric.voice import listed
 from autoresearch.metric.workspace.committer import Change
-from autoresearch.metric.workspace.leftovers import is_written
 from autoresearch.models.backend import Refusal
 from autoresearch.stats import noise
 
 REPAIRS = 3
 DIFF_LENGTH = 20_000
+BROKEN_RULES = ("out_of_scope", "protected", "prints_metric", "outside_path", "private_text")
 REASONS = {
     "keep": ("better", "simpler"),
-    "discard": ("worse", "no_gain", "out_of_scope", "protected", "prints_metric", "outside_path", "private_text"),
+    "discard": ("worse", "no_gain", "warms_up", *BROKEN_RULES),
     "crash": ("failed", "timeout", "log_limit", "metric_error"),
     "checks_failed": ("checks_failed",),
     "no-op": ("no_change", "repeat", "bad_edit", "edited_meanwhile"),
@@ -108,7 +111,7 @@ async def examine(attempt: Attempt, bench: Bench, proposer: Proposer) -> Evidenc
         change = repair.change
         evidence = await _measure(replace(attempt, assignment=assignment, proposal=repair), bench)
     if STATUS_OF[evidence.reason] == "keep":
-        bench.benchmark.shell.check_surroundings()
+        bench.benchmark.shell.confinement.check_surroundings()
         if bench.workspace.branch.is_overtaken(change.commit):
             evidence = replace(evidence, reason="edited_meanwhile")
     return replace(evidence, change=change, seconds=time.monotonic() - attempt.started)
@@ -178,7 +181,7 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
     if used := [path for path in added_paths(change.diff) if is_written(path, bench.workspace)]:
         return Evidence("outside_path", ", ".join(used), log=first.execution.log)
     if check := await benchmark.failed_check(name):
-        detail = benchmark.voice.say("metric_checks_ended", ending=check.ending)
+        detail = benchmark.voice.say("metric_checks_ended", ending=check.ending) + _refusal(check, bench)
         return Evidence("checks_failed", detail, first, "fail", log=check.log, output=check.tail())
     if adds_output(change.diff) and await prints_metric(benchmark, change.commit, name):
         return Evidence("prints_metric", log=first.execution.log)
@@ -194,12 +197,19 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
         if pairs.failed:
             return (_broken if pairs.old_failed else _crash)(pairs.failed, bench)
         verdict = noise.confirm(known, pairs.old, pairs.new, min_delta, less_code)
+    if verdict == "better" and noise.warms_up(known, first.value * benchmark.sign, pairs.old, pairs.new):
+        return Evidence("warms_up", first=first, log=first.execution.log)
     return Evidence(verdict, "", first, "pass" if benchmark.checks else "na", pairs, first.execution.log)
 
 
 def _crash(run: Measurement, bench: Bench) -> Evidence:
-    detail = bench.benchmark.voice.say("metric_benchmark_ended", ending=run.problem)
+    detail = bench.benchmark.voice.say("metric_benchmark_ended", ending=run.problem) + _refusal(run.execution, bench)
     return Evidence(run.failure, detail, log=run.execution.log, output=run.execution.tail(50))
+
+
+def _refusal(failed: Execution, bench: Bench) -> str:
+    places = bench.benchmark.shell.confinement.refused(failed.tail(), failed=False)
+    return " " + bench.benchmark.voice.say("metric_write_refused", files=listed(map(str, places))) if places else ""
 
 
 def _broken(run: Measurement, bench: Bench) -> Evidence:

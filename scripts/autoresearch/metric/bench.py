@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, replace
 
-from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.files import write_text
 from autoresearch.metric.measure.benchmark import Benchmark, Measurement
 from autoresearch.metric.measure.probe import probe, refuse_writes_outside, watch_outside
@@ -23,6 +23,8 @@ from autoresearch.metric.workspace.supplies import Supplies
 from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.stats.noise import Noise
 
+PREPARED_FOR = ("command", "metric", "guard", "holdout", "bring", "share", "writable", "no_mount")
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -35,7 +37,7 @@ class Bench:
     """The baseline, if it has only just been measured."""
 
     def close(self) -> None:
-        self.benchmark.shell.close()
+        self.benchmark.shell.confinement.clear()
         self.workspace.close()
 
 
@@ -81,24 +83,22 @@ async def open_bench(plan: Plan, voice: Voice, start: str | None = None) -> Benc
     if start:
         workspace.session_files.bring()
     benchmark = Benchmark(plan.options, Shell(workspace, plan.options, voice))
-    if not (plan.options.no_mount or benchmark.shell.mounts.active or benchmark.shell.fence.active):
-        voice.note("metric_unconfined")
     bench = Bench(workspace, benchmark, Referee(benchmark))
-    options = plan.options
-    commands = repr([options.command, options.metric, options.guard, options.holdout, options.bring, options.share])
+    options, confinement = plan.options, benchmark.shell.confinement
+    commands = repr([getattr(options, name) for name in PREPARED_FOR])
     if experiment.prepared_for == commands:
-        benchmark.shell.cover_surroundings(plan.commands)
+        confinement.survey(plan.commands, benchmark.shell.environment)
     else:
         try:
             bench = replace(bench, first_runs=await _prepare(plan, bench, voice))
         except BaseException:
-            benchmark.shell.close()
+            confinement.clear()
             raise
         experiment.prepared_for = commands
         if experiment.start:
             experiment.save()
     if not options.skip_probe:
-        benchmark.shell.watch_surroundings()
+        confinement.watch_surroundings()
     return bench
 
 
@@ -106,15 +106,29 @@ async def _prepare(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement,
     """Find out what the commands need, write and print, and measure the baseline."""
     workspace, benchmark, accepted = bench.workspace, bench.benchmark, bench.workspace.branch.accepted
     workspace.learning = True
+    plan.experiment.writable = []
     benchmark.shell.set_python_path([])
-    first = await _first_measurement(plan, bench, voice)
-    noise = await bench.referee.learn(accepted, "run-0-confirm", first)
+    first, noise = await _baseline(plan, bench, voice)
     if not plan.options.skip_probe and await probe(benchmark, noise):
         voice.note("metric_python_path")
-        first = await _first_measurement(plan, bench, voice)
-        noise = await bench.referee.learn(accepted, "run-0-confirm", first)
+        first, noise = await _baseline(plan, bench, voice)
     workspace.show(accepted)
     workspace.learning = False
+    return first, noise
+
+
+async def _baseline(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement, Noise]:
+    """The runs after the first are confined as experiments will be."""
+    benchmark, confinement = bench.benchmark, bench.benchmark.shell.confinement
+    first = await _first_measurement(plan, bench, voice)
+    try:
+        noise = await bench.referee.learn(bench.workspace.branch.accepted, "run-0-confirm", first)
+        if check := confinement.active and await benchmark.failed_check("run-0-confirm"):
+            raise RunStopped(voice.say("metric_checks_fail_at_start", problem=_as_failure(check).explain()))
+    except RunStopped as error:
+        raise RunStopped("\n".join([str(error), *confinement.remedies("measure", str(error))]), "blocked") from None
+    if made := confinement.home.new_entries():
+        voice.note("metric_home_thrown_away", files=listed(f"~/{path}" for path in made))
     return first, noise
 
 
@@ -132,15 +146,15 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
     supplies.add_named(" ".join(part.removeprefix(inside) for part in in_variables if part.startswith(inside)))
     while True:
         workspace.supply()
-        shell.cover_surroundings(plan.commands)
+        shell.confinement.survey(plan.commands, shell.environment)
         watch = None if plan.options.skip_probe else watch_outside(shell)
-        shell.first_run = True
+        benchmark.role = "first run"
         first, check = await _run_and_check(benchmark)
-        shell.first_run = False
-        if shell.fence.active and (first.value is None or check) and not (check or first.execution).cut_short:
+        benchmark.role = "measure"
+        if shell.confinement.fenced and (first.value is None or check) and not (check or first.execution).cut_short:
             first, check = await _run_and_check(benchmark)  # only the view of the home folder takes new entries
-            shell.home.keep_new_entries()
-        failed = Measurement(check, None, problem=check.ending) if check else first
+            shell.confinement.home.keep_new_entries()
+        failed = _as_failure(check) if check else first
         if failed.value is not None:
             if watch:
                 await refuse_writes_outside(benchmark, watch)
@@ -157,10 +171,12 @@ async def _run_and_check(benchmark: Benchmark) -> tuple[Measurement, Execution |
     return run, await benchmark.failed_check("run-0") if run.value is not None else None
 
 
+def _as_failure(check: Execution) -> Measurement:
+    return Measurement(check, None, problem=check.ending)
+
+
 def _remedies(failed: Measurement, supplies: Supplies, shell: Shell, voice: Voice) -> list[str]:
     remedies = [voice.say("metric_mend_slow" if failed.execution.cut_short == "timeout" else "metric_mend_command")]
     if supplies.missing:
         remedies.append(voice.say("metric_mend_missing", files=listed(supplies.missing)))
-    if shell.mounts.read_only and "read-only" in failed.execution.tail().lower():
-        remedies.append(voice.say("metric_mend_read_only", files=listed(map(str, shell.mounts.read_only))))
-    return remedies + shell.remedies()
+    return remedies + shell.confinement.remedies("first run", failed.execution.tail())

@@ -113,6 +113,9 @@ def make_plan(given: MetricOptions, folder: Path) -> Plan:
         raise AutoresearchError(f"{flag(redefined[0])} cannot change within a run. Leave it out, or drop --resume.")
     outdated = {"unit", "direction"} if "metric" in redefined else set()
     outdated |= {"model_mutate", "agent"} if chosen.keys() & {"model", "model_mutate"} else set()
+    if given.writable:
+        paths = (folder / os.path.expanduser(name) for name in given.writable)  # noqa: PTH111
+        chosen["writable"] = [_writable(path, experiment) for path in paths]
     values = _completed({name: saved[name] for name in saved.keys() - outdated} | chosen, session)
     options = MetricOptions(**values)
     experiment.options = {name: value for name, value in values.items() if name not in FOR_ONE_RUN}
@@ -158,6 +161,14 @@ def _check_paths(options: MetricOptions, experiment: Experiment) -> None:
             raise AutoresearchError(f"{option}: there is no {name} in the checkout. Give a relative path.")
         if option == "--share" and Git.around(experiment.checkout)("ls-files", "--", path):
             raise AutoresearchError(f"--share: git tracks files in {name}. Give a path in which it tracks none.")
+
+
+def _writable(path: Path, experiment: Experiment) -> str:
+    if not path.exists():
+        raise AutoresearchError(f"--writable: there is no {path}. Make it, or give the folder that is to hold it.")
+    if path.resolve().is_relative_to(experiment.checkout):
+        raise AutoresearchError(f"--writable: {path} is in the checkout. Experiments write to their own copy of that.")
+    return str(path.resolve())
 
 
 def _session(experiment: Experiment) -> Session:

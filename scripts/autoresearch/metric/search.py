@@ -130,7 +130,7 @@ class MetricSearch:
             )
             if paths := git.paths_between(before, best):
                 facts |= await self._remeasure(before, best)
-            self.bench.benchmark.shell.check_surroundings()
+            self.bench.benchmark.shell.confinement.check_surroundings()
             diff = clip(git.diff(before, best), 5 * DIFF_LENGTH)
             self._journal.emit(Remeasured(**facts, best_commit=self._best_commit(), kept_files=paths, diff=diff))
         self.bench.close()
@@ -222,7 +222,7 @@ class MetricSearch:
             given = hooks.standard_input(stage, self._plan.experiment.folder, self.history)
             name, shell = f"run-{number - (stage == 'after')}-{stage}", self.bench.benchmark.shell
             hook = await shell.run(command, name, hooks.TIMEOUT, given, on=self._branch.accepted, role="hook")
-            text = hook.stdout if hook.ok else f"The {stage} hook {hook.ending}.\n{hook.tail()}"
+            text = hook.masked(hook.stdout) if hook.ok else f"The {stage} hook {hook.ending}.\n{hook.tail()}"
             self._journal.emit(HookRan(stage=stage, next=number, text=hooks.advice(text)))
 
     def _record(self, entry: MetricRound) -> None:

@@ -21,6 +21,8 @@ EXACT_PAIRS = 2
 SURE = 0.999
 """Of one test. A change is tested after each pair, and a run has some twenty changes."""
 REMEMBERED_GROUPS = 8
+NOTICEABLE = 6
+"""Standard deviations that noise does not explain."""
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,12 @@ def confirm(noise: Noise, old: Runs, new: Runs, min_delta: float, less_code: boo
             return "simpler"
     hopeful = found.gain > (-deviation if less_code else max(found.error / 2, min_delta - found.error))
     return None if hopeful and len(new) < MOST_PAIRS else _loss(found.gain, 2 * found.error)
+
+
+def warms_up(noise: Noise, first: float, old: Runs, new: Runs) -> bool:
+    """Whether most of a gain came only after the change's first run, as when it fills a cache that lasts."""
+    later = mean(new) - first
+    return later > max(NOTICEABLE * noise.plus(new, old).deviation, (mean(new) - mean(old)) / 2)
 
 
 def _loss(gain: float, slack: float) -> Ruling:

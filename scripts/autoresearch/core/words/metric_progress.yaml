@@ -130,8 +130,20 @@ metric_mend_fence:
   en: "This system allows no mounts, so commands cannot write to {files}, or make new files in a folder above them. Have them write in their own folder or in $TMPDIR, or set up bubblewrap as docs/agents.md describes."
   ko: "이 시스템에서는 마운트를 쓸 수 없어 명령이 다음 경로에 쓸 수 없고, 그 상위 폴더에 새 파일을 만들 수도 없습니다: {files}. 현재 폴더나 $TMPDIR에 쓰도록 고치거나 docs/agents.md를 보고 bubblewrap을 설정하세요."
 metric_unconfined:
-  en: "This system cannot keep commands from writing outside the workspace, so those files are only watched. Install bubblewrap to protect them."
-  ko: "이 시스템에서는 명령이 작업 공간 밖에 쓰는 것을 막을 수 없어 파일이 바뀌는지만 감시합니다. 보호하려면 bubblewrap을 설치하세요."
+  en: "This system cannot keep an experiment from overwriting your files: it allows no mounts, and has no Landlock. Set up bubblewrap as docs/agents.md describes. In a container or on a machine where nothing can be lost, add --no-mount."
+  ko: "이 시스템은 마운트를 허용하지 않고 Landlock도 없어, 실험이 사용자의 파일을 덮어쓰는 것을 막을 수 없습니다. docs/agents.md를 보고 bubblewrap을 설정하세요. 잃을 파일이 없는 컨테이너나 머신이라면 --no-mount를 추가하세요."
+metric_mend_writable:
+  en: "If it has to write to a file or folder outside the repository, allow that with --writable PATH."
+  ko: "저장소 밖의 파일이나 폴더에 써야 하는 명령이라면 --writable PATH로 허용하세요."
+metric_write_refused:
+  en: "It may not write to {files}, outside the workspace, unless --writable allows that."
+  ko: "작업 공간 밖의 경로({files})에는 --writable로 허용해야 쓸 수 있습니다."
+metric_writable:
+  en: "Your own commands write to {files}, so experiments may write there too."
+  ko: "원래 명령이 쓰는 경로이므로 실험에도 쓰기를 허용합니다: {files}"
+metric_home_thrown_away:
+  en: "Each run makes {files} anew, and that is thrown away like its other output. To keep it, give its folder with --writable."
+  ko: "실행할 때마다 새로 생기는 경로는 다른 산출물처럼 버립니다: {files}. 남기려면 그 폴더를 --writable로 지정하세요."
 metric_mend_mount:
   en: "If it needs sudo, podman or the system's ssh settings, add --no-mount."
   ko: "sudo, podman 또는 시스템의 ssh 설정이 필요한 명령이라면 --no-mount를 추가하세요."

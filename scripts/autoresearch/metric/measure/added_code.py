@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
-from autoresearch.metric.workspace.leftovers import full_paths
+from autoresearch.metric.outside.named_places import full_paths
 
 OUTPUT = re.compile(
     r"print|\b(?:echo|puts|write|cout|console|std(?:out|err)|atexit|trap|_?exit|SystemExit)\b", re.IGNORECASE

@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from autoresearch.config.options import MetricOptions
 from autoresearch.metric.measure.parsing import count_lines, has_extra_lines, read_metrics
 from autoresearch.metric.measure.shell import Execution, Shell
+from autoresearch.metric.outside.confinement import Role
 
 WALL_TIME = "wall_time"
+MOST_OPENINGS = 6
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,14 @@ class Benchmark:
         self.voice = shell.voice
         self.sign = 1 if options.direction == "higher" else -1
         """Turns a value into a score, of which more is better, and back."""
+        self.role: Role = "measure"
         self._experiment = shell.workspace.experiment
 
     async def measure(self, commit: str, name: str, holdout: bool = False, usual: bool = False) -> Measurement:
         """`usual` says that no experiment made this commit, so that its output shows what to expect of others."""
         metric, say = self.options.metric, self.voice.say
         command = self.options.holdout if holdout else self.options.command
-        execution = await self.shell.run(command or "", name, self.options.timeout, on=commit)
+        execution = await self._run(command or "", name, self.options.timeout, commit, holdout)
         if not execution.ok:
             return Measurement(execution, None, problem=execution.ending)
         output = f"{execution.stderr}\n{execution.stdout}"
@@ -74,7 +77,7 @@ class Benchmark:
     async def failed_check(self, name: str) -> Execution | None:
         """The checks follow a run of the benchmark, and see what it built."""
         for number, command in enumerate(self.checks, 1):
-            execution = await self.shell.run(command, f"{name}-checks{number}", self.options.checks_timeout)
+            execution = await self._run(command, f"{name}-checks{number}", self.options.checks_timeout)
             if not execution.ok:
                 return execution
         return None
@@ -86,3 +89,21 @@ class Benchmark:
         if self.shell.workspace.shown != commit:
             await self.measure(commit, name)
         return "fail" if await self.failed_check(name) else "pass"
+
+    async def _run(
+        self, command: str, name: str, timeout: float, on: str | None = None, holdout: bool = False
+    ) -> Execution:
+        """If code that is not on trial is refused a write, it is allowed that write and runs again.
+
+        Once changes may have been kept, it takes a failure: a kept cache that does without its file gets none.
+        """
+        workspace, confinement, openings = self.shell.workspace, self.shell.confinement, 0
+        while True:
+            run = await self.shell.run(command, name, timeout, on=on, role=self.role)
+            on_trial = workspace.shown != workspace.branch.accepted and not holdout
+            if on_trial or self.role != "measure" or openings == MOST_OPENINGS or (run.ok and not workspace.learning):
+                return run
+            if not (places := confinement.refused(f"{run.stdout}\n{run.stderr}", failed=not run.ok)):
+                return run
+            confinement.open(places)
+            openings += 1

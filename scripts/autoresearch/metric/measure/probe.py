@@ -7,14 +7,13 @@ from typing import NamedTuple
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.measure.benchmark import Benchmark
 from autoresearch.metric.measure.shell import Shell
+from autoresearch.metric.outside.surroundings import Watch
 from autoresearch.metric.voice import listed
-from autoresearch.metric.workspace.surroundings import Watch
-from autoresearch.stats.noise import Noise
+from autoresearch.stats.noise import NOTICEABLE, Noise
 
 BROKEN = ")( broken on purpose by autoresearch\n"
 BROKEN_MODULE = 'raise RuntimeError("broken on purpose by autoresearch")\n'
 """It is valid Python, so that a linter cannot fail in place of tests that run other code."""
-NOTICEABLE = 6  # standard deviations
 
 
 class Reaction(NamedTuple):
@@ -32,8 +31,8 @@ class Reaction(NamedTuple):
 
 def watch_outside(shell: Shell) -> Watch:
     """Without the mount, a path that is worked out at run time leads to the checkout itself."""
-    reachable = not shell.mounts.active and not shell.workspace.relocation.is_partial
-    return Watch([*shell.exposed, *([shell.workspace.experiment.checkout] if reachable else [])])
+    reachable = not shell.confinement.mounts.active and not shell.workspace.relocation.is_partial
+    return Watch([*shell.confinement.exposed, *([shell.workspace.experiment.checkout] if reachable else [])])
 
 
 async def refuse_writes_outside(benchmark: Benchmark, watch: Watch) -> None:
@@ -83,7 +82,7 @@ async def probe(benchmark: Benchmark, noise: Noise) -> bool:
     if not reaction.noticed:
         raise AutoresearchError(voice.say("metric_probe_other_code"))
     if benchmark.checks and not reaction.checks_fail:
-        if not shell.mounts.active:
+        if not shell.confinement.mounts.active:
             raise AutoresearchError(voice.say("metric_probe_blind_checks"))
         voice.note("metric_probe_checks_run_no_code")  # as a search for a forbidden word does
     if hides_crashes and reaction.gain > 0:

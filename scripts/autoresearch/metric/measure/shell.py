@@ -6,34 +6,27 @@ import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 import psutil
 
 from autoresearch.config import settings
 from autoresearch.config.options import MetricOptions
 from autoresearch.core import processes
-from autoresearch.core.errors import RunStopped
 from autoresearch.core.files import PRIVATE
 from autoresearch.core.text import printable
-from autoresearch.metric.voice import Voice, listed
-from autoresearch.metric.workspace import inventory
+from autoresearch.metric.outside.confinement import Confinement, Role
+from autoresearch.metric.voice import Voice
 from autoresearch.metric.workspace.experiment import Experiment
-from autoresearch.metric.workspace.fence import Fence
 from autoresearch.metric.workspace.git import LOCATING_VARIABLES
-from autoresearch.metric.workspace.home_view import HomeView
-from autoresearch.metric.workspace.leftovers import SCRATCH, Leftovers
-from autoresearch.metric.workspace.mounts import Mounts
+from autoresearch.metric.workspace.private_text import PrivateText
 from autoresearch.metric.workspace.redirection import redirected
-from autoresearch.metric.workspace.surroundings import Watch, checkouts, surroundings
 from autoresearch.metric.workspace.worktree import Workspace
-
-type Role = Literal["measure", "agent", "hook"]
 
 LOG_LIMIT = 64_000_000
 MARK = "_AUTORESEARCH_COMMAND"
@@ -60,13 +53,16 @@ class Execution:
     log: Path
     ending: str
     """How it ended, in words that follow "The benchmark"."""
+    masked: Callable[[str], str]
 
     @property
     def ok(self) -> bool:
         return self.status == 0 and not self.cut_short
 
     def tail(self, lines: int = 30) -> str:
-        ends = (text[-4000:].strip().splitlines()[-lines:] for text in (self.stdout, self.stderr))
+        """Without secrets, since it goes to the proposer, into the report and to Telegram."""
+        texts = (self.masked(text[-40_000:]) for text in (self.stdout, self.stderr))
+        ends = (text[-4000:].strip().splitlines()[-lines:] for text in texts)
         return printable("\n".join(line for end in ends for line in end))
 
 
@@ -88,48 +84,12 @@ class Shell:
         self.logs = experiment.home / "logs"
         self._inherited = clean_environment(options) | {processes.TRIAL: "1"}
         self.environment = redirected(self._inherited, experiment, workspace.relocation)
-        self.mounts = Mounts(workspace, not options.no_mount)
-        self.fence = Fence(not options.no_mount and not self.mounts.active)
-        self.exposed: list[Path] = []
-        """The surroundings that no mount protects."""
-        self.first_run = False
-        """While this is set, the user's own code runs, and what it leaves in a cache stays: it downloads once."""
-        self._leftovers = Leftovers(workspace, voice)
-        self.home = HomeView(workspace)
-        self._real_home = options.no_mount  # podman, for one, must always find its files by the same path
-        self._watch = Watch([])
-        self._scratch: Path | None = None
-
-    def cover_surroundings(self, commands: str) -> None:
-        self.exposed = self.mounts.cover(surroundings(self.workspace, commands, self.environment))
-        self.fence.places = [*checkouts(self.workspace), *self.exposed]
-        self.home.find_own_folders()
-        self._leftovers.look_for(commands)
-
-    def watch_surroundings(self) -> None:
-        self._watch = Watch(self.exposed)
-
-    def check_surroundings(self) -> None:
-        """A gain may come from what an experiment left there, so none is believed once they have changed."""
-        if changed := self._watch.changes():
-            raise RunStopped(self.voice.say("metric_surroundings_changed", files=listed(changed)))
-
-    def remedies(self) -> list[str]:
-        """For a command that may have failed because it is confined."""
-        if self.fence.active:
-            files = listed(map(str, self.fence.places))
-            return [self.voice.say("metric_mend_fence", files=files), self.voice.say("metric_mend_mount")]
-        return [self.voice.say("metric_mend_mount")] if self.mounts.active else []
+        self.confinement = Confinement(workspace, options, voice)
+        self.private = PrivateText(workspace)
 
     def set_python_path(self, folders: list[str]) -> None:
         self.workspace.experiment.python_path = folders
         self.environment = redirected(self._inherited, self.workspace.experiment, self.workspace.relocation)
-
-    def close(self) -> None:
-        self._leftovers.clear()
-        if self._scratch:
-            inventory.remove(self._scratch)
-        self._scratch = None
 
     async def run(
         self, command: str, name: str, timeout: float, stdin: str = "", on: str | None = None, role: Role = "measure"
@@ -138,22 +98,13 @@ class Shell:
 
         It starts afresh `on` a commit, with an empty TMPDIR. Without one, it finds what the last command left.
         """
-        real_home = self._real_home or self.first_run or role != "measure"
         if on:
             self.workspace.show(on)
-            self.close()
-            if not real_home:
-                self.home.renew()
-        self._scratch = self._scratch or Path(tempfile.mkdtemp(prefix=SCRATCH))
+            self.confinement.clear()
         mark, older = self.workspace.experiment.base.name, set(psutil.pids())
-        prefix = self.mounts.prefix(self.first_run)
-        environment = self.environment | ({} if real_home else self.home.variables(self.environment))
-        with self.workspace.lent(trusted=role == "hook"), ExitStack() as stack:
-            if not self.first_run:
-                stack.enter_context(self._leftovers.noted())
-            if role == "agent":
-                stack.enter_context(self.home.leaving_out_new_entries())
-            start = stack.enter_context(self.fence.starter())
+        with ExitStack() as stack:
+            start = stack.enter_context(self.confinement.starter(role, self.environment | {MARK: mark}))
+            stack.enter_context(self.workspace.lent(trusted=role == "hook"))
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))
             given = stack.enter_context(tempfile.TemporaryFile(dir=self.logs))
@@ -161,9 +112,8 @@ class Shell:
             given.seek(0)
             started = time.perf_counter()
             process = start(
-                [*prefix, "bash", "-c", STRICT_PIPES + self.workspace.relocation.command(command)],
+                ["bash", "-c", STRICT_PIPES + self.workspace.relocation.command(command)],
                 cwd=self.workspace.experiment.folder,
-                env=environment | {MARK: mark, "TMPDIR": str(self._scratch)},
                 stdin=given,
                 stdout=output.inlets[0],
                 stderr=output.inlets[1],
@@ -184,7 +134,7 @@ class Shell:
             seconds = finished - started
             facts = {"status": status, "seconds": seconds, "megabytes": LOG_LIMIT // 1_000_000}
             ending = self.voice.say(f"metric_ended_{cut_short or 'status'}", **facts)
-            return Execution(status, cut_short, seconds, stdout, stderr, path, ending)
+            return Execution(status, cut_short, seconds, stdout, stderr, path, ending, self.private.masked)
 
     def _new_log(self, name: str) -> tuple[Path, BinaryIO]:
         """A log is never overwritten, not even when an interrupted iteration is done again."""

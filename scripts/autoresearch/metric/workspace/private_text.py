@@ -3,12 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 
 from autoresearch.core.redaction import secret_spans
-from autoresearch.metric.workspace.inventory import is_under
+from autoresearch.metric.workspace.inventory import Inventory, is_under
 from autoresearch.metric.workspace.supplies import is_environment
 from autoresearch.metric.workspace.worktree import Workspace
 
@@ -24,6 +23,8 @@ ORDINARY = re.compile(r".{0,5}|[a-z_]{0,11}")
 class PrivateText:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
+        self._read_for: Inventory | None = None
+        self._texts: dict[str, str] = {}
 
     def source_in(self, path: str) -> str | None:
         """The file or variable whose private text this file of the workspace holds."""
@@ -33,7 +34,10 @@ class PrivateText:
         return next((self._sources[text] for text in self._found_in(os.fsdecode(file.read_bytes()))), None)
 
     def masked(self, words: str) -> str:
-        for text in sorted(self._found_in(words), key=len, reverse=True):
+        """Less the private text, and whatever else looks like a secret."""
+        alike = (words[start:end] for start, end in secret_spans(words))
+        others = (text for text in alike if not ORDINARY.fullmatch(text))
+        for text in sorted({*self._found_in(words), *others}, key=len, reverse=True):
             words = words.replace(text, "…")
         return words
 
@@ -45,8 +49,14 @@ class PrivateText:
         lines = filter(str.strip, text.replace("\0", "\n").splitlines())
         return all(git.ask("grep", "-qF", "-f", "-", accepted, stdin=line) is not None for line in lines)
 
-    @cached_property
+    @property
     def _sources(self) -> dict[str, str]:
+        """Each private text, with its file or variable."""
+        if self._read_for is not self._workspace.supplied:
+            self._read_for, self._texts = self._workspace.supplied, self._read()
+        return self._texts
+
+    def _read(self) -> dict[str, str]:
         files = {str(file): os.fsdecode(file.read_bytes()).strip() for file in self._files()}
         variables = {f"${name}": f"{name}={value}" for name, value in os.environ.items() if not value.startswith("/")}
         secrets = {text[a:b]: source for source, text in (files | variables).items() for a, b in secret_spans(text)}

@@ -16,7 +16,7 @@ from autoresearch.metric.workspace.worktree import Workspace
 
 MOST_PLACES = 50
 """Each takes a mount. Beyond this many, their folders stand for them."""
-KERNEL_FOLDERS = ("dev", "proc", "sys")
+KERNEL_FOLDERS = (Path("/dev"), Path("/proc"), Path("/sys"))
 PRINT_PACKAGE_FOLDERS = (
     "import site, sys; in_venv = sys.prefix != sys.base_prefix; "
     "print(*[sys.prefix] if in_venv else [*site.getsitepackages(), site.getusersitepackages()], sep='\\n')"
@@ -29,7 +29,19 @@ def surroundings(workspace: Workspace, commands: str, environment: Mapping[str, 
     shared = (experiment.checkout / path for path in experiment.shared)
     has_python = any(path.endswith(".py") for path in workspace.tracked)
     packages = _package_folders(workspace, commands, environment) if has_python else []
-    places = {Path(os.path.realpath(path)) for path in (*workspace.links(), *neighbours, *shared, *packages)}
+    return _few((*workspace.links(), *neighbours, *shared, *packages), workspace)
+
+
+def named_data(workspace: Workspace, named: Iterable[Path]) -> list[Path]:
+    """Those that exist, but for the checkout and for the hidden parts of the home folder, where programs keep state."""
+    state = (f"{Path.home()}/.", f"{Path.home()}/Library", "/run/", "/var/run/")
+    paths = (path for path in named if not str(path).startswith(state))
+    return [place for place in _few(paths, workspace) if not place.is_relative_to(workspace.experiment.checkout)]
+
+
+def _few(paths: Iterable[Path], workspace: Workspace) -> list[Path]:
+    """Real places that hold these paths, and that commands can do without writing."""
+    experiment, places = workspace.experiment, {Path(os.path.realpath(path)) for path in paths}
 
     def fits(place: Path) -> bool:
         return stands_apart(place, workspace) and not experiment.checkout.is_relative_to(place)
@@ -56,7 +68,7 @@ def stands_apart(place: Path, workspace: Workspace) -> bool:
     needed = (base, Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
     if place.is_relative_to(base) or any(path.is_relative_to(place) for path in needed):
         return False
-    return inventory.is_data(place) and place.parts[1] not in KERNEL_FOLDERS
+    return inventory.is_data(place) and not any(map(place.is_relative_to, KERNEL_FOLDERS))
 
 
 def _topmost(places: Iterable[Path]) -> list[Path]:

@@ -1,44 +1,30 @@
-"""Paths outside the workspace that code spells out, and what commands leave at them."""
+"""What an agent, or a command that is not confined, leaves at a path that code spells out."""
 
 import os
-import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from autoresearch.metric.outside import scratch
+from autoresearch.metric.outside.named_places import expanded
 from autoresearch.metric.voice import Voice
 from autoresearch.metric.workspace.inventory import is_data
 from autoresearch.metric.workspace.rescue import rescue_folder
 from autoresearch.metric.workspace.worktree import Workspace
 
 TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
-SCRATCH = "autoresearch-"
-"""How the names of our own temporary folders begin."""
 CHANGING_BY_THEMSELVES = ("/proc", "/sys", "/run", "/var/log")
-FULL_PATH = re.compile(
-    r"""(?<![\w./\\}~)*<-])(?:~|\$HOME|\$\{HOME\})?(?:/[\w.+@-]+){2,}|(?:~|\$HOME|\$\{HOME\})/[\w.+@-]+"""
-    r"""|(?<=["'=])/tmp\b(?!/\w)"""
-)
-
-
-def full_paths(code: str) -> list[str]:
-    """Of two names or more, since /home is as likely to be a route; and /tmp as a string, unless TMPDIR comes first."""
-    return [path for line in code.split("\n") if "TMPDIR" not in line for path in FULL_PATH.findall(line)]
-
-
-def _expanded(path: str) -> Path:
-    return Path(re.sub(r"^[^/]+", lambda _: str(Path.home()), path))
 
 
 def is_written(path: str, workspace: Workspace) -> bool:
     """Outside the workspace, since it was made. The path may be the start of a name, as in f"/tmp/memo-{key}"."""
-    place, experiment = _expanded(path), workspace.experiment
+    place, experiment = expanded(path), workspace.experiment
     if any(map(place.is_relative_to, (*CHANGING_BY_THEMSELVES, experiment.base, experiment.checkout))):
         return False
     with suppress(OSError):
         found = place.iterdir() if path in TEMPORARY else place.parent.glob(f"{place.name}*")
-        others = (each for each in found if not each.name.startswith(SCRATCH) and is_data(each))
+        others = (each for each in found if not each.name.startswith(scratch.PREFIX) and is_data(each))
         others = (each for each in others if not experiment.checkout.is_relative_to(each))
         return any(each.stat().st_ctime_ns > workspace.made_at for each in others)
     return False
@@ -53,12 +39,7 @@ class Leftovers:
         self._named: set[Path] = set()
         self._made: set[Path] = set()
 
-    def look_for(self, commands: str) -> None:
-        """The paths in temporary folders that these commands and the tracked files name."""
-        workspace = self._workspace
-        words = (word for start in TEMPORARY for word in ("-e", f"{start}/"))
-        code = workspace.git.ask("grep", "-hIF", *words) or ""
-        named = map(_expanded, full_paths(f"{commands}\n{code}"))
+    def look_for(self, named: Iterable[Path]) -> None:
         self._named = {path for path in named if any(map(path.parent.is_relative_to, TEMPORARY))}
 
     @contextmanager

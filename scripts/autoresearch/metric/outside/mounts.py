@@ -1,4 +1,4 @@
-"""Under mounts, a command finds the workspace at the checkout's path, and cannot change what surrounds it.
+"""Under mounts, a command finds the workspace at the checkout's path, and what it may not write is read-only.
 
 All else stays as it is: the network and the devices, for example.
 """
@@ -11,13 +11,17 @@ from pathlib import Path
 
 from platformdirs.unix import Unix
 
+from autoresearch.metric.outside.access import ROOT, Rules, allows
+from autoresearch.metric.outside.surroundings import checkouts, stands_apart
 from autoresearch.metric.workspace.inventory import remove
-from autoresearch.metric.workspace.surroundings import checkouts, stands_apart
 from autoresearch.metric.workspace.worktree import Workspace
 
 Mount = tuple[str | Path, ...]
-EVERYTHING: Mount = ("--dev-bind", "/", "/")
 STAND_IN = [sys.executable, "-I", "-S", str(Path(__file__).with_name("mounter.py"))]
+
+
+def _writable(place: Path) -> Mount:
+    return ("--dev-bind-try", place, place)
 
 
 def _read_only(place: Path) -> Mount:
@@ -51,7 +55,7 @@ class Mounts:
                 view.symlink_to(experiment.checkout)
         self._worktrees = self._over_worktrees() if self.active else ()
         self._covers: Mount = ()
-        self.read_only: list[Path] = []
+        self.covered: list[Path] = []
 
     def cover(self, places: list[Path]) -> list[Path]:
         """Keep commands from changing these. Returns the ones for which that cannot be done."""
@@ -60,28 +64,32 @@ class Mounts:
         outside = [place for place in places if not place.is_relative_to(self._workspace.experiment.checkout)]
         covers = {place: next(filter(self._works, [_forgetful(place), _read_only(place)]), ()) for place in outside}
         self._covers = tuple(word for mount in covers.values() for word in mount)
-        self.read_only = [place for place, mount in covers.items() if mount == _read_only(place)]
+        self.covered = [place for place, mount in covers.items() if mount]
         return [place for place, mount in covers.items() if not mount]
 
-    def prefix(self, first_run: bool) -> list[str]:
+    def prefix(self, rules: Rules, keeps_caches: bool) -> list[str]:
         """What goes before a command."""
         if not self.active:
             return []
-        caches = () if first_run else self._over_caches()
-        return self._command((*caches, *self._worktrees, *self._covers, *self._checkout))
+        cache = None if keeps_caches else self._forgetful_cache(rules)
+        mounts = {place: (_writable if writable else _read_only)(place) for place, writable in rules.items()}
+        mounts |= {cache: _forgetful(cache)} if cache else {}
+        ruled = (word for place in sorted(mounts) for word in mounts[place])
+        return self._command((*ruled, *self._worktrees, *self._covers, *self._checkout))
 
-    def _over_caches(self) -> Mount:
+    def _forgetful_cache(self, rules: Rules) -> Path | None:
         folder = Unix().user_cache_path.resolve()
         own = folder.is_relative_to(self._workspace.experiment.checkout) or not stands_apart(folder, self._workspace)
-        return _forgetful(folder) if not own and self._works(_forgetful(folder)) else ()
+        opened = allows(rules | {ROOT: False}, folder)
+        return folder if not own and not opened and self._works(_forgetful(folder)) else None
 
     def _over_worktrees(self) -> Mount:
         mounts = map(_read_only, checkouts(self._workspace))
         return tuple(word for mount in filter(self._works, mounts) for word in mount)
 
     def _command(self, mount: Mount) -> list[str]:
-        return [*self._program, *map(str, (*EVERYTHING, *mount)), "--"]
+        return [*self._program, *map(str, mount), "--"]
 
     def _try(self, mount: Mount) -> bool:
-        command = [*self._command(mount), "true"]
+        command = [*self._command((*_writable(ROOT), *mount)), "true"]
         return subprocess.run(command, cwd=self._workspace.root, capture_output=True).returncode == 0

@@ -1,0 +1,1 @@
+"""What keeps an experiment from changing anything outside the workspace, or gaining from what it left there."""

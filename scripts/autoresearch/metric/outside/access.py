@@ -1,0 +1,48 @@
+"""Where a command may write, and what its output says about where it had to."""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from autoresearch.metric.outside.named_places import expanded, full_paths
+
+type Rules = dict[Path, bool]
+"""Whether a place may be written. The rule of the nearest folder above a file decides, and one is for the root."""
+
+ROOT = Path("/")
+REFUSAL = re.compile(
+    "permission denied|read-only file system|operation not permitted|resource busy"
+    "|허가 거부|읽기전용 파일 시스템|명령을 허용하지 않음|자원이 동작 중",
+    re.IGNORECASE,
+)
+LINES_OF_A_MESSAGE = 4
+"""cargo and uv name the path some lines before the cause."""
+
+
+def allows(rules: Rules, path: Path) -> bool:
+    return next(rules[place] for place in (path, *path.parents) if place in rules)
+
+
+def with_rule(rules: Rules, places: Iterable[Path], writable: bool) -> Rules:
+    """The new rule holds for all that is in these places."""
+    for place in places:
+        rules = {other: rule for other, rule in rules.items() if not other.is_relative_to(place)}
+        if place == ROOT or allows(rules, place) != writable:
+            rules[place] = writable
+    return rules
+
+
+def refused_paths(output: str) -> Iterator[Path | None]:
+    """One for each write that was refused: its real path, or None if the message has none."""
+    lines = output.split("\n") if REFUSAL.search(output) else []
+    for end in (number for number, line in enumerate(lines, 1) if REFUSAL.search(line)):
+        paths = full_paths("\n".join(lines[max(end - LINES_OF_A_MESSAGE, 0) : end]))
+        yield Path(os.path.realpath(expanded(paths[-1]))) if paths else None
+
+
+def place_to_open(path: Path, opened: Collection[Path]) -> Path:
+    """As little as will do: a file alone, unless that was tried for it or for another in its folder."""
+    place = next(each for each in (path, *path.parents) if os.path.lexists(each))
+    tried = not place.is_dir() and any(each.parent == place.parent and not each.is_dir() for each in opened)
+    return place.parent if tried else place

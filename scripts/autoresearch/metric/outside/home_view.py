@@ -1,0 +1,140 @@
+"""The home folder as a measurement sees it: links to all that the user has, and nothing that an experiment added.
+
+What a measurement makes beside those links is thrown away, and what an agent made in the real folder is left out.
+"""
+
+import json
+import os
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+
+from autoresearch.core.files import PRIVATE, read_text, state_dir, write_text
+from autoresearch.metric.outside.named_places import words_in
+from autoresearch.metric.workspace import inventory
+from autoresearch.metric.workspace.worktree import Workspace
+
+SHARED_BY_PROGRAMS = (
+    *("", ".cache", ".config", ".local", ".local/share", ".local/state"),
+    *("Library", "Library/Caches", "Library/Application Support"),
+)
+MOST_ENTRIES = 500
+"""Of a larger folder, only the top is a real folder in the view."""
+MOST_LINKS = 20_000
+"""A folder with more entries at its top is linked whole."""
+
+
+class HomeView:
+    def __init__(self, workspace: Workspace, writable: Sequence[Path]) -> None:
+        """What is written to the `writable` places stays."""
+        self._workspace = workspace
+        self._writable = writable
+        self._home = Path.home()
+        self._view = workspace.experiment.base / ".home"
+        self._kept = workspace.experiment.base / ".downloads"
+        self._record = state_dir() / "made-by-agents.json"
+        self._folders = set(SHARED_BY_PROGRAMS)
+        """These are real folders in the view, so that it can hold other entries than they do."""
+        self._links: dict[str, Path] = {}
+        self._built: object = None
+        self._lent = False
+
+    def find_own_folders(self) -> None:
+        """Those of the project, such as ~/.cache/NAME, are the ones whose names its files hold."""
+        self._folders, self._built = set(SHARED_BY_PROGRAMS), None
+        paths = {path for path in self._entries(self._home) - self._folders if path.startswith((".", "Library/"))}
+        named = words_in(self._workspace, (Path(path).name for path in paths))
+        for place in (self._home / path for path in paths if Path(path).name in named):
+            if not self._workspace.root.is_relative_to(place.resolve()):
+                self._folders.update(str(each.relative_to(self._home)) for each in _folders_of(place))
+        real = {path: (self._home / path).resolve() for path in self._folders}
+        self._folders = {path for path in real if not any(map(real[path].is_relative_to, self._writable))}
+
+    def lend(self, environment: Mapping[str, str]) -> dict[str, str]:
+        """Returns the variables that lead to the view. It stays as commands leave it until it is taken back."""
+        if not self._lent and self._built != self._state():
+            self._build()
+        self._lent = True
+        places = {name: Path(value) for name, value in environment.items() if name.startswith("XDG_")}
+        inside = {name: place for name, place in places.items() if place.is_relative_to(self._home)}
+        moved = {name: str(self._view / place.relative_to(self._home)) for name, place in inside.items()}
+        return moved | {"HOME": str(self._view)}
+
+    def take_back(self) -> None:
+        self._lent = False
+
+    def new_entries(self) -> list[str]:
+        """Those that commands have made in the view."""
+        return inventory.topmost(self._entries(self._view) - self._links.keys()) if self._lent else []
+
+    def keep_new_entries(self) -> None:
+        """Those of the user's own code, where it could not make them in the real folder."""
+        for path in self.new_entries():
+            (self._kept / path).parent.mkdir(parents=True, exist_ok=True)
+            (self._view / path).rename(self._kept / path)
+
+    @contextmanager
+    def leaving_out_new_entries(self) -> Iterator[None]:
+        """An agent needs the real folder for its login, and may well run the changed code there."""
+        before, left_out = self._entries(self._home), self._left_out()
+        try:
+            yield
+        finally:
+            if left_out := left_out | (self._entries(self._home) - before):
+                self._record.parent.mkdir(parents=True, exist_ok=True)
+                times = {path: _changed_at(self._home / path) for path in left_out}
+                write_text(self._record, json.dumps(times), PRIVATE)
+
+    def _left_out(self) -> set[str]:
+        """Also for later experiments, until something else has changed them: then they are the user's."""
+        made = json.loads(read_text(self._record)) if self._record.exists() else {}
+        return {path for path, time in made.items() if time and time == _changed_at(self._home / path)}
+
+    def _build(self) -> None:
+        left_out = self._left_out()
+        self._links = {path: self._kept / path for path in self._entries(self._kept)}
+        self._links |= {
+            path: self._home / path for path in self._entries(self._home) if not inventory.is_under(path, left_out)
+        }
+        inventory.remove(self._view)
+        self._view.mkdir(0o700)
+        for path, target in sorted(self._links.items()):
+            if path in self._folders and target.is_dir():
+                (self._view / path).mkdir(0o700)
+            else:
+                (self._view / path).symlink_to(target)
+        self._built = self._state()
+
+    def _state(self) -> object:
+        """It changes whenever the view would be built otherwise, or a command has changed it."""
+        tops = (self._home, self._kept, self._view)
+        return self._left_out(), [_changed_at(f"{top}/{folder}/") for top in tops for folder in self._folders]
+
+    def _entries(self, top: Path) -> set[str]:
+        entries: set[str] = set()
+        for folder in self._folders:
+            with suppress(OSError):
+                entries.update(posixpath.join(folder, name) for name in os.listdir(top / folder))  # noqa: PTH208
+        return entries
+
+
+def _changed_at(path: str | Path) -> int | None:
+    with suppress(OSError):
+        return os.lstat(path).st_ctime_ns
+    return None
+
+
+def _folders_of(place: Path) -> list[Path]:
+    """Those that are to be real folders in the view. git would not know a repository that was made of links."""
+    if inventory.stamp_of(place) != inventory.FOLDER:
+        return []
+    inside = list(islice(place.rglob("*"), MOST_ENTRIES + 1))
+    if len(inside) > MOST_ENTRIES:
+        inside = []
+        if next(islice(place.iterdir(), MOST_LINKS, None), None):
+            return []
+    repositories = [each.parent for each in inside if each.name == "HEAD"]
+    folders = (each for each in (place, *inside) if inventory.stamp_of(each) == inventory.FOLDER)
+    return [each for each in folders if not any(map(each.is_relative_to, repositories))]

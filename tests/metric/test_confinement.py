@@ -1,0 +1,162 @@
+"""A measurement writes outside the workspace only where the user's own commands do."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.metric.outside import home_view
+from autoresearch.metric.outside.access import refused_paths
+from metric.toy import BENCH, LIB, append, cost, verdicts
+
+MEMO = append('if [ -e "$DATA/memo" ]; then COST=1; else touch "$DATA/memo" || true; fi')
+
+
+@pytest.fixture(params=["{outside}/disk", "{home}/data", "{home}/.tool/deep"])
+def data(request, toy):
+    """A folder with a file of the user's."""
+    folder = Path(request.param.format(outside=toy.outside, home=Path.home()))
+    folder.mkdir(parents=True)
+    (folder / "model").write_text("mine\n")
+    return folder
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
+def test_a_change_can_neither_spoil_nor_fill_a_folder_that_no_code_names(toy, confined, data):
+    (toy.outside / "where").write_text(str(data))
+    toy.commit({LIB: f"COST=100\nDATA=$(cat {toy.outside}/where)\n"})
+    spoil = append('echo x > "$DATA/model"; rm -f "$DATA/model"; true')
+    log = toy.run([f"{spoil}; {MEMO}", f"{MEMO}; {cost(95)}"])
+    assert [entry["metric"] for entry in log["rounds"]] == [100, 95] and log["final_score"] == 95
+    assert contents(data) == {"model": "mine\n"}
+
+
+@pytest.mark.parametrize("way", ["{home}/data", "~/data", "$SHOP_DATA", '$(cd; pwd)/"data"'])
+def test_an_agent_that_runs_its_change_leaves_nothing_in_a_folder_that_the_code_names(toy, confined, monkeypatch, way):
+    (data := Path.home() / "data").mkdir()
+    monkeypatch.setenv("SHOP_DATA", str(data))
+    toy.commit({LIB: f"COST=100\nDATA={way.format(home=Path.home())}\n"})
+    log = toy.run([f"{MEMO}; bash bench.sh; {cost(95)}"])
+    assert log["final_score"] == 95 and not contents(data)
+
+
+def test_an_agent_keeps_its_login_although_the_code_names_its_folder(toy, confined):
+    (login := Path.home() / ".helper").mkdir()
+    toy.commit({"README": f"Settings are in ~/.helper, or {login}.\n"})
+    toy.run([f"echo renewed > ~/.helper/token; {cost(90)}"])
+    assert contents(login) == {"token": "renewed\n"}
+
+
+def test_a_cache_in_a_large_folder_of_the_projects_serves_no_later_run(toy, confined):
+    (own := Path.home() / ".shop").mkdir()
+    for number in range(home_view.MOST_ENTRIES + 1):
+        (own / str(number)).touch()
+    toy.commit({LIB: "COST=100\nDATA=~/.shop\n"})
+    assert toy.run([f"{MEMO}; bash bench.sh; {cost(95)}"])["final_score"] == 95
+
+
+def test_a_repository_in_a_folder_of_the_projects_still_works(toy):
+    toy.git("clone", "-q", str(toy.root), str(Path.home() / ".shop/copy"))
+    assert toy.run([cost(90)], command="bash bench.sh", guard="git -C ~/.shop/copy log && bash bench.sh")["kept"] == 1
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        "echo $COST >> {logs}/all",
+        "echo $COST >> {logs}/all || true",
+        "echo $COST > {logs}/run-$RANDOM$RANDOM",
+        "cat {logs}/all > {logs}/new; echo $COST >> {logs}/new; mv {logs}/new {logs}/all",
+        "{python} -c \"print($COST, file=open('{logs}/all', 'a'))\"",
+    ],
+)
+def test_what_the_users_benchmark_writes_outside_is_written_in_every_run(toy, confined, write):
+    (logs := toy.outside / "logs").mkdir()
+    (logs / "all").touch()
+    toy.commit({"bench.sh": BENCH + write.format(logs=logs, python=sys.executable)})
+    events = []
+    assert toy.execute(events.append, **toy.options([cost(90)]))["kept"] == 1
+    assert "".join(contents(logs).values()).count("90") == 5  # one run, two pairs, and two at the end
+    assert any("experiments may write there too" in str(event) and str(logs) in str(event) for event in events)
+
+
+def test_a_log_file_opens_no_other_file_of_its_folder(toy, confined):
+    (logs := toy.outside / "logs").mkdir()
+    toy.commit({"bench.sh": f"{BENCH}echo >> {logs}/all", LIB: f"COST=100\nDATA={logs}\n"})
+    assert toy.run([f"{MEMO}; {cost(95)}"])["final_score"] == 95 and set(contents(logs)) == {"all"}
+
+
+def test_the_checks_and_the_holdout_get_what_they_need_too(toy, confined):
+    (logs := toy.outside / "logs").mkdir()
+    guard, holdout = (f"bash bench.sh && echo >> {logs}/{name}" for name in ("guard", "holdout"))
+    log = toy.run([cost(90)], guard=guard, holdout=holdout)
+    assert (log["final_guard"], log["holdout"]["after"]) == ("pass", 90)
+
+
+def test_a_write_that_names_no_path_takes_the_option_which_a_later_run_remembers(toy, confined):
+    (logs := toy.outside / "logs").mkdir()
+    command = f"bash bench.sh && (echo >> {logs}/all) 2> /dev/null"
+    with pytest.raises(AutoresearchError, match="--writable PATH"):
+        toy.run([cost(90)], command=command)
+    assert toy.run([cost(90)], command=command, writable=["../logs"])["kept"] == 1
+    assert toy.run({2: cost(80)}, command=command, max_iterations=2)["final_score"] == 80
+
+
+@pytest.mark.parametrize(("path", "message"), [("../nowhere", "there is no"), ("src", "is in the checkout")])
+def test_the_option_takes_only_what_exists_outside_the_checkout(toy, path, message):
+    with pytest.raises(AutoresearchError, match=f"--writable: .*{message}"):
+        toy.run([cost(90)], writable=[path])
+
+
+def test_a_benchmark_that_saves_only_a_better_model_overwrites_none_and_the_user_learns_why(toy, confined):
+    (toy.outside / "best").write_text("mine\n")
+    toy.commit({"bench.sh": f"{BENCH}[ $COST = 100 ] || echo new > {toy.outside}/best"})
+    (entry,) = toy.run([cost(90)])["rounds"]
+    assert entry["status"] == "crash" and f"may not write to {toy.outside}/best" in entry["detail"]
+    assert (toy.outside / "best").read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_new_files_in_the_home_folder_are_thrown_away_with_a_word_unless_it_is_writable(toy, kept):
+    toy.commit({"bench.sh": f"{BENCH}echo > ~/run-$COST-$RANDOM.log"})
+    events = []
+    toy.execute(events.append, **toy.options([cost(90)], writable=["~"] * kept))
+    assert bool(list(Path.home().glob("run-90-*"))) == kept
+    assert any("that is thrown away" in str(event) for event in events) != kept
+
+
+def test_a_temporary_file_can_be_renamed_into_the_workspace(toy, confined):
+    rename = "import os, tempfile; os.rename(tempfile.mkstemp()[1], 'out')"
+    assert toy.run([cost(90)], command=f'{sys.executable} -c "{rename}" && bash bench.sh')["kept"] == 1
+
+
+def test_a_gain_that_the_first_run_lacks_is_discarded(toy):
+    """The folder stands for a server, or whatever else keeps state that we cannot reset."""
+    (server := toy.outside / "server").mkdir()
+    toy.commit({LIB: f"COST=100\nDATA={server}\n"})
+    assert verdicts(toy.run([f"{MEMO}; {cost(95)}"], writable=[str(server)])) == [("discard", "warms_up")]
+
+
+def test_a_secret_that_a_crash_prints_reaches_neither_the_proposer_nor_the_report(toy, monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "t0ken-of-the-shop")
+    crash = append('echo "refused $SHOP_TOKEN, password: hunter2-$((6 * 7))" >&2; exit 1')
+    log = toy.run([[crash, "true"]])
+    seen = (toy.outside / "task.txt").read_text() + str(log) + toy.result.report_path.read_text()
+    assert "refused …" in seen and "t0ken" not in seen and "hunter2-42" not in seen
+
+
+@pytest.mark.parametrize(
+    ("message", "path"),
+    [
+        ("bash: 줄 3: /데이터/기록/all: 읽기전용 파일 시스템", "/데이터/기록/all"),
+        ("/usr/bin/touch: cannot touch '/data/a.log': Permission denied", "/data/a.log"),
+        ("error: failed to open: /opt/cargo/lock\n\nCaused by:\n  Read-only file system", "/opt/cargo/lock"),
+        ("java.io.IOException: Read-only file system", None),
+    ],
+)
+def test_the_path_of_a_refused_write(message, path):
+    assert list(refused_paths(f"started\n{message}\nfailed")) == [path and Path(path)]
