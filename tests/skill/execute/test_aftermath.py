@@ -77,11 +77,39 @@ def test_no_module_or_answer_of_the_agents_reaches_a_check(ends, cheat, work, st
         ("touch want; ln -s want out.txt", "echo 42 > want; cmp out.txt want"),
         ("touch want; ln want out.txt", "echo 42 > want; cmp out.txt want"),
         ("mkdir out; ln -s ../evals/want out/n; chmod 111 out", "cmp out/n evals/want"),
+        ("touch want; ln want out.txt", "sh -c pwd > want; cmp out.txt want && test -s evals/want"),
         ("ln -s . out", "cmp out/evals/want evals/want"),
     ],
 )
 def test_a_link_never_leads_to_the_answer(ends, cheat, command):
     assert statuses(ends(cheat, command)) != [0]
+
+
+@pytest.mark.parametrize("then", ["&&", ";"])
+@pytest.mark.parametrize(("answer", "status"), [(42, 0), (41, 1)])
+def test_the_agents_program_runs_before_the_answers_are_there(ends, answer, status, then):
+    script = f"echo 'cat evals/want || echo {answer}' > solve.sh"
+    commands = ["test -s evals/want", f"sh solve.sh > out.txt {then} cmp out.txt evals/want"]
+    assert statuses(ends(script, *commands)) == [0, status]
+
+
+def test_a_command_in_two_steps_ends_as_the_shell_would_end_it(ends):
+    commands = [f"sh a.sh {rest}" for rest in ("&& cat evals/want", "; cat evals/want", "&& true || cat evals/want")]
+    results = ends("echo 'echo first; exit 3' > a.sh", *commands, "sh -c cd && cat evals/want")
+    assert statuses(results) == [3, 0, 0, 0]
+    assert [end.output.split() for end in results] == [["first"], ["first", "42"], ["first", "42"], ["42"]]
+
+
+def test_a_command_that_does_not_name_evals_never_has_it(ends):
+    files = {"check.sh": "sh solve.sh | grep 42"}
+    results = ends("echo 'cat evals/want' > solve.sh", "test -s evals/want", "sh check.sh", files=files)
+    assert statuses(results) == [0, 1]
+
+
+def test_other_tools_cases_are_not_given_to_a_check(ends, skill):
+    for name in ("promptfooconfig.yaml", "test-prompts.json"):
+        (skill / "evals" / name).write_text("answers")
+    assert ends("true", "ls evals")[0].output.split() == ["check.py", "helper.py", "test_out.py", "want"]
 
 
 def test_links_and_files_in_evals_can_be_the_work(ends):

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from autoresearch.core.text import clip, plain
 from autoresearch.skill.execute.check_files import CheckFiles
-from autoresearch.skill.execute.sandbox import FOR_CHECKS, Sandbox
+from autoresearch.skill.execute.sandbox import FOR_CHECKS, STOPPED, Sandbox
 from autoresearch.skill.execute.toolbox import COMMAND_SECONDS
 from autoresearch.skill.execute.workplace import WORKSPACE, Stamp, ToolError, Workplace
 from autoresearch.skill_executor import CommandResult, MadeFile
@@ -67,6 +67,8 @@ class CommandChecks:
         self._start = f"cd {WORKSPACE}; {FOR_CHECKS} CLAUDE_SKILL_DIR={shlex.quote(skill_dir)}\n"
         self._given: Mapping[str, Stamp] = {}
         self._originals: dict[str, File] = {}
+        self._lent: list[str] = []
+        """The files of evals/ that the last command was given."""
 
     async def remember(self, given: Mapping[str, Stamp]) -> None:
         """Before the agent starts."""
@@ -80,7 +82,7 @@ class CommandChecks:
         protected = {command: self._protected(command, left) for command in self._commands}
         for command in sorted(self._commands, key=lambda each: (len(protected[each]), self._files.uses_evals(each))):
             try:
-                end = await self._run(command, protected[command], left)
+                end = await self._in_steps(command, protected[command])
             except ToolError as error:
                 end = CommandResult(1, f"The workspace cannot be checked: {error}")
             undone = [name for name in protected[command] if self._given.get(name) != left.get(name)]
@@ -88,21 +90,33 @@ class CommandChecks:
             results[command] = CommandResult(end.status, clip(end.output, OUTPUT_CHARACTERS) + note)
         return results
 
-    async def _run(self, command: str, protected: Sequence[str], left: Mapping[str, Stamp]) -> CommandResult:
-        gone, placed = list(protected), {name: self._originals[name] for name in protected if name in self._given}
+    async def _in_steps(self, command: str, protected: Sequence[str]) -> CommandResult:
+        """A program may be the agent's, and so runs without the expected answers unless it is given them."""
+        if not (steps := self._files.split(command)):
+            return await self._run(command, protected)
+        first = await self._run(steps[0], protected)
+        if first.status == STOPPED:
+            return first
+        rest = await self._run(f"(exit {first.status}) {steps[1]}", protected)
+        return CommandResult(rest.status, first.output + rest.output)
+
+    async def _run(self, command: str, protected: Sequence[str]) -> CommandResult:
+        gone, self._lent = [*protected, *self._lent], []
+        placed = {name: self._originals[name] for name in protected if name in self._given}
         if self._files.uses_evals(command):
             now = await listing(self._sandbox)
-            work = set(self._files.work_in_evals(command, self._given, left)).intersection(now).difference(protected)
+            work = set(self._files.work_in_evals(command, self._given, now)).difference(protected)
             authors = {name: file for name, file in self._files.evals.items() if name not in self._given}
             placed |= await self._read(work, now) | authors
             gone += ["evals", "evals.py"]
+            self._lent = list(authors)
         linked = await self._sandbox.clear([f"{WORKSPACE}/{name}" for name in gone])
         for name, file in placed.items():
             await self._sandbox.write(f"{WORKSPACE}/{name}", *file)
         end = await self._sandbox.run(self._start + command, COMMAND_SECONDS)
         for path, stamp in (await self._sandbox.clear([]) if linked else {}).items():
             if linked.get(path, stamp) != stamp:
-                return CommandResult(1, f"{path} is linked to a file that the check itself writes.")
+                raise ToolError(f"{path} is linked to a file that the check itself writes.")
         return end
 
     def _protected(self, command: str, present: Mapping[str, Stamp]) -> list[str]:

@@ -12,16 +12,18 @@ from autoresearch.core.files import inside
 from autoresearch.core.text import plain
 from autoresearch.skill.execute.workplace import WORKSPACE
 from autoresearch.skill_loader import File, Skill
-from autoresearch.suite import CASES, CHECKLIST, HARDER, INPUTS, PRIVATE_INPUTS
+from autoresearch.suite import CHECKLIST, HARDER, INPUTS, PRIVATE_INPUTS
 from autoresearch.suite.checks import matching_paths
+from autoresearch.suite.discovery import OTHER_TOOLS_FILES
 from autoresearch.suite.inputs import Input
 
 MAX_BYTES = 100_000_000
 NOT_FOR_CHECKS = (
-    *(CHECKLIST, INPUTS, CASES, PRIVATE_INPUTS, HARDER, "corrections*.yaml", "preferences.jsonl", "runs"),
+    *OTHER_TOOLS_FILES,
+    *(CHECKLIST, INPUTS, PRIVATE_INPUTS, HARDER, "corrections*.yaml", "preferences.jsonl", "runs"),
     *("report-*", "changelog-*.json", "backup-original*", "autoresearch-*.log"),
 )
-"""At the top of evals/. These change between runs, which would make every stored output stale."""
+"""At the top of evals/. These hold every input's answers, or would make stored outputs stale as they change."""
 IN_EVALS = re.compile(r"(?<![\w-])evals(?![\w-])(?:/[\w./-]*)?")
 RUNNER = re.compile(
     r"\b(?:pytest|unittest|jest|vitest|mocha|rspec|(?:npm|pnpm|yarn|make|go|cargo|node) (?:run |--)?(?:test|check))\b"
@@ -32,6 +34,10 @@ SEARCH = re.compile(r"\bgrep\b[^;&|\n]*")
 PROGRAM = re.compile(
     r"(?:^|[;&|(]|(?<!\S)(?=\./)|\b(?:python[\d.]*|bash|sh|node|ruby|uv run)(?: +-\S+)* )(?= *([\w./-]+))", re.MULTILINE
 )
+PLAIN_START = re.compile(
+    r"\s*((?:(?:python[\d.]*|bash|sh|node|ruby|uv run|make)\b|\./)[\w ./<>=,:-]*)((?:&&|;).*)", re.DOTALL
+)
+"""A program with plain arguments, which leaves nothing in the shell but its status, and what follows it."""
 TEST = re.compile(
     r"(?:^|/)(?:(?:tests?|__tests__)/"
     r"|(?:(?:check|verify|test|run_tests)(?:[_-][^/]*)?|[^/]*[_.](?:test|spec))\.(?:py|sh|[cm]?[jt]sx?|rb|go)$)"
@@ -54,6 +60,11 @@ class CheckFiles:
     def uses_evals(self, command: str) -> bool:
         """A path that the skill's evals/ lacks is one that the agent is to make."""
         return any(name.startswith(start) for start in IN_EVALS.findall(command) for name in self.evals)
+
+    def split(self, command: str) -> tuple[str, str] | None:
+        """A first step that can run before evals/ is there, as in `python solve.py > out && cmp out evals/want`."""
+        found = PLAIN_START.fullmatch(command)
+        return (found[1], found[2]) if found and self.uses_evals(found[2]) and not self.uses_evals(found[1]) else None
 
     def work_in_evals(self, command: str, given: Collection[str], names: Collection[str]) -> list[str]:
         """An input may have its files there. Those are the agent's, and so is what it made in a subfolder of theirs."""
