@@ -110,11 +110,13 @@ class Ledger:
             await self._room.wait()
         if self._max_calls and self.count >= self._max_calls:
             raise BudgetExhausted(f"The limit of {self._max_calls} calls is reached. Raise --max-calls.")
-        call = Call(key, len(self._calls[key]), model, cost, most)
-        self._write({"key": key, "attempt": call.attempt, "model": model, "cost": cost, "most": vars(most)})
-        self._add(call)
+        call = self._enter(key, model, cost, most)
         self._in_flight += 1
         return call
+
+    def charge(self, key: str, model: str, cost: float, most: Usage) -> None:
+        """A call that a program may have sent unasked. Its cost must be part of a reservation that is about to end."""
+        self.meet(self._enter(key, model, cost, most))
 
     def settle(self, call: Call, cost: float, reply: Reply | None = None, error: str | None = None) -> None:
         outcome = {"reply": reply and vars(reply) | {"usage": vars(reply.usage)}, "error": error}
@@ -167,6 +169,12 @@ class Ledger:
         else:
             reply = line["reply"] and Reply(**line["reply"] | {"usage": Usage(**line["reply"]["usage"])})
             self._confirm(self.call(line["key"], line["attempt"]), line["cost"], reply)
+
+    def _enter(self, key: str, model: str, cost: float, most: Usage) -> Call:
+        call = Call(key, len(self._calls[key]), model, cost, most)
+        self._write({"key": key, "attempt": call.attempt, "model": model, "cost": cost, "most": vars(most)})
+        self._add(call)
+        return call
 
     def _add(self, call: Call) -> None:
         self._calls[call.key].append(call)

@@ -33,6 +33,8 @@ def turn():
     return results
 
 
+if sys.argv[1:] == ["auth", "status"]:
+    sys.exit(tell("status", loggedIn=True))
 assert sys.argv[sys.argv.index("--tools") + 1] == "" and "--strict-mcp-config" in sys.argv
 unread, messages = [], []
 ask_host("initialize", protocolVersion="1")

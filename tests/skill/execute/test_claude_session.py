@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from autoresearch import RunStopped
+from autoresearch import AutoresearchError, EvalOptions, RunStopped, evaluate
 from support.episodes import episode, skill_with
 from support.server import calls, in_turn, says
 
@@ -28,6 +28,26 @@ def test_claude_code_works_with_our_tools_and_each_request_is_counted(server, sk
     assert (output.answer, output.files["a"].text, output.turns, output.tokens) == ("Ok", "hi\n", 4, 440)
     told = json.dumps(server.requests[-1]["messages"])
     assert len(server.requests) == 4 and "There is no tool Task" in told and "1\\thi" in told
+
+
+def charged(skill, **options):
+    """The row of the bill for one episode."""
+    (skill / "evals").mkdir(exist_ok=True)
+    (skill / "evals/checklist.yaml").write_text("items: [{id: a, question: A, check: {min_words: 1}}]")
+    options = EvalOptions(skill=str(skill), test_input="Go", model="claude-code:sonnet", fresh=True, **options)
+    return evaluate(options).cost["claude-code:sonnet"]
+
+
+def test_a_request_that_claude_code_may_have_begun_unasked_is_charged_and_fits_under_the_cap(server, skill):
+    server.fault = in_turn(says("Done"))
+    assert charged(skill)["unconfirmed_calls"] == 0
+    server.fault = in_turn(says(" "))
+    row = charged(skill)
+    assert (row["calls"], row["unconfirmed_calls"]) == (2, 1) and row["unconfirmed_dollars"] > row["dollars"]
+    server.requests.clear()
+    with pytest.raises(AutoresearchError, match="cap"):
+        charged(skill, max_cost=row["unconfirmed_dollars"])
+    assert not server.requests
 
 
 def test_it_says_so_if_claude_code_keeps_tools_of_its_own(skill, monkeypatch):

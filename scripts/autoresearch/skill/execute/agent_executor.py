@@ -80,9 +80,9 @@ class AgentExecutor:
         self.identity = f"agent {caller.identity(options.model_execute)} {_digest(told, limits, checked_by)}"
 
     def dearest_call(self, version: Version, entry: Input) -> float:
-        """With room for one long tool result."""
-        request = self._unloaded(version, entry)
-        return self._caller.greatest_cost(replace(request, prompt=request.prompt + " " * RESULT_CHARACTERS))
+        """With room for one long tool result, and for the request that Claude Code may add."""
+        request, count = self._unloaded(version, entry), 1 + isinstance(self._backend, ClaudeCodeBackend)
+        return count * self._caller.greatest_cost(replace(request, prompt=request.prompt + " " * RESULT_CHARACTERS))
 
     async def prepare(self, place: str, runs: Sequence[tuple[Version, Input]]) -> None:
         await self._prompts.warm(place, [self._unloaded(version, entry) for version, entry in runs])
@@ -167,11 +167,12 @@ class AgentExecutor:
 
     async def _converse(self, place: str, talk: Conversation, toolbox: Toolbox, user: SimulatedUser) -> Output:
         async with AsyncExitStack() as stack:
-            send = None
+            session = None
             if isinstance(self._backend, ClaudeCodeBackend):
-                send = (await stack.enter_async_context(ClaudeSession(self._backend))).send
+                session = await stack.enter_async_context(ClaudeSession(self._backend, self._caller, place))
             for turn in range(self._options.max_turns):
-                reply = await self._caller.ask(f"{place}/{turn}", talk.request, usable, send=send)
+                send, most_cost = (session.send, session.most_cost(talk.request)) if session else (None, None)
+                reply = await self._caller.ask(f"{place}/{turn}", talk.request, usable, send=send, most_cost=most_cost)
                 if calls := talk.take(reply):
                     talk.give_results(calls, [await toolbox.use(call["name"], call["input"]) for call in calls])
                 elif reply.stop == "end_turn" and (answer := await user.react(reply.text)):

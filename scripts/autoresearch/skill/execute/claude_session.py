@@ -10,6 +10,7 @@ import json
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -17,7 +18,10 @@ from autoresearch.core.errors import RunStopped
 from autoresearch.core.events import Json
 from autoresearch.models.backend import CallFailed, Reply, Request, Usage
 from autoresearch.models.backends.claude_code import ISOLATED, PREFIX, ClaudeCodeBackend, result_of
+from autoresearch.models.caller import Caller
 
+NUDGE_TOKENS = 1000
+"""Room for what it tells the model when it goes on by itself."""
 SERVER = "sandbox"
 FLAGS = (
     *ISOLATED,
@@ -38,8 +42,8 @@ TOKEN_FIELDS = ("input_tokens", "output_tokens", "cache_creation_input_tokens", 
 class ClaudeSession:
     """`send` answers the requests of one conversation. If its process is gone, a new one is told the turns so far."""
 
-    def __init__(self, backend: ClaudeCodeBackend) -> None:
-        self._backend = backend
+    def __init__(self, backend: ClaudeCodeBackend, caller: Caller, place: str) -> None:
+        self._backend, self._caller, self._place = backend, caller, place
         self._folder = tempfile.TemporaryDirectory(prefix="autoresearch-")
         self._process: asyncio.subprocess.Process | None = None
         self._tools: Sequence[Json] = ()
@@ -54,12 +58,17 @@ class ClaudeSession:
         await self._end()
         self._folder.cleanup()
 
+    def most_cost(self, request: Request) -> float:
+        """Of the request, and of one more that has its reply, which the program may begin before it is ended."""
+        added = request.max_tokens + self._backend.thinking_room(request.role) + NUDGE_TOKENS
+        return sum(map(self._caller.greatest_cost, (request, replace(request, prompt=request.prompt + " " * added))))
+
     async def send(self, request: Request, seed: int) -> Reply:
         seconds = 180 + request.max_tokens / 20
         try:
             async with asyncio.timeout(seconds):
                 await (self._go_on(request.turns[-1]["content"]) if self._process else self._start(request))
-                reply = await self._next_reply()
+                reply = self._backend.counted(request, await self._next_reply())
         except BaseException as error:
             await self._end()
             if isinstance(error, TimeoutError):
@@ -70,7 +79,9 @@ class ClaudeSession:
         waits = names <= self._tool_names if names else reply.stop == "end_turn" and bool(reply.text.strip())
         if not waits or reply.stop not in ("end_turn", "tool_use"):
             await self._end()
-        return self._backend.counted(request, reply)
+            most = Usage(0, request.max_tokens, reply.usage.prompt + reply.usage.output + NUDGE_TOKENS)
+            self._caller.ledger.charge(f"{self._place}/unasked", request.model, self._backend.price.of(most), most)
+        return reply
 
     @property
     def _tool_names(self) -> set[str]:

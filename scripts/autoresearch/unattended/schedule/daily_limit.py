@@ -76,6 +76,10 @@ class DailyLedger(Ledger):
             raise
         return call
 
+    def charge(self, key: str, model: str, cost: float, most: Usage) -> None:
+        super().charge(key, model, cost, most)
+        self._budget.charge(Spend(cost, int(model.startswith(SUBSCRIPTION))))
+
     def settle(self, call: Call, cost: float, reply: Reply | None = None, error: str | None = None) -> None:
         reserved = call.cost
         super().settle(call, cost, reply, error)
