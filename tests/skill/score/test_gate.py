@@ -2,12 +2,14 @@ import json
 import os
 import re
 import subprocess
+import tomllib
 from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 import yaml
+from packaging.specifiers import SpecifierSet
 
 from autoresearch import AutoresearchError
 from autoresearch.cli.evaluate import EvalArguments, evaluate
@@ -203,6 +205,13 @@ def test_the_workflow_of_the_manual_scores_just_the_changed_skills(tmp_path):
     done = subprocess.run(["bash", "-e", "-c", script], cwd=repository, env=env, capture_output=True, encoding="utf-8")
     assert re.findall("scored ./.claude/skills/(.*)", done.stdout) == ["same too", "한 글"] and done.returncode == 1
     assert done.stdout.count("scored") == 2
+
+
+def test_the_workflow_installs_a_python_that_can_run_the_package():
+    root = Path(__file__).parents[3]
+    needed = tomllib.loads((root / "pyproject.toml").read_text())["project"]["requires-python"]
+    [installed] = re.findall(r'python-version: "(.+)"', (root / "docs/ci.md").read_text("utf-8"))
+    assert installed in SpecifierSet(needed)
 
 
 class Squeamish(ScriptedBackend):
