@@ -38,11 +38,12 @@ class ModelProposer:
         self._committer = Committer(workspace)
         self._tracked: set[str] = set()
         self._allowed: list[str] = []
+        self._measuring: list[str] = []
 
     async def propose(self, assignment: Assignment) -> Proposal:
         workspace = self._workspace
         workspace.show(assignment.commit)
-        allowed = self._allowed_files()
+        allowed = self._allowed_files(assignment.plan.options.command or "")
         if self._caller.backend(self._model).small:
             found = await mutator_small.propose(self._caller, self._model, assignment, workspace, allowed)
             if not found:
@@ -50,9 +51,7 @@ class ModelProposer:
             description, texts = found
             return self._commit(description, "", texts)
         shown = self._texts(await self._choose(assignment, allowed))
-        measuring = sorted(
-            named_in(assignment.plan.options.command or "", workspace.scope.prefix, workspace.tracked) - set(shown)
-        )
+        measuring = [path for path in self._measuring if path not in shown]
         system = render("metric/propose/mutator.j2", files=shown, fixed=self._texts(measuring, SHOWN_BYTES // 10))
         prompt, refusal = assignment.text(), Proposal("")
         for _ in range(ASKS):
@@ -70,11 +69,12 @@ class ModelProposer:
                 prompt += " Answer again."
         return refusal
 
-    def _allowed_files(self) -> list[str]:
-        """Matching every file against the scope is slow in a large repository, so the answer is kept."""
+    def _allowed_files(self, command: str) -> list[str]:
+        """Matching every file is slow in a large repository, so the answers are kept."""
         if (tracked := self._workspace.tracked) != self._tracked:
             inside = filter(self._workspace.scope.allows, sorted(tracked))
             self._tracked, self._allowed = tracked, [path for path in inside if not self._committer.is_off_limits(path)]
+            self._measuring = sorted(named_in(command, self._workspace.scope.prefix, tracked))
         return self._allowed
 
     async def _choose(self, assignment: Assignment, allowed: list[str]) -> list[str]:
@@ -82,7 +82,7 @@ class ModelProposer:
         start = len(assignment.history.entries) * MOST_NAMES % len(allowed) if len(allowed) > MOST_NAMES else 0
         recent = [path for entry in assignment.history.kept[-5:] for path in entry.files if path in allowed]
         names = dict.fromkeys([*recent, *(allowed[start:] + allowed[:start])[:MOST_NAMES]])
-        sizes = {path: file.stat().st_size for path in names if (file := self._workspace.root / path).is_file()}
+        sizes = self._workspace.sizes(names)
         if len(allowed) <= MOST_NAMES and sum(sizes.values()) <= SHOWN_BYTES:
             return allowed
         system = render("metric/propose/reader.j2", sizes=sizes, room=SHOWN_BYTES)

@@ -81,8 +81,8 @@ class Committer:
         if gone := edits - present:
             git("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(gone))
         tree = git.stage(present)
-        paths = git.paths_between(accepted, tree)
-        commit = git.commit(tree, accepted, f"experiment: {subject}") if paths else accepted
+        commit = git.commit(tree, accepted, f"experiment: {subject}") if tree != git.tree(accepted) else accepted
+        paths = git.paths_between(accepted, commit)
         workspace.adopt(commit, strays)
         return (
             Change(commit, tree, tuple(paths), git.diff(accepted, commit), undone) if paths else Change(undone=undone)

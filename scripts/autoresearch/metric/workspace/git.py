@@ -5,8 +5,8 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -25,6 +25,10 @@ WHOLE_AND_PLAIN = (
 """For an index of our own, whatever the user has set for theirs."""
 PLAIN_DIFF = ("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
 FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+BY_ID = re.compile(r"[0-9a-f]{7,}\^")
+
+type Entries = dict[str, str | None]
+"""Each file's mode and object, or None for one that is not there."""
 
 
 class GitFailed(RunStopped):
@@ -50,11 +54,22 @@ def literal_pattern(path: str) -> str:
     return "/" + re.sub(r"[*?\[\]\\]", r"\\\g<0>", os.path.normpath(path))
 
 
+@dataclass
+class _Known:
+    """What git has said about objects, which never change. A call takes 3 ms, and a round would repeat a dozen."""
+
+    ids: dict[str, str] = field(default_factory=dict)
+    """By names such as `1a2b3c4^`."""
+    subjects: dict[str, str] = field(default_factory=dict)
+    changes: dict[tuple[str, str], Entries] = field(default_factory=dict)
+    """From one tree to another."""
+
+
 class Git:
     def __init__(self, root: Path, **variables: str) -> None:
         self.root = root
         self._variables = variables
-        self._trees: dict[str, str] = {}
+        self._known = _Known()
         self._settings = SETTINGS + (WHOLE_AND_PLAIN if "GIT_INDEX_FILE" in variables else ())
         inherited = {name: value for name, value in os.environ.items() if name not in LOCATING_VARIABLES}
         self._environment = inherited | {"GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"} | variables
@@ -74,7 +89,9 @@ class Git:
     def for_folder(self, folder: Path, index: Path) -> Git:
         """This repository, with another folder as its working tree."""
         own = str(self.own_path("--git-dir"))
-        return Git(folder, GIT_DIR=own, GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index))
+        other = Git(folder, GIT_DIR=own, GIT_WORK_TREE=str(folder), GIT_INDEX_FILE=str(index))
+        other._known = self._known
+        return other
 
     @contextmanager
     def scratch_index(self) -> Iterator[Git]:
@@ -113,23 +130,22 @@ class Git:
         return self(command, "-z", *arguments).split("\0")[:-1]
 
     def resolve(self, name: str) -> str | None:
-        return self.ask("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
+        with suppress(GitFailed):
+            return self._id(f"{name}^{{commit}}")
+        return None
 
     def branch(self) -> str | None:
         name = self.ask("symbolic-ref", "--quiet", "HEAD")
         return name and name.removeprefix("refs/heads/")
 
     def tree(self, commit: str) -> str:
-        """Of a commit that is given by its id."""
-        if commit not in self._trees:
-            self._trees[commit] = self("rev-parse", f"{commit}^{{tree}}")
-        return self._trees[commit]
+        return self._id(f"{commit}^{{tree}}")
 
     def own_path(self, *arguments: str) -> Path:
         return (self.root / self("rev-parse", *arguments)).resolve()
 
     def paths_between(self, old: str, new: str) -> list[str]:
-        return self.names("diff-tree", "-r", "--name-only", old, new)
+        return list(self.entries_between(old, new))
 
     def diff(self, old: str, new: str) -> str:
         return os.fsencode(self("diff-tree", "-p", *PLAIN_DIFF, old, new)).decode(errors="replace")
@@ -157,11 +173,15 @@ class Git:
         lines = (line.split("\t", 1) for line in self.names("ls-tree", "-r", commit))
         return {path: f"{facts[:6]} {facts.split()[2]}" for facts, path in lines}
 
-    def entries_between(self, old: str, new: str) -> dict[str, str | None]:
-        """Those of `new` that differ, and None for the files that it lacks."""
-        listing = self.names("diff-tree", "-r", "--raw", old, new)
-        changes = zip(listing[1::2], map(str.split, listing[::2]), strict=True)
-        return {path: f"{mode} {blob}" if int(mode) else None for path, (_, mode, _, blob, _) in changes}
+    def entries_between(self, old: str, new: str) -> Entries:
+        """Those of `new` that differ."""
+        old, new, known = self.tree(old), self.tree(new), self._known.changes
+        if (old, new) not in known:
+            listing = self.names("diff-tree", "-r", "--raw", old, new) if old != new else []
+            rows = list(zip(listing[1::2], (line[1:].split() for line in listing[::2]), strict=True))
+            for side, key in enumerate([(new, old), (old, new)]):
+                known[key] = {path: f"{row[side]} {row[side + 2]}" if int(row[side]) else None for path, row in rows}
+        return dict(known[old, new])
 
     def set_entries(self, entries: Mapping[str, str | None]) -> None:
         if gone := [path for path, entry in entries.items() if entry is None]:
@@ -177,8 +197,8 @@ class Git:
             return self.commit(git("write-tree"), commit, message)
 
     def revert(self, commit: str) -> str:
-        subject, parent = self("log", "-1", "--no-show-signature", "--format=%s%n%P", commit).split("\n")
-        tree = self.tree(parent)
+        subject = self._known.subjects.get(commit) or self("log", "-1", "--no-show-signature", "--format=%s", commit)
+        tree = self.tree(self._id(f"{commit}^^{{commit}}"))
         return self.commit(tree, commit, f'Revert "{subject}"\n\nThis reverts commit {commit}.')
 
     def exclude(self, files: Iterable[Path], undo: bool = False) -> None:
@@ -190,9 +210,18 @@ class Git:
         write_bytes(path, b"".join(line + b"\n" for line in (theirs if undo else theirs + ours)))
 
     def commit(self, tree: str, parent: str, message: str) -> str:
-        """Makes the commit, and moves no branch."""
+        """Makes the commit from full ids, and moves no branch."""
         text = os.fsdecode(message.replace("\0", "").encode(errors="replace"))
-        return self("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=text + "\n", **self._identity)
+        made = self("commit-tree", "--no-gpg-sign", "-p", parent, tree, stdin=text + "\n", **self._identity)
+        self._known.ids |= {f"{made}^{{tree}}": tree, f"{made}^^{{commit}}": parent}
+        self._known.subjects[made] = text.partition("\n")[0]
+        return made
+
+    def _id(self, name: str) -> str:
+        found = self._known.ids.get(name) or self("rev-parse", "--verify", "--end-of-options", name)
+        if BY_ID.match(name):
+            self._known.ids[name] = found
+        return found
 
     @cached_property
     def _identity(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from autoresearch.core.files import write_text
 from autoresearch.metric.workspace.experiment import CHECKOUT_POINTER, Experiment
 from autoresearch.metric.workspace.git import Git
-from autoresearch.metric.workspace.inventory import remove
+from autoresearch.metric.workspace.inventory import Inventory, remove, scan
 
 
 class ThrowawayGit:
@@ -17,6 +17,7 @@ class ThrowawayGit:
         self._experiment = experiment
         self._model = experiment.base / ".model.git"
         self.path = experiment.root / ".git"
+        self._as_left: Inventory | None = None
 
     def prepare(self, git: Git, objects: Path) -> None:
         """Make the model from which each is copied."""
@@ -50,12 +51,21 @@ class ThrowawayGit:
                 shutil.copyfile(theirs, model / name)
 
     def renew(self, commit: str, index: Path) -> None:
-        remove(self.path)
-        shutil.copytree(self._model, self.path, copy_function=shutil.copyfile)
-        shutil.copy2(index, self.path / "index")
-        (self.path / "refs/heads" / self._experiment.branch).write_text(f"{commit}\n")
+        copy, ref = self.path / "index", self.path / "refs/heads" / self._experiment.branch
+        if self._scan() == self._as_left:
+            copy.unlink()
+            ref.unlink()
+        else:
+            remove(self.path)
+            shutil.copytree(self._model, self.path, copy_function=shutil.copyfile)
+        shutil.copy2(index, copy)
+        ref.write_text(f"{commit}\n")
+        self._as_left = self._scan()
 
     def subject_since(self, commit: str) -> str:
         """Of the last commit that a command made, if it made one."""
         git = Git(self._experiment.base, GIT_DIR=str(self.path))
         return git.ask("log", "-1", "--format=%s", f"{commit}..HEAD") or ""
+
+    def _scan(self) -> Inventory:
+        return scan(self._experiment.root, ".git", ours=True)

@@ -19,7 +19,7 @@ from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace import inventory, supplies
 from autoresearch.metric.workspace.branch import Branch
 from autoresearch.metric.workspace.experiment import Experiment
-from autoresearch.metric.workspace.git import nul_joined
+from autoresearch.metric.workspace.git import Entries, nul_joined
 from autoresearch.metric.workspace.inventory import FOLDER, Inventory, is_file, is_under, parents, stamp_of
 from autoresearch.metric.workspace.relocation import Relocation
 from autoresearch.metric.workspace.rescue import set_aside
@@ -164,6 +164,10 @@ class Workspace:
             stamp_of(self.root / path)
         )
 
+    def sizes(self, paths: Iterable[str]) -> dict[str, int]:
+        """Of those that are files, as they were put there."""
+        return {path: stamp[1] for path in paths if (stamp := self._expected.get(path))}
+
     def links(self) -> list[Path]:
         return [self.root / path for path, stamp in self._expected.items() if stamp and stat.S_ISLNK(stamp[0])]
 
@@ -181,7 +185,7 @@ class Workspace:
         else:
             set_aside(self.experiment, self.root, filter(self.holds_file, edits), self._voice)
 
-    def _track(self, commit: str, entries: dict[str, str | None]) -> None:
+    def _track(self, commit: str, entries: Entries) -> None:
         self.shown = commit
         if flipped := {path for path, entry in entries.items() if bool(entry) != (path in self.tracked)}:
             self.tracked = self.tracked ^ flipped
