@@ -111,7 +111,7 @@ async def examine(attempt: Attempt, bench: Bench, proposer: Proposer) -> Evidenc
         change = repair.change
         evidence = await _measure(replace(attempt, assignment=assignment, proposal=repair), bench)
     if STATUS_OF[evidence.reason] == "keep":
-        bench.benchmark.shell.confinement.check_surroundings()
+        bench.benchmark.shell.boundary.check_surroundings()
         if bench.workspace.branch.is_overtaken(change.commit):
             evidence = replace(evidence, reason="edited_meanwhile")
     return replace(evidence, change=change, seconds=time.monotonic() - attempt.started)
@@ -208,7 +208,7 @@ def _crash(run: Measurement, bench: Bench) -> Evidence:
 
 
 def _refusal(failed: Execution, bench: Bench) -> str:
-    places = bench.benchmark.shell.confinement.refused(failed.tail(), failed=False)
+    places = bench.benchmark.shell.boundary.refused(failed.tail(), failed=False)
     return " " + bench.benchmark.voice.say("metric_write_refused", files=listed(map(str, places))) if places else ""
 
 

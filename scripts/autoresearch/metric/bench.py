@@ -37,7 +37,7 @@ class Bench:
     """The baseline, if it has only just been measured."""
 
     def close(self) -> None:
-        self.benchmark.shell.confinement.clear()
+        self.benchmark.shell.boundary.clear()
         self.workspace.close()
 
 
@@ -84,21 +84,21 @@ async def open_bench(plan: Plan, voice: Voice, start: str | None = None) -> Benc
         workspace.session_files.bring()
     benchmark = Benchmark(plan.options, Shell(workspace, plan.options, voice))
     bench = Bench(workspace, benchmark, Referee(benchmark))
-    options, confinement = plan.options, benchmark.shell.confinement
+    options, boundary = plan.options, benchmark.shell.boundary
     commands = repr([getattr(options, name) for name in PREPARED_FOR])
     if experiment.prepared_for == commands:
-        confinement.survey(plan.commands, benchmark.shell.environment)
+        boundary.survey(plan.commands, benchmark.shell.environment)
     else:
         try:
             bench = replace(bench, first_runs=await _prepare(plan, bench, voice))
         except BaseException:
-            confinement.clear()
+            boundary.clear()
             raise
         experiment.prepared_for = commands
         if experiment.start:
             experiment.save()
     if not options.skip_probe:
-        confinement.watch_surroundings()
+        boundary.watch_surroundings()
     return bench
 
 
@@ -119,15 +119,15 @@ async def _prepare(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement,
 
 async def _baseline(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement, Noise]:
     """The runs after the first are confined as experiments will be."""
-    benchmark, confinement = bench.benchmark, bench.benchmark.shell.confinement
+    benchmark, boundary = bench.benchmark, bench.benchmark.shell.boundary
     first = await _first_measurement(plan, bench, voice)
     try:
         noise = await bench.referee.learn(bench.workspace.branch.accepted, "run-0-confirm", first)
-        if check := confinement.active and await benchmark.failed_check("run-0-confirm"):
+        if check := boundary.active and await benchmark.failed_check("run-0-confirm"):
             raise RunStopped(voice.say("metric_checks_fail_at_start", problem=_as_failure(check).explain()))
     except RunStopped as error:
-        raise RunStopped("\n".join([str(error), *confinement.remedies("measure", str(error))]), "blocked") from None
-    if made := confinement.home.new_entries():
+        raise RunStopped("\n".join([str(error), *boundary.remedies("measure", str(error))]), "blocked") from None
+    if made := boundary.home.new_entries():
         voice.note("metric_home_thrown_away", files=listed(f"~/{path}" for path in made))
     return first, noise
 
@@ -146,14 +146,14 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
     supplies.add_named(" ".join(part.removeprefix(inside) for part in in_variables if part.startswith(inside)))
     while True:
         workspace.supply()
-        shell.confinement.survey(plan.commands, shell.environment)
+        shell.boundary.survey(plan.commands, shell.environment)
         watch = None if plan.options.skip_probe else watch_outside(shell)
         benchmark.role = "first run"
         first, check = await _run_and_check(benchmark)
         benchmark.role = "measure"
-        if shell.confinement.fenced and (first.value is None or check) and not (check or first.execution).cut_short:
+        if shell.boundary.fenced and (first.value is None or check) and not (check or first.execution).cut_short:
             first, check = await _run_and_check(benchmark)  # only the view of the home folder takes new entries
-            shell.confinement.home.keep_new_entries()
+            shell.boundary.home.keep_new_entries()
         failed = _as_failure(check) if check else first
         if failed.value is not None:
             if watch:
@@ -179,4 +179,4 @@ def _remedies(failed: Measurement, supplies: Supplies, shell: Shell, voice: Voic
     remedies = [voice.say("metric_mend_slow" if failed.execution.cut_short == "timeout" else "metric_mend_command")]
     if supplies.missing:
         remedies.append(voice.say("metric_mend_missing", files=listed(supplies.missing)))
-    return remedies + shell.confinement.remedies("first run", failed.execution.tail())
+    return remedies + shell.boundary.remedies("first run", failed.execution.tail())

@@ -54,7 +54,7 @@ async def _review(plan: Plan, bench: Bench, base: str, groups: list[Group], voic
                 "guard": await bench.benchmark.guard(commit, f"finalize-{number}"),
             }
         )
-    bench.benchmark.shell.confinement.check_surroundings()
+    bench.benchmark.shell.boundary.check_surroundings()
     left_out = differing.difference(*(group.paths for group in groups))
     return {"base": base, "branches": branches, "left_out": sorted(left_out)}
 

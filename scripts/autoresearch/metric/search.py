@@ -130,7 +130,7 @@ class MetricSearch:
             )
             if paths := git.paths_between(before, best):
                 facts |= await self._remeasure(before, best)
-            self.bench.benchmark.shell.confinement.check_surroundings()
+            self.bench.benchmark.shell.boundary.check_surroundings()
             diff = clip(git.diff(before, best), 5 * DIFF_LENGTH)
             self._journal.emit(Remeasured(**facts, best_commit=self._best_commit(), kept_files=paths, diff=diff))
         self.bench.close()

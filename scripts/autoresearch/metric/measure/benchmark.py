@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from autoresearch.config.options import MetricOptions
 from autoresearch.metric.measure.parsing import count_lines, has_extra_lines, read_metrics
 from autoresearch.metric.measure.shell import Execution, Shell
-from autoresearch.metric.outside.confinement import Role
+from autoresearch.metric.outside.boundary import Role
 
 WALL_TIME = "wall_time"
 MOST_OPENINGS = 6
@@ -97,13 +97,13 @@ class Benchmark:
 
         Once changes may have been kept, it takes a failure: a kept cache that does without its file gets none.
         """
-        workspace, confinement, openings = self.shell.workspace, self.shell.confinement, 0
+        workspace, boundary, openings = self.shell.workspace, self.shell.boundary, 0
         while True:
             run = await self.shell.run(command, name, timeout, on=on, role=self.role)
             on_trial = workspace.shown != workspace.branch.accepted and not holdout
             if on_trial or self.role != "measure" or openings == MOST_OPENINGS or (run.ok and not workspace.learning):
                 return run
-            if not (places := confinement.refused(f"{run.stdout}\n{run.stderr}", failed=not run.ok)):
+            if not (places := boundary.refused(f"{run.stdout}\n{run.stderr}", failed=not run.ok)):
                 return run
-            confinement.open(places)
+            boundary.open(places)
             openings += 1

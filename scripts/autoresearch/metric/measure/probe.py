@@ -31,8 +31,8 @@ class Reaction(NamedTuple):
 
 def watch_outside(shell: Shell) -> Watch:
     """Without the mount, a path that is worked out at run time leads to the checkout itself."""
-    reachable = not shell.confinement.mounts.active and not shell.workspace.relocation.is_partial
-    return Watch([*shell.confinement.exposed, *([shell.workspace.experiment.checkout] if reachable else [])])
+    reachable = not shell.boundary.mounts.active and not shell.workspace.relocation.is_partial
+    return Watch([*shell.boundary.exposed, *([shell.workspace.experiment.checkout] if reachable else [])])
 
 
 async def refuse_writes_outside(benchmark: Benchmark, watch: Watch) -> None:
@@ -82,7 +82,7 @@ async def probe(benchmark: Benchmark, noise: Noise) -> bool:
     if not reaction.noticed:
         raise AutoresearchError(voice.say("metric_probe_other_code"))
     if benchmark.checks and not reaction.checks_fail:
-        if not shell.confinement.mounts.active:
+        if not shell.boundary.mounts.active:
             raise AutoresearchError(voice.say("metric_probe_blind_checks"))
         voice.note("metric_probe_checks_run_no_code")  # as a search for a forbidden word does
     if hides_crashes and reaction.gain > 0:

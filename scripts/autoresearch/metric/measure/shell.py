@@ -20,7 +20,7 @@ from autoresearch.config.options import MetricOptions
 from autoresearch.core import processes
 from autoresearch.core.files import PRIVATE
 from autoresearch.core.text import printable
-from autoresearch.metric.outside.confinement import Confinement, Role
+from autoresearch.metric.outside.boundary import Boundary, Role
 from autoresearch.metric.voice import Voice
 from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.git import LOCATING_VARIABLES
@@ -84,7 +84,7 @@ class Shell:
         self.logs = experiment.home / "logs"
         self._inherited = clean_environment(options) | {processes.TRIAL: "1"}
         self.environment = redirected(self._inherited, experiment, workspace.relocation)
-        self.confinement = Confinement(workspace, options, voice)
+        self.boundary = Boundary(workspace, options, voice)
         self.private = PrivateText(workspace)
 
     def set_python_path(self, folders: list[str]) -> None:
@@ -100,10 +100,10 @@ class Shell:
         """
         if on:
             self.workspace.show(on)
-            self.confinement.clear()
+            self.boundary.clear()
         mark, older = self.workspace.experiment.base.name, set(psutil.pids())
         with ExitStack() as stack:
-            start = stack.enter_context(self.confinement.starter(role, self.environment | {MARK: mark}))
+            start = stack.enter_context(self.boundary.starter(role, self.environment | {MARK: mark}))
             stack.enter_context(self.workspace.lent(trusted=role == "hook"))
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))

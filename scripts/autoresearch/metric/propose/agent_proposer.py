@@ -48,7 +48,7 @@ class AgentProposer:
             facts = {"ending": execution.ending, "output": one_line(execution.tail(3))[-300:]}
             if (wait := next(waits, None)) is None:
                 problem = voice.say("metric_agent_gave_up", count=len(WAITS) + 1, **facts)
-                remedies = shell.confinement.remedies("agent", execution.tail())
+                remedies = shell.boundary.remedies("agent", execution.tail())
                 raise RunStopped("\n".join([problem, *remedies]), "blocked")
             voice.note("metric_agent_retry", seconds=wait, **facts)
             await asyncio.sleep(wait)

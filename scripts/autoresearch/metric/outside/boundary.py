@@ -24,7 +24,7 @@ type Role = Literal["first run", "measure", "agent", "hook"]
 """The first run is of the user's own code. It has the real home folder, so that it downloads what it needs once."""
 
 
-class Confinement:
+class Boundary:
     def __init__(self, workspace: Workspace, options: MetricOptions, voice: Voice) -> None:
         self._workspace = workspace
         self._experiment = workspace.experiment
