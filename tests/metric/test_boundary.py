@@ -35,13 +35,58 @@ def test_a_change_can_neither_spoil_nor_fill_a_folder_that_no_code_names(toy, co
     assert contents(data) == {"model": "mine\n"}
 
 
-@pytest.mark.parametrize("way", ["{home}/data", "~/data", "$SHOP_DATA", '$(cd; pwd)/"data"'])
-def test_an_agent_that_runs_its_change_leaves_nothing_in_a_folder_that_the_code_names(toy, confined, monkeypatch, way):
-    (data := Path.home() / "data").mkdir()
-    monkeypatch.setenv("SHOP_DATA", str(data))
-    toy.commit({LIB: f"COST=100\nDATA={way.format(home=Path.home())}\n"})
-    log = toy.run([f"{MEMO}; bash bench.sh; {cost(95)}"])
-    assert log["final_score"] == 95 and not contents(data)
+@pytest.mark.parametrize("folder", ["{home}/data", "{home}/work/data", "/var/lib"])
+def test_an_agent_can_write_none_of_the_users_folders_although_no_code_names_them(toy, confined, folder):
+    (data := Path(folder.format(home=Path.home()))).mkdir(parents=True, exist_ok=True)
+    toy.run([f"test -w {data} && touch {data}/autoresearch-memo && rm {data}/autoresearch-memo || {{ {cost(90)}; }}"])
+    assert toy.result.changelog["kept"] == 1
+
+
+@pytest.mark.parametrize("way", ["{data}/rows", "$SHOP_ROWS", "$(cut -d= -f2 .env)"])
+def test_an_agent_that_runs_its_change_leaves_nothing_beside_temporary_data(toy, confined, monkeypatch, way):
+    (data := toy.outside / "data").mkdir()
+    (data / "rows").write_text("mine\n")
+    monkeypatch.setenv("SHOP_ROWS", str(data / "rows"))
+    toy.commit({".gitignore": ".env\n", LIB: f"COST=100\nDATA=$(dirname {way.format(data=data)})\n"})
+    toy.write({".env": f"ROWS={data}/rows\n" * (".env" in way)})
+    log = toy.run([f"{MEMO}; {append('echo x > $DATA/rows || true')}; bash bench.sh; {cost(95)}"], bring=[".env"])
+    assert log["final_score"] == 95 and contents(data) == {"rows": "mine\n"}
+
+
+def test_an_agent_can_write_beside_its_script_and_where_a_link_or_a_variable_puts_its_settings(
+    toy, confined, monkeypatch
+):
+    folders = script, linked, told = [Path.home() / name for name in ("agent", "dotfiles", "settings")]
+    for folder in folders:
+        folder.mkdir()
+    (Path.home() / ".helper").symlink_to(linked)
+    monkeypatch.setenv("HELPER_CONFIG_DIR", str(told))
+    (script / "run.sh").write_text(f"touch {script}/log ~/.helper/log $HELPER_CONFIG_DIR/log; {cost(90)}")
+    toy.run([cost(90)], agent="bash ~/agent/run.sh")
+    assert all((folder / "log").exists() for folder in folders)
+
+
+def test_a_folder_of_the_users_is_opened_only_by_the_option(toy, confined):
+    (runs := Path.home() / "runs").mkdir()
+    (runs / "last-month").write_text("mine\n")
+    toy.commit({"bench.sh": f"{BENCH}echo > ~/runs/$RANDOM$RANDOM"})
+    with pytest.raises(AutoresearchError, match=f"Your commands write in {runs}. That stays closed"):
+        toy.run([f"{append('rm ~/runs/*')}; {cost(90)}"])
+    assert toy.run([cost(90)], writable=[str(runs)])["kept"] == 1 and (runs / "last-month").exists()
+
+
+def test_a_programs_cache_is_opened_by_itself(toy, confined):
+    (Path.home() / ".tool/locks").mkdir(parents=True)
+    assert toy.run([cost(90)], command="bash bench.sh && touch ~/.tool/locks/$RANDOM$RANDOM")["kept"] == 1
+
+
+@pytest.mark.parametrize("tries", [False, True], ids=["an earlier change", "the agent's try"])
+def test_a_cache_in_a_temporary_folder_that_the_benchmark_writes_serves_no_later_run(toy, confined, tries):
+    (logs := toy.outside / "logs").mkdir()
+    (toy.outside / "where").write_text(str(logs))
+    toy.commit({LIB: f"COST=100\nDATA=$(cat {toy.outside}/where)\n", "bench.sh": f"{BENCH}touch $DATA/$RANDOM$RANDOM"})
+    steps = [f"{MEMO}; {cost(95)}; bash bench.sh"] if tries else [MEMO, f"{MEMO}; {cost(95)}"]
+    assert toy.run(steps)["final_score"] == 95
 
 
 def test_an_agent_keeps_its_login_although_the_code_names_its_folder(toy, confined):
@@ -80,7 +125,8 @@ def test_what_the_users_benchmark_writes_outside_is_written_in_every_run(toy, co
     toy.commit({"bench.sh": BENCH + write.format(logs=logs, python=sys.executable)})
     events = []
     assert toy.execute(events.append, **toy.options([cost(90)]))["kept"] == 1
-    assert "".join(contents(logs).values()).count("90") == 5  # one run, two pairs, and two at the end
+    written = "".join((contents(logs) | toy.rescued()).values())
+    assert written.count("90") == 5  # one run, two pairs, and two at the end
     assert any("experiments may write there too" in str(event) and str(logs) in str(event) for event in events)
 
 
@@ -144,7 +190,7 @@ def test_a_gain_that_the_first_run_lacks_is_discarded(toy):
 def test_a_secret_that_a_crash_prints_reaches_neither_the_proposer_nor_the_report(toy, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "t0ken-of-the-shop")
     crash = append('echo "refused $SHOP_TOKEN, password: hunter2-$((6 * 7))" >&2; exit 1')
-    log = toy.run([[crash, "true"]])
+    log = toy.run(["echo try $SHOP_TOKEN >> .auto/ideas.md", [crash, "true"]])
     seen = (toy.outside / "task.txt").read_text() + str(log) + toy.result.report_path.read_text()
     assert "refused …" in seen and "t0ken" not in seen and "hunter2-42" not in seen
 
@@ -155,6 +201,7 @@ def test_a_secret_that_a_crash_prints_reaches_neither_the_proposer_nor_the_repor
         ("bash: 줄 3: /데이터/기록/all: 읽기전용 파일 시스템", "/데이터/기록/all"),
         ("/usr/bin/touch: cannot touch '/data/a.log': Permission denied", "/data/a.log"),
         ("error: failed to open: /opt/cargo/lock\n\nCaused by:\n  Read-only file system", "/opt/cargo/lock"),
+        ("java.nio.file.AccessDeniedException: /srv/b.txt", "/srv/b.txt"),
         ("java.io.IOException: Read-only file system", None),
     ],
 )

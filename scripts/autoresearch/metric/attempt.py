@@ -208,7 +208,7 @@ def _crash(run: Measurement, bench: Bench) -> Evidence:
 
 
 def _refusal(failed: Execution, bench: Bench) -> str:
-    places = bench.benchmark.shell.boundary.refused(failed.tail(), failed=False)
+    places = bench.benchmark.shell.boundary.refused(failed.tail())
     return " " + bench.benchmark.voice.say("metric_write_refused", files=listed(map(str, places))) if places else ""
 
 

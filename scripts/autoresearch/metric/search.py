@@ -86,7 +86,8 @@ class MetricSearch:
             await self._refresh()
             move = moves.choose(self.history.entries[1:], self._plan.options.scale, self._attended)
             steer, latest = await self._steer(), last(self._journal.events, MetricRound)
-            texts = (brief.read(self._session), steer, latest.diff if latest else "")
+            told = self.bench.benchmark.shell.private.without_secrets(brief.read(self._session))
+            texts = (told, steer, latest.diff if latest else "")
             assignment = Assignment(self._plan, self.history, move, *texts, self._branch.accepted)
             try:
                 return Attempt(assignment, await self._proposer.propose(assignment), self._known, started)

@@ -60,7 +60,7 @@ class MetricOptions(LoopOptions):
     share: list[str] = []
     """Untracked or ignored paths that are too large to copy, and that the benchmark only reads."""
     writable: list[str] = []
-    """Files or folders outside the repository that experiments may write. What they write there stays."""
+    """Files or folders outside the repository that experiments may change. What they do there stays."""
     no_mount: bool = False
     """Run commands with no mount or fence around them, for those that need sudo, podman or a sandbox of their own."""
     pass_env: list[str] = []

@@ -37,8 +37,8 @@ metric_edits_committed:
   en: "Your edits to {files} are now in commit {commit}."
   ko: "직접 수정하신 파일을 {commit} 커밋에 담았습니다: {files}"
 metric_leftover_set_aside:
-  en: "Your code names {files}, which appeared while an experiment ran and could change later measurements. It is now in {folder}."
-  ko: "코드에 적힌 경로 {files}에 실험 도중 파일이 생겼습니다. 이후 측정에 영향을 줄 수 있어 {folder}에 옮겨 두었습니다."
+  en: "{files} appeared while an experiment ran, and could change later measurements. It is now in {folder}."
+  ko: "실험 도중 {files} 경로에 파일이 생겼습니다. 이후 측정에 영향을 줄 수 있어 {folder}에 옮겨 두었습니다."
 metric_set_aside:
   en: "Set aside in {folder}: {files}"
   ko: "다음 파일은 {folder}에 따로 보관했습니다: {files}"
@@ -133,14 +133,17 @@ metric_unconfined:
   en: "This system cannot keep an experiment from overwriting your files: it allows no mounts, and has no Landlock. Set up bubblewrap as docs/agents.md describes. In a container or on a machine where nothing can be lost, add --no-mount."
   ko: "이 시스템은 마운트를 허용하지 않고 Landlock도 없어, 실험이 사용자의 파일을 덮어쓰는 것을 막을 수 없습니다. docs/agents.md를 보고 bubblewrap을 설정하세요. 잃을 파일이 없는 컨테이너나 머신이라면 --no-mount를 추가하세요."
 metric_mend_writable:
-  en: "If it has to write to a file or folder outside the repository, allow that with --writable PATH."
-  ko: "저장소 밖의 파일이나 폴더에 써야 하는 명령이라면 --writable PATH로 허용하세요."
+  en: "If it has to write to a file or folder outside the repository, allow that with --writable PATH. SQLite needs the folder of its database."
+  ko: "저장소 밖의 파일이나 폴더에 써야 하는 명령이라면 --writable PATH로 허용하세요. SQLite는 데이터베이스가 있는 폴더를 지정해야 합니다."
 metric_write_refused:
   en: "It may not write to {files}, outside the workspace, unless --writable allows that."
   ko: "작업 공간 밖의 경로({files})에는 --writable로 허용해야 쓸 수 있습니다."
 metric_writable:
   en: "Your own commands write to {files}, so experiments may write there too."
   ko: "원래 명령이 쓰는 경로이므로 실험에도 쓰기를 허용합니다: {files}"
+metric_folder_closed:
+  en: "Your commands write in {files}. That stays closed, since an experiment could change or delete your files there. Have them write in the repository or in $TMPDIR, or allow it with --writable PATH."
+  ko: "명령이 쓰려는 폴더({files})는 실험이 그 안의 파일을 바꾸거나 지울 수 있어 열지 않았습니다. 저장소 안이나 $TMPDIR에 쓰도록 고치거나 --writable PATH로 허용하세요."
 metric_home_thrown_away:
   en: "Each run makes {files} anew, and that is thrown away like its other output. To keep it, give its folder with --writable."
   ko: "실행할 때마다 새로 생기는 경로는 다른 산출물처럼 버립니다: {files}. 남기려면 그 폴더를 --writable로 지정하세요."

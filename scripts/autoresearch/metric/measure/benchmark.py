@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from autoresearch.config.options import MetricOptions
 from autoresearch.metric.measure.parsing import count_lines, has_extra_lines, read_metrics
 from autoresearch.metric.measure.shell import Execution, Shell
-from autoresearch.metric.outside.boundary import Role
+from autoresearch.metric.outside.permissions import Role
 
 WALL_TIME = "wall_time"
-MOST_OPENINGS = 6
+MOST_OPENINGS = 10
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,6 @@ class Benchmark:
             on_trial = workspace.shown != workspace.branch.accepted and not holdout
             if on_trial or self.role != "measure" or openings == MOST_OPENINGS or (run.ok and not workspace.learning):
                 return run
-            if not (places := boundary.refused(f"{run.stdout}\n{run.stderr}", failed=not run.ok)):
+            if not boundary.open_refused(f"{run.stdout}\n{run.stderr}", failed=not run.ok):
                 return run
-            boundary.open(places)
             openings += 1

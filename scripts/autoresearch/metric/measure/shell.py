@@ -20,7 +20,8 @@ from autoresearch.config.options import MetricOptions
 from autoresearch.core import processes
 from autoresearch.core.files import PRIVATE
 from autoresearch.core.text import printable
-from autoresearch.metric.outside.boundary import Boundary, Role
+from autoresearch.metric.outside.boundary import Boundary
+from autoresearch.metric.outside.permissions import Role
 from autoresearch.metric.voice import Voice
 from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.git import LOCATING_VARIABLES

@@ -12,7 +12,7 @@ type Rules = dict[Path, bool]
 
 ROOT = Path("/")
 REFUSAL = re.compile(
-    "permission denied|read-only file system|operation not permitted|resource busy"
+    "permission denied|read-only file system|operation not permitted|resource busy|AccessDeniedException"
     "|허가 거부|읽기전용 파일 시스템|명령을 허용하지 않음|자원이 동작 중",
     re.IGNORECASE,
 )
@@ -42,7 +42,6 @@ def refused_paths(output: str) -> Iterator[Path | None]:
 
 
 def place_to_open(path: Path, opened: Collection[Path]) -> Path:
-    """As little as will do: a file alone, unless that was tried for it or for another in its folder."""
+    """As little as will do: a file alone, unless that was not enough, as for one that is replaced."""
     place = next(each for each in (path, *path.parents) if os.path.lexists(each))
-    tried = not place.is_dir() and any(each.parent == place.parent and not each.is_dir() for each in opened)
-    return place.parent if tried else place
+    return place.parent if place in opened and not place.is_dir() else place

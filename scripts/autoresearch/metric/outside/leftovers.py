@@ -38,18 +38,24 @@ class Leftovers:
         self._voice = voice
         self._named: set[Path] = set()
         self._made: set[Path] = set()
+        self._told: set[Path] = set()
 
     def look_for(self, named: Iterable[Path]) -> None:
-        self._named = {path for path in named if any(map(path.parent.is_relative_to, TEMPORARY))}
+        self._named = set(filter(_is_temporary, named))
 
     @contextmanager
-    def noted(self) -> Iterator[None]:
-        """While a command runs."""
-        absent = [path for path in self._named if not os.path.lexists(path)]
+    def noted(self, opened: Iterable[Path]) -> Iterator[None]:
+        """While a command runs. In a temporary folder that is `opened` to it, any new entry counts."""
+        folders = list(filter(_is_temporary, opened))
+
+        def present() -> set[Path]:
+            return {*filter(os.path.lexists, self._named), *(path for each in folders for path in each.glob("*"))}
+
+        before = present()
         try:
             yield
         finally:
-            self._made.update(filter(is_data, absent))
+            self._made.update(filter(is_data, present() - before))
 
     def clear(self) -> None:
         """They are set aside, since the user may have run the same code meanwhile."""
@@ -58,4 +64,11 @@ class Leftovers:
             folder = rescue_folder(self._workspace.experiment)
             with suppress(PermissionError):  # then it is another user's
                 shutil.move(path, folder)
-                self._voice.note("metric_leftover_set_aside", files=path, folder=folder)
+                if path in self._named or path.parent not in self._told:
+                    self._voice.note("metric_leftover_set_aside", files=path, folder=folder)
+                self._told.add(path.parent)
+
+
+def _is_temporary(path: Path) -> bool:
+    """In a temporary folder, and not that folder itself, which all programs share."""
+    return any(path.parent.is_relative_to(name) for top in TEMPORARY for name in (top, os.path.realpath(top)))

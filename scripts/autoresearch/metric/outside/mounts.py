@@ -11,7 +11,7 @@ from pathlib import Path
 
 from platformdirs.unix import Unix
 
-from autoresearch.metric.outside.access import ROOT, Rules, allows
+from autoresearch.metric.outside.access import ROOT, Rules
 from autoresearch.metric.outside.surroundings import checkouts, stands_apart
 from autoresearch.metric.workspace.inventory import remove
 from autoresearch.metric.workspace.worktree import Workspace
@@ -71,17 +71,16 @@ class Mounts:
         """What goes before a command."""
         if not self.active:
             return []
-        cache = None if keeps_caches else self._forgetful_cache(rules)
+        cache = None if keeps_caches else self._forgetful_cache()
         mounts = {place: (_writable if writable else _read_only)(place) for place, writable in rules.items()}
         mounts |= {cache: _forgetful(cache)} if cache else {}
         ruled = (word for place in sorted(mounts) for word in mounts[place])
         return self._command((*ruled, *self._worktrees, *self._covers, *self._checkout))
 
-    def _forgetful_cache(self, rules: Rules) -> Path | None:
+    def _forgetful_cache(self) -> Path | None:
         folder = Unix().user_cache_path.resolve()
         own = folder.is_relative_to(self._workspace.experiment.checkout) or not stands_apart(folder, self._workspace)
-        opened = allows(rules | {ROOT: False}, folder)
-        return folder if not own and not opened and self._works(_forgetful(folder)) else None
+        return folder if not own and self._works(_forgetful(folder)) else None
 
     def _over_worktrees(self) -> Mount:
         mounts = map(_read_only, checkouts(self._workspace))

@@ -1,9 +1,7 @@
 """The places outside the workspace that code spells out."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from autoresearch.metric.workspace.worktree import Workspace
@@ -14,6 +12,9 @@ FULL_PATH = re.compile(
 )
 MAYBE_A_PATH = r"""(^|[^[:alnum:]./<])(~|\$\{?HOME\}?)?/[^/[:space:]"'][^[:space:]"']*"""
 """What git picks out of the tracked files, so that FULL_PATH has less to read."""
+OF_A_PROGRAM = re.compile(r"^XDG_|_HOME$|CONFIG_DIR$")
+"""The variables by which programs are told where to keep their state."""
+LARGEST_SETTINGS = 64_000
 
 
 def full_paths(code: str) -> list[str]:
@@ -26,13 +27,15 @@ def expanded(path: str) -> Path:
 
 
 def named_places(workspace: Workspace, commands: str, environment: Mapping[str, str]) -> set[Path]:
-    """By a full path, by a variable that holds one, or by the name of a folder in the home folder."""
-    code = workspace.git.ask("grep", "-ohIE", "-e", MAYBE_A_PATH) or ""
-    by_word = {name: Path(value) for name, value in environment.items() if re.fullmatch(r"/[^:\n]+", value)}
-    with suppress(OSError):
-        by_word |= {path.name: path for path in Path.home().iterdir() if os.path.isdir(path)}  # noqa: PTH112
-    words = words_in(workspace, by_word) | set(re.findall(r"\w+", commands)).intersection(by_word)
-    return {*map(expanded, set(full_paths(f"{commands}\n{code}"))), *(by_word[word] for word in words)}
+    """By a full path in the commands, the tracked files or a file such as .env, or by a variable that holds one."""
+    copies = (path for path in workspace.experiment.supplies if workspace.holds_file(path))
+    small = (workspace.root / path for path, size in workspace.sizes(copies).items() if size <= LARGEST_SETTINGS)
+    settings = (file.read_text(errors="replace") for file in small if not file.is_symlink())
+    code = "\n".join([commands, workspace.git.ask("grep", "-ohIE", "-e", MAYBE_A_PATH) or "", *settings])
+    variables = {name for name, value in environment.items() if re.fullmatch(r"/[^:\n]+", value)}
+    variables = words_in(workspace, variables) | variables.intersection(re.findall(r"\w+", commands))
+    values = (environment[name] for name in variables if not OF_A_PROGRAM.search(name))
+    return set(map(expanded, {*full_paths(code), *values}))
 
 
 def words_in(workspace: Workspace, words: Iterable[str]) -> set[str]:

@@ -29,17 +29,10 @@ def surroundings(workspace: Workspace, commands: str, environment: Mapping[str, 
     shared = (experiment.checkout / path for path in experiment.shared)
     has_python = any(path.endswith(".py") for path in workspace.tracked)
     packages = _package_folders(workspace, commands, environment) if has_python else []
-    return _few((*workspace.links(), *neighbours, *shared, *packages), workspace)
+    return few_places((*workspace.links(), *neighbours, *shared, *packages), workspace)
 
 
-def named_data(workspace: Workspace, named: Iterable[Path]) -> list[Path]:
-    """Those that exist, but for the checkout and for the hidden parts of the home folder, where programs keep state."""
-    state = (f"{Path.home()}/.", f"{Path.home()}/Library", "/run/", "/var/run/")
-    paths = (path for path in named if not str(path).startswith(state))
-    return [place for place in _few(paths, workspace) if not place.is_relative_to(workspace.experiment.checkout)]
-
-
-def _few(paths: Iterable[Path], workspace: Workspace) -> list[Path]:
+def few_places(paths: Iterable[Path], workspace: Workspace) -> list[Path]:
     """Real places that hold these paths, and that commands can do without writing."""
     experiment, places = workspace.experiment, {Path(os.path.realpath(path)) for path in paths}
 

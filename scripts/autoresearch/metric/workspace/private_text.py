@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -19,30 +19,41 @@ SHORTEST_FILE = 20
 ORDINARY = re.compile(r".{0,5}|[a-z_]{0,11}")
 """A password such as `postgres` is a word that code has for other reasons."""
 
+type Sources = dict[str, str]
+"""Private texts, each with its file or variable."""
+
 
 class PrivateText:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._read_for: Inventory | None = None
-        self._texts: dict[str, str] = {}
+        self._texts: tuple[Sources, Sources] = ({}, {})
 
     def source_in(self, path: str) -> str | None:
         """The file or variable whose private text this file of the workspace holds."""
         file = self._workspace.root / path
         if not self._workspace.holds_file(path) or file.is_symlink():
             return None
-        return next((self._sources[text] for text in self._found_in(os.fsdecode(file.read_bytes()))), None)
+        copies, secrets = self._sources
+        sources = copies | secrets
+        return next((sources[text] for text in self._found_in(os.fsdecode(file.read_bytes()), sources)), None)
 
     def masked(self, words: str) -> str:
-        """Less the private text, and whatever else looks like a secret."""
+        """Less private files, and secrets."""
+        for text in self._found_in(words, self._sources[0]):
+            words = words.replace(text, "…")
+        return self.without_secrets(words)
+
+    def without_secrets(self, words: str) -> str:
+        """Less the secrets that we know, and whatever else looks like one."""
         alike = (words[start:end] for start, end in secret_spans(words))
         others = (text for text in alike if not ORDINARY.fullmatch(text))
-        for text in sorted({*self._found_in(words), *others}, key=len, reverse=True):
+        for text in sorted({*self._found_in(words, self._sources[1]), *others}, key=len, reverse=True):
             words = words.replace(text, "…")
         return words
 
-    def _found_in(self, content: str) -> Iterator[str]:
-        return (text for text in self._sources if text in content and not self._is_committed(text))
+    def _found_in(self, content: str, texts: Iterable[str]) -> Iterator[str]:
+        return (text for text in texts if text in content and not self._is_committed(text))
 
     def _is_committed(self, text: str) -> bool:
         git, accepted = self._workspace.git, self._workspace.branch.accepted
@@ -50,18 +61,18 @@ class PrivateText:
         return all(git.ask("grep", "-qF", "-f", "-", accepted, stdin=line) is not None for line in lines)
 
     @property
-    def _sources(self) -> dict[str, str]:
-        """Each private text, with its file or variable."""
+    def _sources(self) -> tuple[Sources, Sources]:
+        """Whole files, and the secrets in them or in variables."""
         if self._read_for is not self._workspace.supplied:
             self._read_for, self._texts = self._workspace.supplied, self._read()
         return self._texts
 
-    def _read(self) -> dict[str, str]:
+    def _read(self) -> tuple[Sources, Sources]:
         files = {str(file): os.fsdecode(file.read_bytes()).strip() for file in self._files()}
         variables = {f"${name}": f"{name}={value}" for name, value in os.environ.items() if not value.startswith("/")}
         secrets = {text[a:b]: source for source, text in (files | variables).items() for a, b in secret_spans(text)}
         whole = {text: source for source, text in files.items() if len(text) >= SHORTEST_FILE}
-        return whole | {secret: source for secret, source in secrets.items() if not ORDINARY.fullmatch(secret)}
+        return whole, {secret: source for secret, source in secrets.items() if not ORDINARY.fullmatch(secret)}
 
     def _files(self) -> list[Path]:
         workspace, experiment = self._workspace, self._workspace.experiment

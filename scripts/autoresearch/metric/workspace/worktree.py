@@ -103,7 +103,7 @@ class Workspace:
         supplies.check_room(self.experiment, copies, self._voice)
         if copies:
             tops = {top for path in copies for top in (path, *parents(path))}.intersection(self.experiment.supplies)
-            self._voice.note("metric_copying", files=listed(tops), megabytes=supplies.size_of(copies) / 1e6)
+            self._voice.note("metric_copying", files=listed(tops), megabytes=max(supplies.size_of(copies) / 1e6, 0.1))
         self.supplied = sources
         self._restore(outdated - self._folders(outdated - sources.keys()))
         self._save()

@@ -1,0 +1,88 @@
+"""What each kind of command may write outside the workspace."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from autoresearch.config.options import MetricOptions
+from autoresearch.metric.outside.access import ROOT, Rules, allows, place_to_open, refused_paths, with_rule
+from autoresearch.metric.outside.leftovers import TEMPORARY
+from autoresearch.metric.outside.named_places import OF_A_PROGRAM, expanded
+from autoresearch.metric.outside.surroundings import KERNEL_FOLDERS, few_places, stands_apart
+from autoresearch.metric.workspace.scope import words
+from autoresearch.metric.workspace.worktree import Workspace
+
+type Role = Literal["first run", "measure", "agent", "hook"]
+"""The first run is of the user's own code. It has the real home folder, so that it downloads what it needs once."""
+
+
+class Permissions:
+    def __init__(self, workspace: Workspace, options: MetricOptions) -> None:
+        self._workspace = workspace
+        self._experiment = workspace.experiment
+        self.given = [_real(path) for path in options.writable]
+        scripts = (_real(expanded(word)) for word in words(options.agent or "") if re.match(r"(~|\$HOME)?/", word))
+        folders = (script.parent for script in scripts if os.path.isfile(script))  # noqa: PTH113
+        self._beside_agent = [folder for folder in folders if stands_apart(folder, workspace)]
+        self.never: list[Path] = []
+        """The checkouts, and what the benchmark is given from outside."""
+        self.named: set[Path] = set()
+        """The places that the code names."""
+
+    @property
+    def writable(self) -> list[Path]:
+        """The places outside the workspace that a measurement may write."""
+        return [*self.given, *self._experiment.writable]
+
+    def rules(self, role: Role) -> Rules:
+        """All but those for `never`, which depend on how they are enforced."""
+        if role == "agent":
+            rules = with_rule(with_rule(_program_state(), self._beside_agent, True), self._named_data(), False)
+            opened = [*self.given, *filter(Path.is_file, self._experiment.writable)]
+        else:
+            rules, opened = {ROOT: role != "measure"}, self.writable
+        return with_rule(rules, (*KERNEL_FOLDERS, self._experiment.base, *opened), True)
+
+    def refused(self, output: str, failed: bool = False) -> list[Path]:
+        """The places that a measurement with this output was kept from writing, and could be allowed to."""
+        unnamed = _real("/tmp") if failed else None  # where Java writes, whatever TMPDIR says
+        paths = {path or unnamed for path in refused_paths(output)}
+        places = {place_to_open(path, self.writable) for path in paths if path}
+        settled = with_rule(self.rules("measure"), self.never, True)
+        return sorted(place for place in places if not allows(settled, place) and os.access(place, os.W_OK))
+
+    def open_harmless(self, places: Iterable[Path]) -> list[Path]:
+        """A single file, or a folder of a program's. In any other, an experiment could spoil the user's files."""
+        state, home = _program_state(), _real(Path.home())
+        harmless = [place for place in places if place.is_file() or (allows(state, place) and place != home)]
+        self._experiment.writable += harmless
+        return harmless
+
+    def _named_data(self) -> list[Path]:
+        """A file stands for its folder, since a cache is apt to be put beside it."""
+        home, needed = Path.home(), (*self._beside_agent, self._experiment.checkout, *self.writable)
+        paths = [path for path in self.named if not str(path).startswith((f"{home}/.", f"{home}/Library"))]
+        folders = (path.parent for path in paths if os.path.isfile(path))  # noqa: PTH113
+        free = (folder for folder in folders if not any(place.is_relative_to(folder) for place in needed))
+        places = few_places([*paths, *free], self._workspace)
+        return [place for place in places if not place.is_relative_to(self._experiment.checkout)]
+
+
+def _program_state() -> Rules:
+    """Where programs keep logins, caches and temporary files: the home folder, less what the user sees in it."""
+    home = _real(Path.home())
+    entries = list(home.iterdir()) if home.is_dir() else []
+    hidden = {entry for entry in entries if entry.name.startswith(".") or entry.name == "Library"}
+    rules = {ROOT: False} | dict.fromkeys(map(_real, (*TEMPORARY, tempfile.gettempdir())), True)
+    rules |= {home: True} if home != ROOT else {}
+    rules |= {entry: False for entry in entries if entry not in hidden and not entry.is_symlink()}
+    variables = (value for name, value in os.environ.items() if OF_A_PROGRAM.search(name) or "CACHE" in name)
+    places = map(_real, (*hidden, *filter(os.path.isabs, variables)))
+    return with_rule(rules, (place for place in places if not home.is_relative_to(place)), True)
+
+
+def _real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
