@@ -87,8 +87,9 @@ class Boundary:
         places = self.refused(output, failed)
         if opened := self.permissions.open_harmless(places):
             self._voice.note("metric_writable", files=listed(map(str, opened)))
-        if closed := set(places).difference(opened, self._closed):
-            self._closed |= closed
+        closed = set(places).difference(opened, self._closed)
+        self._closed |= closed
+        if closed and not (failed and self._workspace.learning):  # then the error says so
             self._voice.note("metric_folder_closed", files=listed(map(str, closed)))
         return bool(opened)
 

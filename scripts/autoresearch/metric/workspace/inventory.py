@@ -4,11 +4,13 @@ import os
 import shutil
 import stat
 import time
-from collections.abc import Container, Iterable, Iterator
-from contextlib import ExitStack, suppress
-from functools import cache
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable, Iterator
+from contextlib import suppress
+from functools import cache, partial
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 Stamp = tuple[int, ...]
 """A file's mode, size, time of modification and time of change. No program can set the last."""
@@ -37,31 +39,63 @@ def is_data(path: Path) -> bool:
     return os.path.isdir(path) or os.path.isfile(path)  # noqa: PTH112, PTH113  (they never raise)
 
 
-def scan(root: Path, top: str = "", skip: Container[str] = (), ours: bool = False) -> Inventory:
-    """`top` and all under it, by their paths from `root`. Folders of `ours` get the usual permissions back."""
-    found = {top: stamp} if top and (stamp := stamp_of(root / top)) is not None else {}
-    folders = [top] if not top or found.get(top) == FOLDER else []
-    for folder in folders:
-        place, prefix = root / folder, folder and f"{folder}/"
-        if ours and place.stat().st_mode & 0o777 != _usual_mode():
+class _Listing(NamedTuple):
+    """Of one folder."""
+
+    names: list[str]
+    stamps: list[Stamp]
+    entries: Inventory
+    folders: list[str]
+
+
+class Scanner:
+    """For a folder that is scanned again and again, which is most of an experiment's overhead."""
+
+    def __init__(self, root: Path, ours: bool = False) -> None:
+        """Folders of `ours` get the usual permissions back."""
+        self._root = root
+        self._ours = ours
+        self._listings: dict[str, _Listing] = {}
+
+    def scan(self, top: str = "", skip: Collection[str] = ()) -> Inventory:
+        """`top` and all under it, by their paths from the root."""
+        found = {top: stamp} if top and (stamp := stamp_of(self._root / top)) is not None else {}
+        folders = [top] if not top or found.get(top) == FOLDER else []
+        skipped: defaultdict[str, set[str]] = defaultdict(set)
+        for folder, _, name in (path.rpartition("/") for path in skip):
+            skipped[folder].add(name)
+        for folder in folders:
+            # Where the user goes on working, not all may be readable, or stay.
+            with suppress(*() if self._ours else (FileNotFoundError, PermissionError)):
+                listing = self._listings[folder] = self._list(folder, skipped.get(folder))
+                found |= listing.entries
+                folders += listing.folders
+        return found
+
+    def _list(self, folder: str, skipped: set[str] | None) -> _Listing:
+        place = f"{self._root}/{folder}"
+        if self._ours and os.stat(place).st_mode & 0o777 != _usual_mode():  # noqa: PTH116
             with suppress(PermissionError):  # made by a container's root
-                place.chmod(_usual_mode())
-        # This loop is most of an experiment's overhead. With a descriptor, no file's whole path is looked up.
-        with ExitStack() as stack:
-            if not ours:  # the user goes on working there, and may not be able to read all of it
-                stack.enter_context(suppress(FileNotFoundError, PermissionError))
-            descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)
-            stack.callback(os.close, descriptor)
-            for name in os.listdir(descriptor):  # noqa: PTH208
-                if (path := prefix + name) in skip:
-                    continue
-                facts = os.lstat(name, dir_fd=descriptor)
-                if stat.S_ISDIR(facts.st_mode):
-                    found[path] = FOLDER
-                    folders.append(path)
-                else:
-                    found[path] = _file_stamp(facts)
-    return found
+                Path(place).chmod(_usual_mode())
+        descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)  # so that no file's whole path is looked up
+        try:
+            names = os.listdir(descriptor)  # noqa: PTH208
+            names = [name for name in names if name not in skipped] if skipped else names
+            stamps = list(map(_file_stamp, map(partial(os.lstat, dir_fd=descriptor), names)))
+        finally:
+            os.close(descriptor)
+        if (last := self._listings.get(folder)) and (last.names, last.stamps) == (names, stamps):
+            return last
+        prefix = folder and f"{folder}/"
+        entries = {
+            prefix + name: FOLDER if stat.S_ISDIR(stamp[0]) else stamp
+            for name, stamp in zip(names, stamps, strict=True)
+        }
+        return _Listing(names, stamps, entries, [path for path, stamp in entries.items() if stamp == FOLDER])
+
+
+def scan(root: Path, top: str = "", skip: Collection[str] = (), ours: bool = False) -> Inventory:
+    return Scanner(root, ours).scan(top, skip)
 
 
 @cache
@@ -71,7 +105,7 @@ def _usual_mode() -> int:
 
 
 def differences(one: Inventory, other: Inventory) -> set[str]:
-    return {path for path, _ in one.items() ^ other.items()}
+    return set() if one == other else {path for path, _ in one.items() ^ other.items()}
 
 
 def parents(path: str) -> Iterator[str]:

@@ -56,6 +56,7 @@ class Workspace:
         self._expected: Inventory = {path: tuple(stamp) for path, stamp in saved.get("expected", {}).items()}
         self.supplied: Inventory = {path: tuple(stamp) for path, stamp in saved.get("supplied", {}).items()}
         """The supplies as they were in the checkout when they were copied."""
+        self._scanner = inventory.Scanner(self.root, ours=True)
         self._used = False
         self._made_beside: set[Path] = set()
         """By commands, as ../build."""
@@ -192,7 +193,7 @@ class Workspace:
 
     def _scan(self) -> Inventory:
         inventory.make_folder(self.root, "")
-        return inventory.scan(self.root, skip={".git", *self.session_files.paths()}, ours=True)
+        return self._scanner.scan(skip={".git", *self.session_files.paths()})
 
     def _folders(self, paths: Iterable[str]) -> set[str]:
         """Those that were and are folders, and in which something belongs."""
