@@ -74,8 +74,11 @@ class Branch:
     def _update_checkout(self, commit: str) -> bool:
         if self.is_overtaken(commit):
             return False
-        self.git.ask("update-index", "-q", "--refresh")
-        return self.git.ask("read-tree", "-m", "-u", self.accepted, commit) is not None
+        merge = ("read-tree", "-m", "-u", self.accepted, commit)
+        if self.git.ask(*merge) is None:  # it may only have found a file's time changed
+            self.git.ask("update-index", "-q", "--refresh")
+            return self.git.ask(*merge) is not None
+        return True
 
     def _head(self) -> str:
         if head := self.git.resolve(self._ref):

@@ -27,6 +27,9 @@ from autoresearch.metric.workspace.scope import Scope, is_cache
 from autoresearch.metric.workspace.session_files import SessionFiles
 from autoresearch.metric.workspace.throwaway_git import ThrowawayGit
 
+FEW_FILES = 100
+"""For so few, git reads them again faster than it would note their times in the index."""
+
 
 class Workspace:
     def __init__(self, experiment: Experiment, scope: Scope, branch: Branch, voice: Voice) -> None:
@@ -42,6 +45,8 @@ class Workspace:
         self.throwaway_git = ThrowawayGit(experiment)
         self._index = experiment.base / ".index"
         self.git = branch.git.for_folder(self.root, self._index)
+        self._indexes: dict[str, bytes] = {}
+        """Of the last two trees that were shown."""
         self.shown = ""
         """The commit whose files are there, and in the index."""
         self.tracked: set[str] = set()
@@ -117,7 +122,7 @@ class Workspace:
         self._set_aside_unexpected(strays)
         if commit != self.shown:
             entries = self.git.entries_between(self.shown, commit)
-            self.git.set_entries(entries)
+            self._switch_index(commit, entries)
             self._track(commit, entries)
             strays.update(entries)
         if strays or self._used:
@@ -186,6 +191,19 @@ class Workspace:
         else:
             set_aside(self.experiment, self.root, filter(self.holds_file, edits), self._voice)
 
+    def _remember_index(self) -> None:
+        tree = self.git.tree(self.shown)
+        others = [each for each in self._indexes.items() if each[0] != tree]
+        self._indexes = dict([*others[-1:], (tree, self._index.read_bytes())])
+
+    def _switch_index(self, commit: str, entries: Entries) -> None:
+        """Pairs of runs go back and forth between two trees, and a copy is much faster than git's rewrite."""
+        if len(entries) <= FEW_FILES and (copy := self._indexes.get(self.git.tree(commit))):
+            self._index.unlink()
+            self._index.write_bytes(copy)
+        else:
+            self.git.set_entries(entries)
+
     def _track(self, commit: str, entries: Entries) -> None:
         self.shown = commit
         if flipped := {path for path, entry in entries.items() if bool(entry) != (path in self.tracked)}:
@@ -209,7 +227,8 @@ class Workspace:
             if all(stamp_of(self.root / parent) == FOLDER for parent in parents(path)):
                 self._remove(path)
         if tracked := paths & self.tracked:
-            self.git("checkout-index", "--force", "--index", "-z", "--stdin", stdin=nul_joined(tracked))
+            noting = ["--index"] if len(tracked) > FEW_FILES else []
+            self.git("checkout-index", "--force", *noting, "-z", "--stdin", stdin=nul_joined(tracked))
         for path in tracked:
             self.relocation.apply(path)
         for path in sorted(paths.intersection(self.supplied) - tracked):
@@ -226,6 +245,7 @@ class Workspace:
             if (stamp := stamp_of(self.root / path)) is not None:
                 self._expected[path] = stamp
         self.throwaway_git.renew(self.shown, self._index)
+        self._remember_index()
         self._used = False
 
     def _remove(self, path: str) -> None:
