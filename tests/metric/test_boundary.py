@@ -143,6 +143,12 @@ def test_the_checks_and_the_holdout_get_what_they_need_too(toy, confined):
     assert (log["final_guard"], log["holdout"]["after"]) == ("pass", 90)
 
 
+def test_the_checks_read_what_the_benchmark_has_just_written(toy, confined):
+    toy.commit({"bench.sh": f"{BENCH}mkdir -p ~/.cache/shop; echo $COST > ~/.cache/shop/result"})
+    log = toy.run([cost(1)], guard="[ $(cat ~/.cache/shop/result) -gt 50 ]", skip_probe=True)
+    assert verdicts(log) == [("checks_failed", "checks_failed")]
+
+
 def test_a_write_that_names_no_path_takes_the_option_which_a_later_run_remembers(toy, confined):
     (logs := toy.outside / "logs").mkdir()
     command = f"bash bench.sh && (echo >> {logs}/all) 2> /dev/null"

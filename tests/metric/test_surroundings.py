@@ -92,14 +92,8 @@ def test_a_gain_cannot_come_from_a_package_that_the_agent_installed(toy, protect
 def test_a_benchmark_that_writes_outside_never_does_so_for_an_experiment(toy, disk, protection):
     (toy.root / "far").symlink_to(disk)
     toy.commit({"bench.sh": BENCH + "echo $COST > far/model"})
-    if protection == "overlay":
-        toy.run([cost(120)])
-    else:
-        with pytest.raises(
-            AutoresearchError,
-            match="(for the commands:|cannot write to|changed:) .*disk",
-        ):
-            toy.run([cost(120)], no_mount=protection == "watched")
+    with pytest.raises(AutoresearchError, match="(for the commands:|cannot write to|changed:) .*disk"):
+        toy.run([cost(120)], no_mount=protection == "watched")
     assert (disk / "model").read_text() == ("100\n" if protection == "watched" else "5\n")
 
 

@@ -63,7 +63,7 @@ class Boundary:
             variables |= self.home.lend(environment)
         rules = with_rule(self.permissions.rules(role), [self._scratch.path.resolve()], True)
         rules = with_rule(rules, self.permissions.never if self.fenced else (), False)
-        prefix = self.mounts.prefix(rules, keeps_caches=role == "first run" or not self._hides_home)
+        prefix = self.mounts.prefix(rules, forgets_caches=role == "agent" and self._hides_home)
         opened = () if self._workspace.learning else self._experiment.writable
         with ExitStack() as stack:
             if role != "first run":
@@ -109,6 +109,6 @@ class Boundary:
         remedies = [say("metric_mend_writable")] if role == "measure" or (role == "agent" and refused) else []
         if self.fenced:
             remedies.append(say("metric_mend_fence", files=listed(map(str, self.permissions.never))))
-        elif refused and self.mounts.covered:
-            remedies.append(say("metric_mend_read_only", files=listed(map(str, self.mounts.covered))))
+        elif refused and self.mounts.read_only:
+            remedies.append(say("metric_mend_read_only", files=listed(map(str, self.mounts.read_only))))
         return [*remedies, say("metric_mend_mount")] if self.active else []

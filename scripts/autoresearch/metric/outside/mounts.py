@@ -14,6 +14,7 @@ from platformdirs.unix import Unix
 from autoresearch.metric.outside.access import ROOT, Rules
 from autoresearch.metric.outside.surroundings import checkouts, stands_apart
 from autoresearch.metric.workspace.inventory import remove
+from autoresearch.metric.workspace.supplies import is_environment
 from autoresearch.metric.workspace.worktree import Workspace
 
 Mount = tuple[str | Path, ...]
@@ -31,6 +32,12 @@ def _read_only(place: Path) -> Mount:
 def _forgetful(place: Path) -> Mount:
     """What is written there lasts as long as the command. Needs bubblewrap 0.11."""
     return ("--overlay-src", place, "--tmp-overlay", place)
+
+
+def _covers_for(place: Path) -> list[Mount]:
+    """A build may install into an environment. Data must refuse a write, or a check would read the older file."""
+    has_packages = is_environment(place) or place.name in ("site-packages", "dist-packages")
+    return [_forgetful(place), _read_only(place)] if has_packages else [_read_only(place)]
 
 
 class Mounts:
@@ -55,23 +62,23 @@ class Mounts:
                 view.symlink_to(experiment.checkout)
         self._worktrees = self._over_worktrees() if self.active else ()
         self._covers: Mount = ()
-        self.covered: list[Path] = []
+        self.read_only: list[Path] = []
 
     def cover(self, places: list[Path]) -> list[Path]:
         """Keep commands from changing these. Returns the ones for which that cannot be done."""
         if not self.active:
             return places
         outside = [place for place in places if not place.is_relative_to(self._workspace.experiment.checkout)]
-        covers = {place: next(filter(self._works, [_forgetful(place), _read_only(place)]), ()) for place in outside}
+        covers = {place: next(filter(self._works, _covers_for(place)), ()) for place in outside}
         self._covers = tuple(word for mount in covers.values() for word in mount)
-        self.covered = [place for place, mount in covers.items() if mount]
+        self.read_only = [place for place, mount in covers.items() if mount == _read_only(place)]
         return [place for place, mount in covers.items() if not mount]
 
-    def prefix(self, rules: Rules, keeps_caches: bool) -> list[str]:
+    def prefix(self, rules: Rules, forgets_caches: bool) -> list[str]:
         """What goes before a command."""
         if not self.active:
             return []
-        cache = None if keeps_caches else self._forgetful_cache()
+        cache = self._forgetful_cache() if forgets_caches else None
         mounts = {place: (_writable if writable else _read_only)(place) for place, writable in rules.items()}
         mounts |= {cache: _forgetful(cache)} if cache else {}
         ruled = (word for place in sorted(mounts) for word in mounts[place])
