@@ -82,18 +82,69 @@ def test_a_programs_cache_is_opened_by_itself(toy, confined):
 
 @pytest.mark.parametrize("tries", [False, True], ids=["an earlier change", "the agent's try"])
 def test_a_cache_in_a_temporary_folder_that_the_benchmark_writes_serves_no_later_run(toy, confined, tries):
-    (logs := toy.outside / "logs").mkdir()
-    (toy.outside / "where").write_text(str(logs))
-    toy.commit({LIB: f"COST=100\nDATA=$(cat {toy.outside}/where)\n", "bench.sh": f"{BENCH}touch $DATA/$RANDOM$RANDOM"})
+    (data := toy.outside / "logs/deep").mkdir(parents=True)
+    (toy.outside / "where").write_text(str(data))
+    toy.commit(
+        {
+            LIB: f"COST=100\nDATA=$(cat {toy.outside}/where)\n",
+            "bench.sh": f"{BENCH}touch $(dirname $DATA)/$RANDOM$RANDOM",
+        }
+    )
     steps = [f"{MEMO}; {cost(95)}; bash bench.sh"] if tries else [MEMO, f"{MEMO}; {cost(95)}"]
     assert toy.run(steps)["final_score"] == 95
 
 
-def test_an_agent_keeps_its_login_although_the_code_names_its_folder(toy, confined):
-    (login := Path.home() / ".helper").mkdir()
-    toy.commit({"README": f"Settings are in ~/.helper, or {login}.\n"})
-    toy.run([f"echo renewed > ~/.helper/token; {cost(90)}"])
+@pytest.mark.parametrize(
+    ("name", "file"), [(".helper", "NOTES.md"), (".claude", "sync.sh"), (".bash-login", "sync.sh")]
+)
+def test_an_agent_keeps_its_login_although_the_repository_names_its_folder(toy, confined, name, file):
+    (login := Path.home() / name).mkdir()
+    toy.commit({file: f"# Settings are in ~/{name}, or {login}.\n"})
+    toy.run([f"echo renewed > ~/{name}/token; {cost(90)}"])  # the agent's program is bash
     assert contents(login) == {"token": "renewed\n"}
+
+
+@pytest.mark.parametrize("way", ["$(cd; pwd)/.shop/data", "$SHOP_DATA"])
+def test_an_agent_cannot_change_a_hidden_folder_of_the_projects(toy, confined, monkeypatch, way):
+    (data := Path.home() / ".shop/data").mkdir(parents=True)
+    (data / "old").write_text("mine\n")
+    monkeypatch.setenv("SHOP_DATA", str(data))
+    toy.commit({LIB: f"COST=100\nDATA={way}\n"})
+    log = toy.run([f"{MEMO}; {append('rm -f $DATA/old || true')}; bash bench.sh; {cost(95)}"])
+    assert log["final_score"] == 95 and contents(data) == {"old": "mine\n"}
+
+
+def test_a_crowded_home_folder_stops_no_agent(toy, confined):
+    (Path.home() / ".helper").mkdir()
+    for number in range(3100):
+        (Path.home() / str(number)).touch()
+    assert toy.run([f"rm ~/1; touch ~/.helper/token && {{ {cost(90)}; }}"])["kept"] == 1
+    assert (Path.home() / "1").exists()
+
+
+def test_an_agent_may_tidy_up_with_git(toy):
+    tidy = 'test -z "$(git status --porcelain)" && git clean -fdq'
+    assert toy.run([f"{tidy} && {{ {cost(90)}; }}; git stash -uq; git stash pop"])["kept"] == 1
+
+
+def test_a_check_does_not_pass_on_the_users_copy_of_an_output(toy):
+    toy.commit({".gitignore": "out\n", "bench.sh": f"{BENCH}[ $COST = 50 ] || echo right > out/result"})
+    toy.write({"out/result": "right\n"})
+    log = toy.run([cost(50), cost(90)], guard="grep right out/result")
+    assert verdicts(log) == [("checks_failed", "checks_failed"), ("keep", "better")]
+
+
+def test_a_check_that_would_pass_on_an_earlier_runs_file_outside_is_refused(toy, confined):
+    (logs := toy.outside / "logs").mkdir()
+    toy.commit({"bench.sh": f"{BENCH}echo right > {logs}/result"})
+    with pytest.raises(AutoresearchError, match="an earlier run's file"):
+        toy.run([cost(50)], guard=f"grep right {logs}/result")
+
+
+def test_a_token_in_the_command_reaches_neither_the_proposer_nor_the_report(toy):
+    toy.run([cost(90)], command="API_TOKEN=tk9-of-the-shop bash bench.sh")
+    seen = (toy.outside / "task.txt").read_text() + toy.result.report_path.read_text()
+    assert "bench.sh" in seen and "of-the-shop" not in seen.replace("\\", "")
 
 
 def test_a_cache_in_a_large_folder_of_the_projects_serves_no_later_run(toy, confined):

@@ -95,7 +95,7 @@ def test_a_cache_in_the_home_folder_serves_no_later_run(toy, confined, folder, e
     (Path.home() / folder / "images" if exists else (Path.home() / folder).parent).mkdir(parents=True, exist_ok=True)
     toy.commit({LIB: f'COST=100\nhome() {{ echo "$HOME"; }}\nOWN="$(home)/{folder}"\n'})
     memo = append('if [ -e "$OWN/memo" ]; then COST=1; else mkdir -p "$OWN"; touch "$OWN/memo"; fi')
-    log = toy.run([f"{cost(95)}; {memo}; bash bench.sh > /dev/null"])
+    log = toy.run([f"{cost(95)}; {memo}; bash bench.sh > /dev/null || true"])
     assert (log["rounds"][0]["metric"], log["final_score"]) == (95, 95)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import filterfalse
 
 # Korean particles follow a word without a space, so \b, which counts Hangul as letters, would miss "010-1234-5678로".
 # Every pattern starts only at the beginning of a run of its characters, or is of bounded length: time stays linear.
@@ -37,6 +38,8 @@ SECRETS = (
     r"(?<![\w+])(?=[\w+]{0,40}\d)(?=[\w+]{0,40}[a-z][A-Z])(?P<secret>[A-Za-z0-9+]{32,})",
     r"(?<![\w.%+-])(?P<secret>[\w.%+-]+@(?:[A-Za-z0-9-]+\.)+)[A-Za-z]{2,}",
 )
+ORDINARY = re.compile(r".{0,5}|[a-z_]{0,11}")
+"""A password such as `postgres` is a word that code has for other reasons."""
 NUMBERS = (
     r"(?P<secret>\d\d[01]\d[0-3]\d ?[-–] ?[1-8](?:\d{6}|\*{6})|\d\d[01]\d[0-3]\d ?[1-8]\d{6})",  # resident number
     r"(?P<secret>\d{4}([ .–-])\d{4}\2\d{4}\2\d{4}|3\d{3}[ -]\d{6}[ -]\d{4,5})",  # a card, in groups
@@ -61,6 +64,14 @@ def redact(text: str, known: Iterable[str] = ()) -> str:
     for start, end in spans:
         letters[start:end] = map(_dummy, letters[start:end])
     return "".join(letters)
+
+
+def without_secrets(text: str, known: Iterable[str] = ()) -> str:
+    """For commands and logs, whose numbers must stay."""
+    alike = (text[start:end] for start, end in secret_spans(text))
+    for secret in sorted({*known, *filterfalse(ORDINARY.fullmatch, alike)}, key=len, reverse=True):
+        text = text.replace(secret, "…")
+    return text
 
 
 def secret_spans(text: str) -> list[tuple[int, int]]:

@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 
 from autoresearch.core.phrases import say
+from autoresearch.core.redaction import without_secrets
 from autoresearch.core.text import clip, data, fenced, markdown, one_line
 
 PACKAGE = Path(__file__).parents[1]
@@ -28,6 +29,7 @@ def _environment() -> jinja2.Environment:
         auto_reload=False,
     )
     environment.filters.update(data=data, clip=clip, md=markdown, fenced=fenced, one_line=one_line)
+    environment.filters.update(without_secrets=without_secrets)
     environment.globals.update(t=_say)  # pyright: ignore[reportCallIssue, reportArgumentType]
     return environment
 

@@ -167,7 +167,9 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
 
 
 async def _run_and_check(benchmark: Benchmark) -> tuple[Measurement, Execution | None]:
-    run = await benchmark.measure(benchmark.shell.workspace.branch.accepted, "run-0", usual=True)
+    workspace = benchmark.shell.workspace
+    run = await benchmark.measure(workspace.branch.accepted, "run-0", usual=True)
+    workspace.experiment.rewritten = workspace.rewritten_supplies()
     return run, await benchmark.failed_check("run-0") if run.value is not None else None
 
 

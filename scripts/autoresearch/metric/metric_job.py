@@ -9,6 +9,7 @@ from autoresearch.config.options import MetricOptions
 from autoresearch.core.events import Json, Progress
 from autoresearch.core.journal import Journal
 from autoresearch.core.metric_events import MetricPlanned, MetricResult
+from autoresearch.core.redaction import without_secrets
 from autoresearch.metric.bench import open_bench, set_up
 from autoresearch.metric.pi.history import STATUSES
 from autoresearch.metric.plan import make_plan
@@ -53,7 +54,7 @@ class MetricJob:
             metric_name=segment.metricName,
             unit=segment.metricUnit,
             direction=segment.bestDirection,
-            command=self.options.command,
+            command=without_secrets(self.options.command or ""),
             branch=experiment.branch,
             workspace=str(experiment.session.folder),
             results_tsv=str(experiment.results),

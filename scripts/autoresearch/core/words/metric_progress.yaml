@@ -160,8 +160,8 @@ metric_probe_checks_run_no_code:
   en: "The checks pass with every file in the scope broken. If they are meant to run that code, see that they run it from their folder and pass the exit status on."
   ko: "수정 범위의 파일을 모두 망가뜨려도 검사가 통과합니다. 그 코드를 실행하려는 검사라면, 현재 폴더의 코드를 실행하고 종료 코드를 그대로 돌려주는지 확인하세요."
 metric_probe_blind_checks:
-  en: "The checks pass with every file in the scope broken, so they may be testing the checkout in place of the experiment. Have them build or run the code in their folder, by relative paths, and pass the exit status on (`a && b`, not `a; b`). If all is well, add --skip-probe."
-  ko: "수정 범위의 파일을 모두 망가뜨려도 검사가 통과합니다. 실험한 코드 대신 원래 체크아웃을 검사하고 있을 수 있습니다. 현재 폴더의 코드를 상대 경로로 빌드하거나 실행하고, 종료 코드를 그대로 돌려주도록 고치세요(`a; b` 대신 `a && b`). 문제가 없다면 --skip-probe를 추가하세요."
+  en: "The checks pass with every file in the scope broken, so they may be testing the checkout, or an earlier run's file, in place of the experiment. Have them build or run the code in their folder, by relative paths, and pass the exit status on (`a && b`, not `a; b`). If all is well, add --skip-probe."
+  ko: "수정 범위의 파일을 모두 망가뜨려도 검사가 통과합니다. 실험한 코드 대신 원래 체크아웃이나 이전 실행의 파일을 검사하고 있을 수 있습니다. 현재 폴더의 코드를 상대 경로로 빌드하거나 실행하고, 종료 코드를 그대로 돌려주도록 고치세요(`a; b` 대신 `a && b`). 문제가 없다면 --skip-probe를 추가하세요."
 metric_probe_writes_outside:
   en: "In two runs of your own code, these files outside the workspace changed: {files}\nAn experiment would overwrite them. Have the commands write by relative paths in their folder, or run them under bubblewrap. If you or another program wrote the files, start again, or add --skip-probe."
   ko: "원래 코드를 두 번 실행하는 동안 작업 공간 밖의 파일이 두 번 다 바뀌었습니다: {files}\n이대로는 실험이 이 파일을 덮어씁니다. 명령이 현재 폴더 안에 상대 경로로 쓰도록 고치거나 bubblewrap으로 실행하세요. 직접 수정했거나 다른 프로그램이 쓴 파일이라면 다시 시작하거나 --skip-probe를 추가하세요."

@@ -76,6 +76,7 @@ class Benchmark:
 
     async def failed_check(self, name: str) -> Execution | None:
         """The checks follow a run of the benchmark, and see what it built."""
+        self.shell.workspace.remove_stale_outputs()
         for number, command in enumerate(self.checks, 1):
             execution = await self._run(command, f"{name}-checks{number}", self.options.checks_timeout)
             if not execution.ok:

@@ -2,13 +2,16 @@
 
 import posixpath
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.measure.benchmark import Benchmark
 from autoresearch.metric.measure.shell import Shell
 from autoresearch.metric.outside.surroundings import Watch
+from autoresearch.metric.pi.session import NAMES
 from autoresearch.metric.voice import listed
+from autoresearch.metric.workspace.scope import named_in
 from autoresearch.stats.noise import NOTICEABLE, Noise
 
 BROKEN = ")( broken on purpose by autoresearch\n"
@@ -82,12 +85,21 @@ async def probe(benchmark: Benchmark, noise: Noise) -> bool:
     if not reaction.noticed:
         raise AutoresearchError(voice.say("metric_probe_other_code"))
     if benchmark.checks and not reaction.checks_fail:
-        if not shell.boundary.mounts.active:
+        if not shell.boundary.mounts.active or _checks_read_outside(benchmark):
             raise AutoresearchError(voice.say("metric_probe_blind_checks"))
         voice.note("metric_probe_checks_run_no_code")  # as a search for a forbidden word does
     if hides_crashes and reaction.gain > 0:
         voice.note("metric_probe_broken_wins")
     return bool(experiment.python_path)
+
+
+def _checks_read_outside(benchmark: Benchmark) -> bool:
+    """Such a file outlasts the run that wrote it, so a check can pass on an earlier run's."""
+    workspace, checks = benchmark.shell.workspace, "\n".join(benchmark.checks)
+    named = named_in(checks, workspace.experiment.prefix, {*workspace.tracked, *NAMES["checks"]})
+    scripts = filter(Path.is_file, (workspace.root / path for path in named))
+    code = "\n".join([checks, *(script.read_text(errors="replace") for script in scripts)])
+    return any(place.name in code for place in benchmark.shell.boundary.permissions.writable if place.is_file())
 
 
 def _is_package(folder: str, files: dict[str, str]) -> bool:

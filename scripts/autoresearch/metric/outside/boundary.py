@@ -48,11 +48,9 @@ class Boundary:
         around = surroundings(workspace, commands, environment)
         self.exposed = self.mounts.cover(around)
         permissions.never = [*checkouts(workspace), *around]
-        permissions.named = named_places(workspace, commands, environment)
-        self._leftovers.look_for(
-            path for path in permissions.named if not any(map(path.is_relative_to, permissions.given))
-        )
-        self.home.find_own_folders()
+        named = named_places(workspace, commands, environment)
+        self._leftovers.look_for(path for path in named if not any(map(path.is_relative_to, permissions.given)))
+        permissions.named = named.union(self.home.find_own_folders())
 
     @contextmanager
     def starter(self, role: Role, environment: Mapping[str, str]) -> Iterator[fence.Start]:

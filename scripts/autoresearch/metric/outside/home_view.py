@@ -41,16 +41,18 @@ class HomeView:
         self._built: object = None
         self._lent = False
 
-    def find_own_folders(self) -> None:
-        """Those of the project, such as ~/.cache/NAME, are the ones whose names its files hold."""
+    def find_own_folders(self) -> list[Path]:
+        """Those of the project, such as ~/.cache/NAME, are the ones whose names its code holds."""
         self._folders, self._built = set(SHARED_BY_PROGRAMS), None
         paths = {path for path in self._entries(self._home) - self._folders if path.startswith((".", "Library/"))}
         named = words_in(self._workspace, (Path(path).name for path in paths))
-        for place in (self._home / path for path in paths if Path(path).name in named):
+        own = [self._home / path for path in paths if Path(path).name in named]
+        for place in own:
             if not self._workspace.root.is_relative_to(place.resolve()):
                 self._folders.update(str(each.relative_to(self._home)) for each in _folders_of(place))
         real = {path: (self._home / path).resolve() for path in self._folders}
         self._folders = {path for path in real if not any(map(real[path].is_relative_to, self._writable))}
+        return own
 
     def lend(self, environment: Mapping[str, str]) -> dict[str, str]:
         """Returns the variables that lead to the view. It stays as commands leave it until it is taken back."""

@@ -49,7 +49,7 @@ class Leftovers:
         folders = list(filter(_is_temporary, opened))
 
         def present() -> set[Path]:
-            return {*filter(os.path.lexists, self._named), *(path for each in folders for path in each.glob("*"))}
+            return {*filter(os.path.lexists, self._named), *(path for each in folders for path in each.rglob("*"))}
 
         before = present()
         try:

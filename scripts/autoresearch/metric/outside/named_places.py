@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
+from autoresearch.metric.workspace.git import GitFailed
 from autoresearch.metric.workspace.worktree import Workspace
 
 FULL_PATH = re.compile(
@@ -15,6 +17,7 @@ MAYBE_A_PATH = r"""(^|[^[:alnum:]./<])(~|\$\{?HOME\}?)?/[^/[:space:]"'][^[:space
 OF_A_PROGRAM = re.compile(r"^XDG_|_HOME$|CONFIG_DIR$")
 """The variables by which programs are told where to keep their state."""
 LARGEST_SETTINGS = 64_000
+NO_CODE = ("*.md", "*.rst", ".*ignore")
 
 
 def full_paths(code: str) -> list[str]:
@@ -31,7 +34,7 @@ def named_places(workspace: Workspace, commands: str, environment: Mapping[str, 
     copies = (path for path in workspace.experiment.supplies if workspace.holds_file(path))
     small = (workspace.root / path for path, size in workspace.sizes(copies).items() if size <= LARGEST_SETTINGS)
     settings = (file.read_text(errors="replace") for file in small if not file.is_symlink())
-    code = "\n".join([commands, workspace.git.ask("grep", "-ohIE", "-e", MAYBE_A_PATH) or "", *settings])
+    code = "\n".join([commands, _search(workspace, "-E", MAYBE_A_PATH), *settings])
     variables = {name for name, value in environment.items() if re.fullmatch(r"/[^:\n]+", value)}
     variables = words_in(workspace, variables) | variables.intersection(re.findall(r"\w+", commands))
     values = (environment[name] for name in variables if not OF_A_PROGRAM.search(name))
@@ -39,7 +42,15 @@ def named_places(workspace: Workspace, commands: str, environment: Mapping[str, 
 
 
 def words_in(workspace: Workspace, words: Iterable[str]) -> set[str]:
-    """Those that the tracked files hold."""
+    """Those that the code holds."""
     words = set(words)
-    found = workspace.git.ask("grep", "-ohwIF", "-f", "-", stdin="\n".join(words)) if words else None
-    return words.intersection((found or "").split("\n"))
+    found = _search(workspace, "-wF", "\n".join(words)) if words else ""
+    return words.intersection(found.split("\n"))
+
+
+def _search(workspace: Workspace, how: str, patterns: str) -> str:
+    """What matches in the code, a line each."""
+    left_out = (f":(exclude,glob)**/{pattern}" for pattern in NO_CODE)
+    with suppress(GitFailed):  # nothing matches
+        return workspace.git("grep", "-ohI", how, "-f", "-", "--", *left_out, stdin=patterns, GIT_LITERAL_PATHSPECS="0")
+    return ""

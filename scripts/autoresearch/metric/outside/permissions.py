@@ -4,11 +4,13 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
 
 from autoresearch.config.options import MetricOptions
 from autoresearch.metric.outside.access import ROOT, Rules, allows, place_to_open, refused_paths, with_rule
+from autoresearch.metric.outside.home_view import SHARED_BY_PROGRAMS
 from autoresearch.metric.outside.leftovers import TEMPORARY
 from autoresearch.metric.outside.named_places import OF_A_PROGRAM, expanded
 from autoresearch.metric.outside.surroundings import KERNEL_FOLDERS, few_places, stands_apart
@@ -17,6 +19,24 @@ from autoresearch.metric.workspace.worktree import Workspace
 
 type Role = Literal["first run", "measure", "agent", "hook"]
 """The first run is of the user's own code. It has the real home folder, so that it downloads what it needs once."""
+
+MOST_VISIBLE = 300
+"""Each entry of the home folder takes a mount. With more, the folder itself is closed."""
+KNOWN_AGENTS = (
+    "claude",
+    "codex",
+    "gemini",
+    "pi",
+    "aider",
+    "cursor",
+    "copilot",
+    "opencode",
+    "goose",
+    "qwen",
+    "npm",
+    "uv",
+)
+"""With the programs that start them. They keep their folders even if a script hides their names."""
 
 
 class Permissions:
@@ -27,6 +47,7 @@ class Permissions:
         scripts = (_real(expanded(word)) for word in words(options.agent or "") if re.match(r"(~|\$HOME)?/", word))
         folders = (script.parent for script in scripts if os.path.isfile(script))  # noqa: PTH113
         self._beside_agent = [folder for folder in folders if stands_apart(folder, workspace)]
+        self._agent_names = {*KNOWN_AGENTS, *re.findall(r"(?<![\w.])[a-z]+(?![\w/])", options.agent or "")}
         self.never: list[Path] = []
         """The checkouts, and what the benchmark is given from outside."""
         self.named: set[Path] = set()
@@ -63,12 +84,20 @@ class Permissions:
 
     def _named_data(self) -> list[Path]:
         """A file stands for its folder, since a cache is apt to be put beside it."""
-        home, needed = Path.home(), (*self._beside_agent, self._experiment.checkout, *self.writable)
-        paths = [path for path in self.named if not str(path).startswith((f"{home}/.", f"{home}/Library"))]
-        folders = (path.parent for path in paths if os.path.isfile(path))  # noqa: PTH113
+        needed = (*self._beside_agent, self._experiment.checkout, *self.writable)
+        folders = (path.parent for path in self.named if os.path.isfile(path))  # noqa: PTH113
         free = (folder for folder in folders if not any(place.is_relative_to(folder) for place in needed))
-        places = few_places([*paths, *free], self._workspace)
+        places = few_places(filterfalse(self._agent_needs, [*self.named, *free]), self._workspace)
         return [place for place in places if not place.is_relative_to(self._experiment.checkout)]
+
+    def _agent_needs(self, path: Path) -> bool:
+        """A hidden folder of the home folder that all programs share, or one that is named like the agent."""
+        inside = os.path.relpath(path, Path.home())
+        if not re.match(r"\.\w|Library", inside):
+            return False
+        return inside in SHARED_BY_PROGRAMS or bool(
+            self._agent_names.intersection(re.findall(r"[a-z]+", inside.lower()))
+        )
 
 
 def _program_state() -> Rules:
@@ -77,8 +106,9 @@ def _program_state() -> Rules:
     entries = list(home.iterdir()) if home.is_dir() else []
     hidden = {entry for entry in entries if entry.name.startswith(".") or entry.name == "Library"}
     rules = {ROOT: False} | dict.fromkeys(map(_real, (*TEMPORARY, tempfile.gettempdir())), True)
-    rules |= {home: True} if home != ROOT else {}
-    rules |= {entry: False for entry in entries if entry not in hidden and not entry.is_symlink()}
+    visible = [entry for entry in entries if entry not in hidden and not entry.is_symlink()]
+    at_top = home != ROOT and len(visible) <= MOST_VISIBLE
+    rules |= {home: at_top} | dict.fromkeys(visible if at_top else (), False)
     variables = (value for name, value in os.environ.items() if OF_A_PROGRAM.search(name) or "CACHE" in name)
     places = map(_real, (*hidden, *filter(os.path.isabs, variables)))
     return with_rule(rules, (place for place in places if not home.is_relative_to(place)), True)

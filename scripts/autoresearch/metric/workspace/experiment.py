@@ -41,11 +41,13 @@ class Experiment(BaseModel):
     adopted: bool = False
     """It began as a pi session, whose log it goes on with."""
     prepared_for: str = ""
-    """The commands for which the next five fields were found out."""
+    """The commands for which the next six fields were found out."""
     supplies: list[str] = []
     """The paths outside git that are copied into the workspace."""
     outputs: list[str] = []
     """The paths that the benchmark or the checks write."""
+    rewritten: list[str] = []
+    """The files among the supplies that the benchmark writes."""
     writable: list[Path] = []
     """The places outside the workspace that they have to write."""
     metric_lines: tuple[int, int] | None = None

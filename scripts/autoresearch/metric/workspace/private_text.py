@@ -1,12 +1,11 @@
 """What no commit may hold: secrets from untracked files, logins and variables, and copies of those files."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from autoresearch.core.redaction import secret_spans
+from autoresearch.core.redaction import ORDINARY, secret_spans, without_secrets
 from autoresearch.metric.workspace.inventory import Inventory, is_under
 from autoresearch.metric.workspace.supplies import is_environment
 from autoresearch.metric.workspace.worktree import Workspace
@@ -16,8 +15,6 @@ LARGEST_FILE, MOST_FILES = 16_000, 200
 LOGINS = (".npmrc", ".netrc", ".pypirc", ".git-credentials", ".env", ".aws/credentials", ".ssh/id_*")
 """In the home folder."""
 SHORTEST_FILE = 20
-ORDINARY = re.compile(r".{0,5}|[a-z_]{0,11}")
-"""A password such as `postgres` is a word that code has for other reasons."""
 
 type Sources = dict[str, str]
 """Private texts, each with its file or variable."""
@@ -45,12 +42,7 @@ class PrivateText:
         return self.without_secrets(words)
 
     def without_secrets(self, words: str) -> str:
-        """Less the secrets that we know, and whatever else looks like one."""
-        alike = (words[start:end] for start, end in secret_spans(words))
-        others = (text for text in alike if not ORDINARY.fullmatch(text))
-        for text in sorted({*self._found_in(words, self._sources[1]), *others}, key=len, reverse=True):
-            words = words.replace(text, "…")
-        return words
+        return without_secrets(words, self._found_in(words, self._sources[1]))
 
     def _found_in(self, content: str, texts: Iterable[str]) -> Iterator[str]:
         return (text for text in texts if text in content and not self._is_committed(text))

@@ -7,8 +7,9 @@ import shutil
 from pathlib import Path
 
 from autoresearch.core.files import write_text
+from autoresearch.metric.pi.session import PATTERNS, PROGRAM
 from autoresearch.metric.workspace.experiment import CHECKOUT_POINTER, Experiment
-from autoresearch.metric.workspace.git import Git
+from autoresearch.metric.workspace.git import Git, literal_pattern
 from autoresearch.metric.workspace.inventory import Inventory, remove, scan
 
 
@@ -49,6 +50,10 @@ class ThrowawayGit:
         for name in ("shallow", "info/exclude"):
             if (theirs := git.own_path("--git-path", name)).is_file():
                 shutil.copyfile(theirs, model / name)
+        with (model / "info/exclude").open(
+            "a", errors="surrogateescape"
+        ) as exclude:  # or an agent would tidy them away
+            exclude.writelines(f"\n{literal_pattern(experiment.from_top(name))}" for name in (*PATTERNS, PROGRAM))
 
     def renew(self, commit: str, index: Path) -> None:
         copy, ref = self.path / "index", self.path / "refs/heads" / self._experiment.branch

@@ -150,6 +150,18 @@ class Workspace:
                 (self.root / path).chmod(stat.S_IMODE(stamp[0]) | stat.S_IRUSR)
         return strays
 
+    def rewritten_supplies(self) -> list[str]:
+        """By the last command. An environment is no output, whatever is installed there."""
+        installed = {top for top in self.experiment.supplies if supplies.is_environment(self.root / top)}
+        written = (path for path in self.strays() if is_file(self.supplied.get(path)) and self.holds_file(path))
+        return sorted(path for path in written if not is_under(path, installed) and not is_cache(path))
+
+    def remove_stale_outputs(self) -> None:
+        """The user's copies of what the benchmark should have written, so that no check takes them for its work."""
+        for path in self.experiment.rewritten:
+            if self.holds_file(path) and stamp_of(self.root / path) == self._expected.get(path):
+                self._remove(path)
+
     def edits_among(self, strays: set[str]) -> set[str]:
         """Those that git would see, less what the benchmark and the checks are known to write."""
         outputs = set(self.experiment.outputs)
