@@ -122,6 +122,11 @@ def test_a_crowded_home_folder_stops_no_agent(toy, confined):
     assert (Path.home() / "1").exists()
 
 
+def test_nothing_is_taken_from_a_checkout_that_lies_in_an_opened_folder(toy, stand_in):
+    toy.commit({"bench.sh": f"{BENCH}touch {toy.outside}/$RANDOM$RANDOM"})
+    assert toy.run([cost(90)])["kept"] == 1 and {"run-1.log", "final-1.log"} <= toy.logs()
+
+
 def test_an_agent_may_tidy_up_with_git(toy):
     tidy = 'test -z "$(git status --porcelain)" && git clean -fdq'
     assert toy.run([f"{tidy} && {{ {cost(90)}; }}; git stash -uq; git stash pop"])["kept"] == 1

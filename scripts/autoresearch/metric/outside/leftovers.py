@@ -46,10 +46,16 @@ class Leftovers:
     @contextmanager
     def noted(self, opened: Iterable[Path]) -> Iterator[None]:
         """While a command runs. In a temporary folder that is `opened` to it, any new entry counts."""
-        folders = list(filter(_is_temporary, opened))
+        folders, experiment = list(filter(_is_temporary, opened)), self._workspace.experiment
+
+        def entries(folder: Path) -> Iterator[Path]:
+            in_use = any(
+                place.is_relative_to(folder) for place in (experiment.checkout, experiment.home, experiment.base)
+            )
+            return folder.glob("*") if in_use else folder.rglob("*")
 
         def present() -> set[Path]:
-            return {*filter(os.path.lexists, self._named), *(path for each in folders for path in each.rglob("*"))}
+            return {*filter(os.path.lexists, self._named), *(path for each in folders for path in entries(each))}
 
         before = present()
         try:
