@@ -56,6 +56,14 @@ def processor_time() -> float:
     return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
+def yardstick(root: Path) -> float:
+    """The processor time of `git status`, in milliseconds. It shows how fast the machine is just now."""
+    before = processor_time()
+    for _ in range(20):
+        subprocess.run(["git", "status"], cwd=root, capture_output=True, check=True)
+    return (processor_time() - before) * 1000 / 20
+
+
 def measure(root: Path, name: str, rounds: int = ROUNDS, **options: object) -> None:
     marks = [(time.perf_counter(), processor_time())]
 
@@ -69,7 +77,7 @@ def measure(root: Path, name: str, rounds: int = ROUNDS, **options: object) -> N
     assert result.changelog["kept"] == rounds // 3
     (start, *wall), (start_cpu, *cpu) = ([b[kind] - a[kind] for a, b in pairwise(marks)] for kind in (0, 1))
     figures = (median(cpu), fmean(cpu), median(wall), start_cpu, start)
-    print(f"| {name} | {' | '.join(f'{figure:.2f} s' for figure in figures)} |", flush=True)
+    print(f"| {name} | {' | '.join(f'{figure:.2f} s' for figure in figures)} | {yardstick(root):.0f} ms |", flush=True)
     shutil.rmtree(job.plan.experiment.base)
 
 
@@ -84,8 +92,8 @@ def main() -> None:
         (root / ".gitignore").write_text("data/\n")
         git = "git -c user.name=a -c user.email=a@example.com -c gc.auto=0"
         subprocess.run(f"git init -q && git add -A && {git} commit -qm all", shell=True, cwd=root, check=True)
-        print("| Mode | Processor time: median | mean | Wall time: median | The start: processor | wall |")
-        print("|---|--:|--:|--:|--:|--:|")
+        print("| Mode | Processor time: median | mean | Wall time: median | The start: processor | wall | git status |")
+        print("|---|--:|--:|--:|--:|--:|--:|")
         measure(root, "Built-in mutator")
         measure(root, "Agent", agent=AGENT)
         (root / "data").mkdir()
@@ -93,7 +101,7 @@ def main() -> None:
             (root / f"data/{number}").write_bytes(os.urandom(1000) * (DATA_FILE_SIZE // 1000))
         measure(root, "Agent, 2 GB of ignored data copied", 6, agent=AGENT, command="ls data && cat src/0/0")
         shutil.rmtree(root / "data")
-        measure(root, "Agent, in place, no bubblewrap", agent=AGENT, in_place=True, no_mount=True)
+        measure(root, "Agent, `--in-place --no-mount`", agent=AGENT, in_place=True, no_mount=True)
         print(f"Load average: {os.getloadavg()[0]:.1f}")
 
 

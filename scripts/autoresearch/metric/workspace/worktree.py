@@ -19,16 +19,14 @@ from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace import inventory, supplies
 from autoresearch.metric.workspace.branch import Branch
 from autoresearch.metric.workspace.experiment import Experiment
-from autoresearch.metric.workspace.git import Entries, nul_joined
+from autoresearch.metric.workspace.git import Entries
+from autoresearch.metric.workspace.index import Index
 from autoresearch.metric.workspace.inventory import FOLDER, Inventory, is_file, is_under, parents, stamp_of
 from autoresearch.metric.workspace.relocation import Relocation
 from autoresearch.metric.workspace.rescue import set_aside
 from autoresearch.metric.workspace.scope import Scope, is_cache
 from autoresearch.metric.workspace.session_files import SessionFiles
 from autoresearch.metric.workspace.throwaway_git import ThrowawayGit
-
-FEW_FILES = 100
-"""For so few, git reads them again faster than it would note their times in the index."""
 
 
 class Workspace:
@@ -43,10 +41,8 @@ class Workspace:
         )
         self.session_files = SessionFiles(experiment, self.relocation, voice)
         self.throwaway_git = ThrowawayGit(experiment)
-        self._index = experiment.base / ".index"
-        self.git = branch.git.for_folder(self.root, self._index)
-        self._indexes: dict[str, bytes] = {}
-        """Of the last two trees that were shown."""
+        self._index = Index(branch.git, self.root, experiment.base / ".index")
+        self.git = self._index.git
         self.shown = ""
         """The commit whose files are there, and in the index."""
         self.tracked: set[str] = set()
@@ -83,10 +79,8 @@ class Workspace:
     def rescue_edits(self) -> set[str]:
         """Set aside what has been written since the last run. Returns all that is not as the accepted commit has it."""
         self.session_files.take_back(after_kill=True)
-        self._index.with_name(".index.lock").unlink(missing_ok=True)
-        self.git("read-tree", "--reset", self.branch.accepted)
+        self._index.reset(self.branch.accepted)
         self.shown, self.tracked = self.branch.accepted, set(self.git.names("ls-files"))
-        self.git.ask("update-index", "-q", "--refresh")
         now = self._scan()
         unlike = {*self.git.names("diff-files", "--name-only", "--ignore-submodules"), *(self.tracked - now.keys())}
         foreign = {path for path, stamp in now.items() if stamp and path not in self.tracked}
@@ -122,7 +116,7 @@ class Workspace:
         self._set_aside_unexpected(strays)
         if commit != self.shown:
             entries = self.git.entries_between(self.shown, commit)
-            self._switch_index(commit, entries)
+            self._index.switch(commit, entries)
             self._track(commit, entries)
             strays.update(entries)
         if strays or self._used:
@@ -203,19 +197,6 @@ class Workspace:
         else:
             set_aside(self.experiment, self.root, filter(self.holds_file, edits), self._voice)
 
-    def _remember_index(self) -> None:
-        tree = self.git.tree(self.shown)
-        others = [each for each in self._indexes.items() if each[0] != tree]
-        self._indexes = dict([*others[-1:], (tree, self._index.read_bytes())])
-
-    def _switch_index(self, commit: str, entries: Entries) -> None:
-        """Pairs of runs go back and forth between two trees, and a copy is much faster than git's rewrite."""
-        if len(entries) <= FEW_FILES and (copy := self._indexes.get(self.git.tree(commit))):
-            self._index.unlink()
-            self._index.write_bytes(copy)
-        else:
-            self.git.set_entries(entries)
-
     def _track(self, commit: str, entries: Entries) -> None:
         self.shown = commit
         if flipped := {path for path, entry in entries.items() if bool(entry) != (path in self.tracked)}:
@@ -239,8 +220,7 @@ class Workspace:
             if all(stamp_of(self.root / parent) == FOLDER for parent in parents(path)):
                 self._remove(path)
         if tracked := paths & self.tracked:
-            noting = ["--index"] if len(tracked) > FEW_FILES else []
-            self.git("checkout-index", "--force", *noting, "-z", "--stdin", stdin=nul_joined(tracked))
+            self._index.check_out(tracked)
         for path in tracked:
             self.relocation.apply(path)
         for path in sorted(paths.intersection(self.supplied) - tracked):
@@ -256,8 +236,8 @@ class Workspace:
             self._expected.pop(path, None)
             if (stamp := stamp_of(self.root / path)) is not None:
                 self._expected[path] = stamp
-        self.throwaway_git.renew(self.shown, self._index)
-        self._remember_index()
+        self.throwaway_git.renew(self.shown, self._index.path)
+        self._index.remember(self.shown)
         self._used = False
 
     def _remove(self, path: str) -> None:
