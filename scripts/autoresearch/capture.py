@@ -1,7 +1,6 @@
 """Save the inputs that a skill gets in real use, for runs to test it on."""
 
 import os
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +9,15 @@ from autoresearch.capturing.inputs_file import ListedInput
 from autoresearch.config import rules, settings
 from autoresearch.config.skill_places import find_named, find_qualified, in_plugin_cache, skills_dirs, writable_evals
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import PRIVATE, check_writable, inside, keep_out_of_git, read_text, write_text
+from autoresearch.core.files import (
+    PRIVATE,
+    check_writable,
+    inside,
+    keep_out_of_git,
+    literal_pattern,
+    read_text,
+    write_text,
+)
 from autoresearch.core.processes import TRIAL
 from autoresearch.core.redaction import redact
 from autoresearch.core.text import plain
@@ -108,8 +115,7 @@ def _save(path: Path, text: str, keep: int) -> list[ListedInput]:
         except AutoresearchError as error:
             raise AutoresearchError(f"{path} was left as it is: {error}") from None
         if any(entry.captured for entry in entries):  # also where there is no repository yet
-            name = re.sub(r"[][*?\\]", r"\\\g<0>", path.name)
-            keep_out_of_git(path.parent, f"/{name}", f"/.{name}.*.tmp")
+            keep_out_of_git(path.parent, literal_pattern(path.name), literal_pattern(f".{path.name}") + ".*.tmp")
         if after != before:
             if path.exists():
                 check_writable(path, "")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import stat
 from datetime import UTC, datetime
 from pathlib import Path
@@ -55,6 +56,11 @@ def write_bytes(path: Path, content: bytes, mode: int | None = None) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def literal_pattern(path: str) -> str:
+    """As a line of .gitignore."""
+    return "/" + re.sub(r"[*?\[\]\\]", r"\\\g<0>", os.path.normpath(path))
 
 
 def keep_out_of_git(folder: Path, *patterns: str) -> None:

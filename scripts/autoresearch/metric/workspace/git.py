@@ -13,7 +13,7 @@ from pathlib import Path
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
-from autoresearch.core.files import write_bytes
+from autoresearch.core.files import literal_pattern, write_bytes
 
 LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 SETTINGS = ("core.hooksPath=/dev/null", "core.quotePath=false", "core.safecrlf=false", "diff.relative=false")
@@ -47,11 +47,6 @@ class Status:
 
 def nul_joined(paths: Iterable[str]) -> str:
     return "".join(f"{path}\0" for path in sorted(paths))
-
-
-def literal_pattern(path: str) -> str:
-    """As a line of .gitignore."""
-    return "/" + re.sub(r"[*?\[\]\\]", r"\\\g<0>", os.path.normpath(path))
 
 
 @dataclass

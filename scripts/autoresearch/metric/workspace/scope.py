@@ -10,8 +10,8 @@ from functools import cached_property
 from pathspec import GitIgnoreSpec
 
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.core.files import literal_pattern
 from autoresearch.metric.pi import session
-from autoresearch.metric.workspace.git import literal_pattern
 
 MANIFEST = ".autoresearch-user-wip.sha256"
 CACHES = ("__pycache__/", ".pytest_cache/", ".mypy_cache/", ".ruff_cache/", ".DS_Store", ".aider*")

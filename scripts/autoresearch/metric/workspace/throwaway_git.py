@@ -6,10 +6,10 @@ In a real worktree, an agent's `git stash`, `git config` or `git branch -D` woul
 import shutil
 from pathlib import Path
 
-from autoresearch.core.files import write_text
+from autoresearch.core.files import literal_pattern, write_text
 from autoresearch.metric.pi.session import PATTERNS, PROGRAM
 from autoresearch.metric.workspace.experiment import CHECKOUT_POINTER, Experiment
-from autoresearch.metric.workspace.git import Git, literal_pattern
+from autoresearch.metric.workspace.git import Git
 from autoresearch.metric.workspace.inventory import Inventory, remove, scan
 
 
