@@ -48,6 +48,8 @@ class ChoosingModel:
         if key == "message":
             topic = re.search(r"Topic: (\w+)|service: \w+ (\w+)", system + prompt)
             return json.dumps({key: f"{topic[1] or topic[2]} for case {next(self._numbers)},"})
+        if key == "reason":
+            return json.dumps({key: "general", "gives_away": False})
         if key == "sentence":
             return json.dumps({key: next(self._edits)})
         chosen = self.choose(system, prompt) or "none"

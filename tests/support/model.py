@@ -47,7 +47,7 @@ class ScriptedModel:
     def answer(self, system, prompt, schema):
         keys = list(schema["properties"]) if schema else []
         roles = {"items": self.judge, "edits": self.mutate, "inputs": self.write, "themes": self.sort}
-        roles |= {"checklist": self.draft, "better": self.compare}
+        roles |= {"checklist": self.draft, "better": self.compare, "gives_away": self.disclose}
         return json.dumps(roles[keys[-1]](system, prompt)) if keys else self.execute(system, prompt)
 
     def execute(self, system, prompt):
@@ -71,6 +71,9 @@ class ScriptedModel:
 
     def compare(self, system, prompt):
         return {"reason": "alike", "better": "same"}
+
+    def disclose(self, system, prompt):
+        return {"reason": "general", "gives_away": False}
 
     def draft(self, system, prompt):
         judged = {"important": False, "rule": "judge", "values": []}

@@ -2,7 +2,7 @@
 
 from autoresearch.core.events import Finding, Json
 
-HARMFUL = ("required_item_worse", "held_back_worse", "reads_worse")
+HARMFUL = ("required_item_worse", "held_back_worse", "reads_worse", "gives_away")
 """Outcomes of a confirmation that speak against applying."""
 
 

@@ -19,7 +19,7 @@ from autoresearch.models.ledger import Ledger
 Send = Callable[[Request, int], Awaitable[Reply]]
 ATTEMPTS = 12
 LONGEST_WAIT = 300
-UNBATCHED_ROLES = ("mutate", "read", "write", "sort", "draft", "user", "warm")
+UNBATCHED_ROLES = ("mutate", "read", "write", "sort", "draft", "user", "warm", "privacy")
 """These calls are few, and all others wait for them: a batch would add an hour to save cents."""
 
 

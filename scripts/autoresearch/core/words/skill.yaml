@@ -42,6 +42,12 @@ finding_held_back_worse: {en: "your own held-back inputs got worse", ko: "따로
 finding_reads_worse:
   en: "the score rose, but a blind reader preferred the original's outputs"
   ko: "점수는 올랐으나 블라인드 비교에서는 원본의 출력이 더 낫다고 나왔습니다"
+finding_gives_away:
+  en: "the score rose, but a model found that the added text gives away a private fact from a captured input"
+  ko: "점수는 올랐으나, 추가한 내용에 수집한 입력의 사적인 정보가 드러난다고 모델이 판단했습니다"
+finding_privacy_unchecked:
+  en: "the score rose, but no model could tell whether the added text gives away a private fact from a captured input, so read the diff first"
+  ko: "점수는 올랐으나, 추가한 내용에 수집한 입력의 사적인 정보가 드러나는지 모델로 확인하지 못했으니 변경 내용을 먼저 읽어 보세요"
 finding_too_few_inputs: {en: "there were too few unseen inputs to confirm a gain", ko: "검증에 쓸 새 입력이 부족했습니다"}
 finding_no_unseen_inputs:
   en: "no gain could be confirmed, because the new inputs kept the answers of cases that the search had seen"
@@ -71,6 +77,7 @@ next_reject:
 against_required_item_worse: {en: "it breaks what your checklist requires ({items})", ko: "필수 항목({items})이 나빠지므로"}
 against_held_back_worse: {en: "it does worse on your own inputs", ko: "사용자 입력에서 점수가 떨어지므로"}
 against_reads_worse: {en: "it meets the checklist, but its outputs read worse", ko: "체크리스트 점수와 달리 출력의 질은 떨어지므로"}
+against_gives_away: {en: "it seems to give away a private fact from a captured input", ko: "수집한 입력의 사적인 정보가 드러나는 것으로 보이므로"}
 next_confirm: {en: "To finish the confirmation, resume with a higher cap:", ko: "검증을 마저 하려면 한도를 높여서 이어서 실행하세요."}
 next_test_further:
   en: "It looks promising. The next run goes on testing it, and this run's evidence counts:"
@@ -107,6 +114,7 @@ example_typical: {en: "Of all pairs, this one's change is nearest to the mean.",
 example_required_item_worse: {en: "Here the required item broke.", ko: "필수 항목이 나빠진 쌍입니다."}
 example_held_back_worse: {en: "This is one of your own inputs that got worse.", ko: "점수가 떨어진 사용자 입력 중 하나입니다."}
 example_reads_worse: {en: "Here the blind reader preferred the original.", ko: "블라인드 비교에서 원본이 더 낫다고 나온 쌍입니다."}
+example_gives_away: {en: "A typical pair. The objection is to the added text, not to the outputs.", ko: "평균에 가장 가까운 쌍입니다. 문제는 출력이 아니라 추가한 내용에 있습니다."}
 agreement: {en: The judge and your corrections, ko: 채점 모델과 사용자 판정의 일치도}
 agreement_columns:
   en: "Item | Judge agrees | When guided by the others | Guidance"

@@ -47,7 +47,7 @@ class Budget:
     ledger: Ledger
     sampler: Sampler
     headroom: float
-    """The dearest that one call can be. A call is sent only while the cap has room for that."""
+    """A call is sent only while the cap has room for it at its dearest. This is kept for one, and the privacy check."""
     confirms: bool
     caps: Caps = Caps()
     batched: bool = False

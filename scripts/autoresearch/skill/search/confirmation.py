@@ -34,6 +34,7 @@ async def confirm(bed: Testbed, result: Version, edits: list[Edit], gain: float)
     expected = max(gain, LEAST_EXPECTED_GAIN), bed.budget.variance
     evidence = evidence_on(bed.earlier, bed.subject, proposal_of(result, bed.sampler), edits, *expected)
     evidence.used = sorted({*evidence.used, *map(_fingerprint, bed.inputs)})
+    evidence.captured = list(bed.privacy.captured)
     return await _Test(bed, result, evidence).run()
 
 
@@ -79,7 +80,7 @@ class _Test:
             if confirmed and not evidence.objection:
                 evidence.objection = await self._other_objection()
             if confirmed or evidence.objection:
-                return evidence.objection or ("not_read" if 2 * self._unread > len(self._preferred) else "confirmed")
+                return evidence.objection or await self._last_word()
         if self._bed.cut_off_fails and 2 * sum(pair.before.output.cut_off for pair in self._pairs) > len(self._pairs):
             return "original_cut_off"
         if len(evidence.pairs) >= FEWEST_PAIRS:
@@ -181,6 +182,16 @@ class _Test:
         self._unread = choices.count(None)
         votes = [{"before": -1, "same": 0, "after": 1}[choice] for choice in self._preferred.values()]
         return "reads_worse" if chance_of_losses(votes) <= BLIND_LEVEL else None
+
+    async def _last_word(self) -> str:
+        """On a gain to which nothing has objected. A reader who gave no answer may give one in a later run."""
+        if 2 * self._unread > len(self._preferred):
+            return "not_read"
+        bed, evidence = self._bed, self._evidence
+        gives_away = bed.applies and await bed.privacy.gives_away("confirm/privacy", evidence.edits)
+        if gives_away:
+            evidence.objection = "gives_away"
+        return evidence.objection or ("privacy_unchecked" if gives_away is None else "confirmed")
 
     def _event(self, outcome: str) -> Confirmation:
         evidence, pairs, tally = self._evidence, self._counted, Counter(self._preferred.values())

@@ -62,6 +62,8 @@ class Evidence(BaseModel):
     """How many of the user's own inputs were there when they were last found not to have fallen."""
     required: dict[str, list[int]] = {}
     """For each required item, its changes: 1 from failed to passed, and -1 the other way."""
+    captured: list[str] = []
+    """The captured inputs that the edits may draw on. A later run may no longer have them."""
     open: bool = True
     """The next run should go on testing this proposal."""
     objection: str | None = None
@@ -84,6 +86,11 @@ def earlier_evidence(home: Path, subject: str, before: str = "~") -> Evidence | 
         except ValidationError:
             raise AutoresearchError(f"{path} is damaged. Remove it.") from None
     return None
+
+
+def with_earlier(captured: list[str], carried: Evidence | None) -> list[str]:
+    """Captured inputs, and those behind an earlier run's proposal, which newer ones may have pushed out since."""
+    return list(dict.fromkeys(captured + (carried.captured if carried else [])))
 
 
 def evidence_on(

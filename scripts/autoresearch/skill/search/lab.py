@@ -22,10 +22,11 @@ from autoresearch.skill.personal_details import PersonalDetails
 from autoresearch.skill.propose.input_writer import InputWriter
 from autoresearch.skill.propose.proposer import Proposer
 from autoresearch.skill.score.blind import BlindReader
+from autoresearch.skill.score.privacy import PrivacyReader
 from autoresearch.skill.score.sampler import Sample, by_input, by_item, mean_score, sampler_for
 from autoresearch.skill.search.budget import Budget, Caps
 from autoresearch.skill.search.confirmation import confirm
-from autoresearch.skill.search.evidence import Evidence, subject_of
+from autoresearch.skill.search.evidence import Evidence, subject_of, with_earlier
 from autoresearch.skill.search.pairs import refusal_of
 from autoresearch.skill.search.rounds import Rounds
 from autoresearch.skill.search.testbed import Testbed
@@ -54,11 +55,15 @@ class Assignment:
     rejected: list[Edit]
 
     @property
+    def captured(self) -> list[str]:
+        """Also held-back inputs, since a written one may be modelled on them."""
+        texts = [entry.text for entry in self.suite.inputs if entry.id.startswith(CAPTURED)]
+        return with_earlier(texts, self.earlier if self.carried else None)
+
+    @property
     def details(self) -> PersonalDetails:
-        """Also of held-back inputs, since a written one may be modelled on them."""
-        captured = [entry.text for entry in self.suite.inputs if entry.id.startswith(CAPTURED)]
         files = [self.original.skill.text, *map(self.original.text, self.editable)]
-        return PersonalDetails(captured, files + [item.question for item in self.suite.all_items])
+        return PersonalDetails(self.captured, files + [item.question for item in self.suite.all_items])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -187,7 +192,9 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
     # A run with only checks in code has no judge, and must not come to need that model's key.
     reading = options.model_judge if suite.needs_judge else options.model_mutate
     batched = caller.batched(options.model_execute, "execute")
-    headroom = sampler.executor.dearest_call(original, inputs[0])
+    privacy = PrivacyReader(caller, reading, assignment.captured)
+    # Whatever --apply says: a run may be resumed with another, and must then plan as it did.
+    headroom = sampler.executor.dearest_call(original, inputs[0]) + privacy.dearest_call
     return Lab(
         assignment=assignment,
         original=original,
@@ -199,6 +206,8 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         writer=writer,
         more_inputs=writer,
         reader=BlindReader(caller, reading, original.skill.description),
+        privacy=privacy,
+        applies=options.apply == "confirmed" and not unmeasured,
         rounds=Rounds(proposer, guards),
         budget=Budget(caller.ledger, sampler, headroom, not options.dry_run, caps, batched),
         journal=journal,

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from autoresearch.core.journal import Journal
 from autoresearch.core.phrases import say
 from autoresearch.skill.score.blind import BlindReader
+from autoresearch.skill.score.privacy import PrivacyReader
 from autoresearch.skill.score.sampler import Sampler
 from autoresearch.skill.search.budget import Budget
 from autoresearch.skill.search.evidence import Evidence
@@ -40,6 +41,9 @@ class Testbed:
     writer: Writer
     reader: BlindReader | None
     """None where outputs are not for a person to read."""
+    privacy: PrivacyReader
+    applies: bool
+    """A confirmed result is applied without a person reading it first."""
     budget: Budget
     journal: Journal
     lang: str

@@ -22,9 +22,10 @@ from autoresearch.mutator import Edit
 from autoresearch.skill import applying, description, run_folder
 from autoresearch.skill.personal_details import PersonalDetails
 from autoresearch.skill.requirements import require_instructions, require_lasting_folder
+from autoresearch.skill.score.privacy import PrivacyReader
 from autoresearch.skill.score.sampler import Sampler
 from autoresearch.skill.search.budget import Budget, Caps
-from autoresearch.skill.search.evidence import earlier_evidence, fingerprint
+from autoresearch.skill.search.evidence import earlier_evidence, fingerprint, with_earlier
 from autoresearch.skill.search.testbed import Testbed
 from autoresearch.skill.trigger.describer import Describer
 from autoresearch.skill.trigger.description_guards import DescriptionGuards
@@ -61,6 +62,8 @@ class Start:
     listing: Listing
     own: Entry
     known: list[Input]
+    captured: list[str]
+    """The private ones among the known requests."""
     carried: list[Edit]
     rejected: list[Edit]
 
@@ -100,7 +103,8 @@ class TriggerJob:
         applying.back_up(start.original.skill)
         run_folder.save_start(folder, start.original, Suite(items=[], inputs=start.known))
         entries = [vars(entry) | {"folder": ""} for entry in start.listing.entries]
-        write_text(folder / LISTING, json.dumps({"own": start.own.name, "entries": entries}), PRIVATE)
+        saved = {"own": start.own.name, "entries": entries, "captured": start.captured}
+        write_text(folder / LISTING, json.dumps(saved), PRIVATE)
         earlier = earlier_evidence(self.home, _subject(start.original), folder.name)
         return SkillPlanned(
             size_limit=start.size_limit,
@@ -134,6 +138,8 @@ class TriggerJob:
         sampler = Sampler(Suite(items=[], inputs=inputs), executor, Judge(caller, ""), caller.ledger)
         rng, subject = random.Random(options.seed), _subject(start.original)
         unseen = partial(UnseenRequests, writer, items, rng)
+        privacy = PrivacyReader(caller, options.model_mutate, start.captured)
+        headroom = executor.dearest_call(start.original, inputs[0]) + privacy.dearest_call
         bed = Testbed(
             original=start.original,
             subject=subject,
@@ -143,7 +149,9 @@ class TriggerJob:
             sampler=sampler,
             writer=unseen(1 / 2),
             reader=None,
-            budget=Budget(caller.ledger, sampler, executor.dearest_call(start.original, inputs[0]), True, caps),
+            privacy=privacy,
+            applies=options.apply == "confirmed",
+            budget=Budget(caller.ledger, sampler, headroom, True, caps),
             journal=journal,
             lang=self.lang,
             rng=rng,
@@ -151,7 +159,7 @@ class TriggerJob:
         )
         describer = Describer(caller, options.model_mutate, own.name, neighbours, start.size_limit, self.lang)
         texts = [entry.text for entry in inputs]
-        details = PersonalDetails(captured_by([own, *neighbours]), [start.original.skill.text])
+        details = PersonalDetails(start.captured, [start.original.skill.text])
         guards = DescriptionGuards(start.original, start.size_limit, texts, rejected=start.rejected, details=details)
         near_misses = NEAR_MISSES_SMALL if small else NEAR_MISSES
         return DescriptionSearch(Parts(bed, describer, guards, unseen, near_misses, start.carried), options)
@@ -221,7 +229,8 @@ def _new(skill: Skill, options: TriggerOptions) -> Start:
     earlier = earlier_evidence(skill.evals, _subject(original))
     goes_on = earlier and earlier.open and options.apply != "always"
     carried = earlier.edits if earlier and goes_on and not any(edit in rejected for edit in earlier.edits) else []
-    return Start(original, options, lang, listing, own, known, carried, rejected)
+    captured = with_earlier(captured_by([own, *listing.neighbours(own)]), earlier if carried else None)
+    return Start(original, options, lang, listing, own, known, captured, carried, rejected)
 
 
 def _resumed(live: Skill, run: Path, given: TriggerOptions) -> Start:
@@ -231,5 +240,7 @@ def _resumed(live: Skill, run: Path, given: TriggerOptions) -> Start:
     own = next(entry for entry in listing.entries if entry.name == saved["own"])
     known = Suite.model_validate(run_folder.saved_suite(run)).inputs
     carried, rejected = ([Edit(**each) for each in edits] for edits in (planned.carried_edits, planned.rejected_before))
-    lang = first(events, Started).lang
-    return Start(run_folder.saved_original(live, run), options, lang, listing, own, known, carried, rejected)
+    lang, original = first(events, Started).lang, run_folder.saved_original(live, run)
+    # An older snapshot does not say which requests were captured, so any may have been.
+    captured = saved.get("captured", [entry.text for entry in known])
+    return Start(original, options, lang, listing, own, known, captured, carried, rejected)
