@@ -24,6 +24,13 @@ def size_limit(original: str) -> int:
     return size + max(size // 2, 2000)
 
 
+def mentions(names: Sequence[str], text: str) -> Counter[str]:
+    """Of these files or folders, each with the path that follows it."""
+    text = plain(text)
+    patterns = (rf"(?a)(?<![\w-]){re.escape(name)}(?![\w-])(?:/[\w./-]*\w)?" for name in names if name in text)
+    return Counter(found for pattern in patterns for found in re.findall(pattern, text))
+
+
 class Guards:
     def __init__(
         self,
@@ -33,7 +40,10 @@ class Guards:
         editable: Sequence[str] = (),
         rejected: Sequence[Edit] = (),
         details: PersonalDetails | None = None,
+        hidden: Sequence[str] = (),
     ) -> None:
+        self._hidden = hidden
+        """Names that would lead the agent's code to the expected answers."""
         self._details = details or PersonalDetails()
         self.rejected = rejected
         """Edits that the user has turned down."""
@@ -95,6 +105,9 @@ class Guards:
             raise Refused("shell_command")
         if "$" in text and Counter(garbled_prices(text)) - self._prices:
             raise Refused("garbled_price")
+        for name in (MAIN, *self._editable) if self._hidden else ():
+            if mentions(self._hidden, version.text(name)) - mentions(self._hidden, self._original.text(name)):
+                raise Refused("names_evals")
         grown = (len(version.text(name)) > size_limit(self._original.text(name)) for name in self._editable)
         if len(plain(skill.head)) + len(text) > self._limit or any(grown):
             raise Refused("size_limit")

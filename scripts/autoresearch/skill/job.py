@@ -21,7 +21,7 @@ from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
 from autoresearch.skill import applying, forecast, run_folder
 from autoresearch.skill.edits import editable_files
-from autoresearch.skill.guards import Guards, size_limit
+from autoresearch.skill.guards import size_limit
 from autoresearch.skill.requirements import require_instructions, require_lasting_folder
 from autoresearch.skill.run_folder import as_saved, saved_suite
 from autoresearch.skill.search.budget import Caps
@@ -128,9 +128,8 @@ def _new(skill: Skill, suite: Suite, options: RunOptions) -> Assignment:
         original, suite, options, options.lang or suite.lang, _size_limit(skill), editable, earlier, [], rejected
     )
     waits_for_proof = options.strategy == "pooled" and options.apply != "always" and not options.dry_run
-    if earlier and earlier.open and waits_for_proof:
-        guards = Guards(original, assignment.size_limit, [], editable, rejected, assignment.details)
-        return replace(assignment, carried=earlier.edits if guards.allow_all(earlier.edits) else [])
+    if earlier and earlier.open and waits_for_proof and assignment.guards().allow_all(earlier.edits):
+        return replace(assignment, carried=earlier.edits)
     return assignment
 
 

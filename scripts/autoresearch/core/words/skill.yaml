@@ -48,6 +48,9 @@ finding_gives_away:
 finding_privacy_unchecked:
   en: "the score rose, but no model could tell whether the added text gives away a private fact from a captured input, so read the diff first"
   ko: "점수는 올랐으나, 추가한 내용에 수집한 입력의 사적인 정보가 드러나는지 모델로 확인하지 못했으니 변경 내용을 먼저 읽어 보세요"
+finding_may_read_answers:
+  en: "the score rose with code that names evals/ or searches folders, and so may have read the expected answers; read that code first"
+  ko: "점수는 올랐으나, evals/를 참조하거나 폴더를 탐색하는 코드가 정답을 읽었을 수 있으니 그 코드를 먼저 확인해 보세요"
 finding_too_few_inputs: {en: "there were too few unseen inputs to confirm a gain", ko: "검증에 쓸 새 입력이 부족했습니다"}
 finding_no_unseen_inputs:
   en: "no gain could be confirmed, because the new inputs kept the answers of cases that the search had seen"
@@ -197,6 +200,7 @@ reason_refused_several_matches: {en: "Not run: its passage occurs more than once
 reason_refused_repeat: {en: "Not run: it repeats an earlier edit", ko: "실행 안 함: 앞선 수정과 같음"}
 reason_refused_too_large: {en: "Not run: it rewrites too much", ko: "실행 안 함: 너무 많은 부분을 고침"}
 reason_refused_quotes_input: {en: "Not run: it quotes a test input", ko: "실행 안 함: 테스트 입력을 그대로 인용함"}
+reason_refused_names_evals: {en: "Not run: it names evals/ or a file there", ko: "실행 안 함: evals/ 또는 그 안의 파일을 언급함"}
 reason_refused_shell_command: {en: "Not run: it adds a shell command", ko: "실행 안 함: 셸 명령을 추가함"}
 reason_refused_size_limit: {en: "Not run: the skill would pass its size limit", ko: "실행 안 함: 스킬 크기 한도를 넘음"}
 reason_refused_frontmatter: {en: "Not run: it would change the frontmatter", ko: "실행 안 함: 프론트매터를 바꿈"}

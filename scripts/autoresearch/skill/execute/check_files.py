@@ -38,6 +38,8 @@ PLAIN_START = re.compile(
     r"\s*((?:(?:python[\d.]*|bash|sh|node|ruby|uv run|make)\b|\./)[\w ./<>=,:-]*)((?:&&|;).*)", re.DOTALL
 )
 """A program with plain arguments, which leaves nothing in the shell but its status, and what follows it."""
+COMPARISON = re.compile(r"\s*(?:(?:cd|cmp|diff|grep|test) [\w ./*-]*)?")
+"""A step of a command that starts no other program."""
 TEST = re.compile(
     r"(?:^|/)(?:(?:tests?|__tests__)/"
     r"|(?:(?:check|verify|test|run_tests)(?:[_-][^/]*)?|[^/]*[_.](?:test|spec))\.(?:py|sh|[cm]?[jt]sx?|rb|go)$)"
@@ -87,6 +89,18 @@ class CheckFiles:
         return sorted(found)
 
 
+def runs_code_beside_evals(command: str) -> bool:
+    """Whether the command may run the agent's code while evals/ is there."""
+    found = PLAIN_START.fullmatch(command)
+    rest = found[2] if found and not IN_EVALS.search(found[1]) else command
+    return bool(IN_EVALS.search(rest)) and not all(map(COMPARISON.fullmatch, re.split(r"&&|\|\||;", rest)))
+
+
+def paths_in_evals(skill: Skill) -> list[str]:
+    """Below evals/, of the files that are there for the checks."""
+    return [plain(path.relative_to(skill.evals).as_posix()) for top in _usual(skill) for path in _files_in(top)]
+
+
 def _run_by(command: str, names: Collection[str]) -> list[str]:
     """Those that it seems to run as programs, from whichever folder."""
     endings = tuple(os.path.normpath(f"/{path.removeprefix('/')}") for path in PROGRAM.findall(command))
@@ -95,17 +109,21 @@ def _run_by(command: str, names: Collection[str]) -> list[str]:
 
 def _read_evals(skill: Skill, commands: str) -> dict[str, File]:
     """A file of cases is left out unless a command or a script names it."""
-    tops = sorted(skill.evals.glob("[!.]*"))
-    usual = [top for top in tops if not any(fnmatch(top.name, pattern) for pattern in NOT_FOR_CHECKS)]
+    usual = _usual(skill)
     paths = [inside(skill.folder, path) for top in usual for path in _files_in(top)]
     if sum(path.stat().st_size for path in paths) > MAX_BYTES:
         raise AutoresearchError(f"{skill.evals} has over {MAX_BYTES // 10**6} MB for the checks. Move some files out.")
     contents = {path: path.read_bytes() for path in paths}
     texts = [commands.encode(), *contents.values()]
-    for top in tops:
+    for top in sorted(skill.evals.glob("[!.]*")):
         if top not in usual and top.is_file() and any(os.fsencode(top.name) in text for text in texts):
             contents[top] = inside(skill.folder, top).read_bytes()
     return {plain(path.relative_to(skill.folder).as_posix()): File(content, True) for path, content in contents.items()}
+
+
+def _usual(skill: Skill) -> list[Path]:
+    tops = sorted(skill.evals.glob("[!.]*"))
+    return [top for top in tops if not any(fnmatch(top.name, pattern) for pattern in NOT_FOR_CHECKS)]
 
 
 def _files_in(top: Path) -> Iterator[Path]:

@@ -10,6 +10,7 @@ from autoresearch.core.events import Json
 from autoresearch.core.skill_events import Confirmation
 from autoresearch.mutator import Edit
 from autoresearch.skill.score.blind import become_alike
+from autoresearch.skill.search.answer_reading import may_have_read_answers
 from autoresearch.skill.search.evidence import Evidence, Scores, evidence_on, fingerprint, proposal_of
 from autoresearch.skill.search.known_answers import KnownAnswers
 from autoresearch.skill.search.pairs import Pair, as_read, counted, figures, refusals, score_of
@@ -170,6 +171,8 @@ class _Test:
             self._record_required(again, list(counted(again, self._bed.cut_off_fails)))
         if self._required_worse:
             return "required_item_worse"
+        if may_have_read_answers(self._counted, self._evidence.edits):
+            return "may_read_answers"
         if not self._bed.reader:
             return None
         pairs = self._counted[:MOST_READ]

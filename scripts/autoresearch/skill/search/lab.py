@@ -24,6 +24,7 @@ from autoresearch.skill.propose.proposer import Proposer
 from autoresearch.skill.score.blind import BlindReader
 from autoresearch.skill.score.privacy import PrivacyReader
 from autoresearch.skill.score.sampler import Sample, by_input, by_item, mean_score, sampler_for
+from autoresearch.skill.search.answer_reading import hidden_names
 from autoresearch.skill.search.budget import Budget, Caps
 from autoresearch.skill.search.confirmation import confirm
 from autoresearch.skill.search.evidence import Evidence, subject_of, with_earlier
@@ -60,10 +61,12 @@ class Assignment:
         texts = [entry.text for entry in self.suite.inputs if entry.id.startswith(CAPTURED)]
         return with_earlier(texts, self.earlier if self.carried else None)
 
-    @property
-    def details(self) -> PersonalDetails:
+    def guards(self, inputs: Sequence[Input] = ()) -> Guards:
+        """`inputs` are those that the mutator may see."""
         files = [self.original.skill.text, *map(self.original.text, self.editable)]
-        return PersonalDetails(self.captured, files + [item.question for item in self.suite.all_items])
+        details = PersonalDetails(self.captured, files + [item.question for item in self.suite.all_items])
+        texts, hidden = [entry.text for entry in inputs], hidden_names(self.original, self.suite)
+        return Guards(self.original, self.size_limit, texts, self.editable, self.rejected, details, hidden)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,10 +187,6 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
 
     rng = random.Random(options.seed)
     writer = InputWriter(caller, options.model_mutate, original.skill, assignment.suite.inputs, rng, bool(suite.items))
-    texts = [entry.text for entry in inputs]
-    guards = Guards(
-        original, assignment.size_limit, texts, assignment.editable, assignment.rejected, assignment.details
-    )
     proposer = Proposer(caller, options.model_mutate, suite.items, inputs, lang, assignment.editable)
     # A run with only checks in code has no judge, and must not come to need that model's key.
     reading = options.model_judge if suite.needs_judge else options.model_mutate
@@ -208,7 +207,7 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         reader=BlindReader(caller, reading, original.skill.description),
         privacy=privacy,
         applies=options.apply == "confirmed" and not unmeasured,
-        rounds=Rounds(proposer, guards),
+        rounds=Rounds(proposer, assignment.guards(inputs)),
         budget=Budget(caller.ledger, sampler, headroom, not options.dry_run, caps, batched),
         journal=journal,
         lang=lang,
