@@ -25,7 +25,7 @@ def kept_changes(history: History, git: Git, scope: Scope) -> list[Group]:
 
 def origin(history: History, changes: list[Group], git: Git) -> str:
     """The code before the first keep: the baseline's commit, unless the user changed something in between."""
-    first = git("rev-parse", f"{changes[0].entries[0].commit}^")
+    first = git.parent(changes[0].entries[0].commit)
     logged = git.resolve(history.entries[0].commit or first)
     return logged if logged and git.tree(logged) == git.tree(first) else first
 

@@ -30,19 +30,9 @@ class Branch:
             if self.git("ls-files", "--", MANIFEST):
                 self.git("checkout-index", "--force", "--index", "--", MANIFEST)
 
-    def check(self) -> None:
-        """Moving a branch that someone has checked out would leave their files behind it."""
-        name = self._experiment.branch
-        if self._experiment.in_place:
-            if self.git.branch() != name:
-                raise RunStopped(self._voice.say("metric_left_branch", checkout=self.git.root, branch=name))
-        elif f"branch {self._ref}" in self.git("worktree", "list", "--porcelain").split("\n"):
-            raise RunStopped(self._voice.say("metric_branch_in_use", branch=name))
-
     def refresh(self) -> None:
         """Between rounds: take up the user's commits and, in place, commit their edits."""
-        self.check()
-        self.accepted = self._head()
+        self.accepted = self._head(to_move=True)
         if self._experiment.in_place and (work := unfinished_work(self.git.status(untracked=False), self._scope)):
             self._move(snapshot(self.git, self._experiment, self.accepted, work))
             self.git("reset", "--quiet")
@@ -63,9 +53,8 @@ class Branch:
 
     def settle(self, commit: str, kept: bool) -> None:
         """Add an experiment's commit and, unless it is kept, its revert. Doing so twice changes nothing."""
-        if not commit or self.git.resolve(f"{commit}^") != self._head():
+        if not commit or self.git.resolve(f"{commit}^") != self._head(to_move=True):
             return
-        self.check()
         behind = kept and self._experiment.in_place and not self._update_checkout(commit)
         self._move(commit if kept else self.git.revert(commit))
         if behind:  # the user's files stay as they are, and count as edits in the next round
@@ -80,12 +69,18 @@ class Branch:
             return self.git.ask(*merge) is not None
         return True
 
-    def _head(self) -> str:
-        if head := self.git.resolve(self._ref):
-            return head
-        raise RunStopped(
-            self._voice.say("metric_branch_gone", branch=self._experiment.branch, tag=self._experiment.tag)
-        )
+    def _head(self, to_move: bool = False) -> str:
+        """Moving a branch that someone has checked out would leave their files behind it."""
+        experiment, say = self._experiment, self._voice.say
+        facts = self.git("for-each-ref", "--format=%(refname)%00%(objectname)%00%(HEAD)%00%(worktreepath)", self._ref)
+        if not facts.startswith(f"{self._ref}\0"):
+            raise RunStopped(say("metric_branch_gone", branch=experiment.branch, tag=experiment.tag))
+        _, head, here, checked_out_in = facts.split("\0")
+        if to_move and experiment.in_place and here != "*":
+            raise RunStopped(say("metric_left_branch", checkout=self.git.root, branch=experiment.branch))
+        if to_move and not experiment.in_place and checked_out_in:
+            raise RunStopped(say("metric_branch_in_use", branch=experiment.branch))
+        return head
 
     def _move(self, commit: str) -> None:
         self.git("update-ref", "-m", "autoresearch", self._ref, commit)

@@ -24,6 +24,8 @@ WHOLE_AND_PLAIN = (
 )
 """For an index of our own, whatever the user has set for theirs."""
 PLAIN_DIFF = ("--no-renames", "--no-color", "--no-ext-diff", "--no-textconv")
+NO_INDEX = {"GIT_INDEX_FILE": "/nonexistent"}
+"""diff-tree reads the whole index although it has no use for it."""
 FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 BY_ID = re.compile(r"[0-9a-f]{7,}\^")
 
@@ -121,8 +123,8 @@ class Git:
         except GitFailed:
             return None
 
-    def names(self, command: str, *arguments: str) -> list[str]:
-        return self(command, "-z", *arguments).split("\0")[:-1]
+    def names(self, command: str, *arguments: str, **variables: str) -> list[str]:
+        return self(command, "-z", *arguments, **variables).split("\0")[:-1]
 
     def resolve(self, name: str) -> str | None:
         with suppress(GitFailed):
@@ -136,6 +138,9 @@ class Git:
     def tree(self, commit: str) -> str:
         return self._id(f"{commit}^{{tree}}")
 
+    def parent(self, commit: str) -> str:
+        return self._id(f"{commit}^^{{commit}}")
+
     def own_path(self, *arguments: str) -> Path:
         return (self.root / self("rev-parse", *arguments)).resolve()
 
@@ -143,7 +148,7 @@ class Git:
         return list(self.entries_between(old, new))
 
     def diff(self, old: str, new: str) -> str:
-        return os.fsencode(self("diff-tree", "-p", *PLAIN_DIFF, old, new)).decode(errors="replace")
+        return os.fsencode(self("diff-tree", "-p", *PLAIN_DIFF, old, new, **NO_INDEX)).decode(errors="replace")
 
     def status(self, untracked: bool = True) -> Status:
         """A repository inside this one is no file, and is left out."""
@@ -172,7 +177,7 @@ class Git:
         """Those of `new` that differ."""
         old, new, known = self.tree(old), self.tree(new), self._known.changes
         if (old, new) not in known:
-            listing = self.names("diff-tree", "-r", "--raw", old, new) if old != new else []
+            listing = self.names("diff-tree", "-r", "--raw", old, new, **NO_INDEX) if old != new else []
             rows = list(zip(listing[1::2], (line[1:].split() for line in listing[::2]), strict=True))
             for side, key in enumerate([(new, old), (old, new)]):
                 known[key] = {path: f"{row[side]} {row[side + 2]}" if int(row[side]) else None for path, row in rows}
@@ -193,7 +198,7 @@ class Git:
 
     def revert(self, commit: str) -> str:
         subject = self._known.subjects.get(commit) or self("log", "-1", "--no-show-signature", "--format=%s", commit)
-        tree = self.tree(self._id(f"{commit}^^{{commit}}"))
+        tree = self.tree(self.parent(commit))
         return self.commit(tree, commit, f'Revert "{subject}"\n\nThis reverts commit {commit}.')
 
     def exclude(self, files: Iterable[Path], undo: bool = False) -> None:

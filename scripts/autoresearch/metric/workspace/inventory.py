@@ -4,13 +4,10 @@ import os
 import shutil
 import stat
 import time
-from collections import defaultdict
-from collections.abc import Collection, Container, Iterable, Iterator
-from contextlib import suppress
-from functools import cache, partial
-from operator import attrgetter
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 Stamp = tuple[int, ...]
 """A file's mode, size, time of modification and time of change. No program can set the last."""
@@ -18,15 +15,16 @@ Inventory = dict[str, Stamp]
 FOLDER: Stamp = ()
 
 
-_file_stamp = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns")
-
-
 def stamp_of(path: Path) -> Stamp | None:
     try:
-        facts = path.lstat()
+        return _stamp(path.lstat())
     except FileNotFoundError, NotADirectoryError:
         return None
-    return FOLDER if stat.S_ISDIR(facts.st_mode) else _file_stamp(facts)
+
+
+def _stamp(facts: os.stat_result) -> Stamp:
+    mode = facts.st_mode
+    return FOLDER if stat.S_ISDIR(mode) else (mode, facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
 
 
 def is_file(stamp: Stamp | None) -> bool:
@@ -39,63 +37,37 @@ def is_data(path: Path) -> bool:
     return os.path.isdir(path) or os.path.isfile(path)  # noqa: PTH112, PTH113  (they never raise)
 
 
-class _Listing(NamedTuple):
-    """Of one folder."""
-
-    names: list[str]
-    stamps: list[Stamp]
-    entries: Inventory
-    folders: list[str]
-
-
-class Scanner:
-    """For a folder that is scanned again and again, which is most of an experiment's overhead."""
-
-    def __init__(self, root: Path, ours: bool = False) -> None:
-        """Folders of `ours` get the usual permissions back."""
-        self._root = root
-        self._ours = ours
-        self._listings: dict[str, _Listing] = {}
-
-    def scan(self, top: str = "", skip: Collection[str] = ()) -> Inventory:
-        """`top` and all under it, by their paths from the root."""
-        found = {top: stamp} if top and (stamp := stamp_of(self._root / top)) is not None else {}
-        folders = [top] if not top or found.get(top) == FOLDER else []
-        skipped: defaultdict[str, set[str]] = defaultdict(set)
-        for folder, _, name in (path.rpartition("/") for path in skip):
-            skipped[folder].add(name)
-        for folder in folders:
-            # Where the user goes on working, not all may be readable, or stay.
-            with suppress(*() if self._ours else (FileNotFoundError, PermissionError)):
-                listing = self._listings[folder] = self._list(folder, skipped.get(folder))
-                found |= listing.entries
-                folders += listing.folders
-        return found
-
-    def _list(self, folder: str, skipped: set[str] | None) -> _Listing:
-        place = f"{self._root}/{folder}"
-        if self._ours and os.stat(place).st_mode & 0o777 != _usual_mode():  # noqa: PTH116
-            with suppress(PermissionError):  # made by a container's root
-                Path(place).chmod(_usual_mode())
-        descriptor = os.open(place, os.O_RDONLY | os.O_DIRECTORY)  # so that no file's whole path is looked up
-        try:
-            names = os.listdir(descriptor)  # noqa: PTH208
-            names = [name for name in names if name not in skipped] if skipped else names
-            stamps = list(map(_file_stamp, map(partial(os.lstat, dir_fd=descriptor), names)))
-        finally:
-            os.close(descriptor)
-        if (last := self._listings.get(folder)) and (last.names, last.stamps) == (names, stamps):
-            return last
-        prefix = folder and f"{folder}/"
-        entries = {
-            prefix + name: FOLDER if stat.S_ISDIR(stamp[0]) else stamp
-            for name, stamp in zip(names, stamps, strict=True)
-        }
-        return _Listing(names, stamps, entries, [path for path, stamp in entries.items() if stamp == FOLDER])
+def scan(root: Path, top: str = "", skip: Container[str] = (), ours: bool = False) -> Inventory:
+    """`top` and all under it, by their paths from the root."""
+    found = {top: stamp} if top and (stamp := stamp_of(root / top)) is not None else {}
+    folders = [top] if not top or found.get(top) == FOLDER else []
+    for folder in folders:
+        # Where the user goes on working, not all may be readable, or stay.
+        with suppress(*() if ours else (FileNotFoundError, PermissionError)):
+            found |= (entries := entries_of(root, folder, skip, ours))
+            folders += (path for path, stamp in entries.items() if stamp == FOLDER)
+    return found
 
 
-def scan(root: Path, top: str = "", skip: Collection[str] = (), ours: bool = False) -> Inventory:
-    return Scanner(root, ours).scan(top, skip)
+def entries_of(root: Path, folder: str, skip: Container[str], ours: bool) -> Inventory:
+    """A folder of `ours` gets the usual permissions back."""
+    place, prefix = f"{root}/{folder}", folder and f"{folder}/"
+    if ours and os.stat(place).st_mode & 0o777 != _usual_mode():  # noqa: PTH116
+        with suppress(PermissionError):  # made by a container's root
+            Path(place).chmod(_usual_mode())
+    with opened(place) as descriptor:
+        names = (name for name in os.listdir(descriptor) if prefix + name not in skip)  # noqa: PTH208
+        return {prefix + name: _stamp(os.lstat(name, dir_fd=descriptor)) for name in names}
+
+
+@contextmanager
+def opened(folder: str) -> Iterator[int]:
+    """So that no file's whole path is looked up."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 @cache

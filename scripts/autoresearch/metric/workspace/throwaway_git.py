@@ -69,6 +69,8 @@ class ThrowawayGit:
 
     def subject_since(self, commit: str) -> str:
         """Of the last commit that a command made, if it made one."""
+        if self._scan() == self._as_left:
+            return ""
         git = Git(self._experiment.base, GIT_DIR=str(self.path))
         return git.ask("log", "-1", "--format=%s", f"{commit}..HEAD") or ""
 

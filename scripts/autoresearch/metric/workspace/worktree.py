@@ -18,6 +18,7 @@ from autoresearch.core.files import read_text, write_text
 from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace import inventory, supplies
 from autoresearch.metric.workspace.branch import Branch
+from autoresearch.metric.workspace.expected import Expected
 from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.git import Entries
 from autoresearch.metric.workspace.index import Index
@@ -54,10 +55,9 @@ class Workspace:
         self._record = experiment.base / ".inventory.json"
         saved = json.loads(read_text(self._record)) if self._record.exists() else {}
         self.made_at: int = saved.get("made_at", time.time_ns())
-        self._expected: Inventory = {path: tuple(stamp) for path, stamp in saved.get("expected", {}).items()}
+        self._expected = Expected(self.root, {path: tuple(stamp) for path, stamp in saved.get("expected", {}).items()})
         self.supplied: Inventory = {path: tuple(stamp) for path, stamp in saved.get("supplied", {}).items()}
         """The supplies as they were in the checkout when they were copied."""
-        self._scanner = inventory.Scanner(self.root, ours=True)
         self._used = False
         self._made_beside: set[Path] = set()
         """By commands, as ../build."""
@@ -81,15 +81,14 @@ class Workspace:
         self.session_files.take_back(after_kill=True)
         self._index.reset(self.branch.accepted)
         self.shown, self.tracked = self.branch.accepted, set(self.git.names("ls-files"))
-        now = self._scan()
+        inventory.make_folder(self.root, "")
+        before, now = self._expected.whole(), inventory.scan(self.root, skip=self._not_code(), ours=True)
         unlike = {*self.git.names("diff-files", "--name-only", "--ignore-submodules"), *(self.tracked - now.keys())}
         foreign = {path for path, stamp in now.items() if stamp and path not in self.tracked}
-        written = (
-            path for path in unlike | foreign if now.get(path, FOLDER)[:3] != self._expected.get(path, FOLDER)[:3]
-        )
+        written = (path for path in unlike | foreign if now.get(path, FOLDER)[:3] != before.get(path, FOLDER)[:3])
         theirs = [path for path in written if is_file(now.get(path)) and not is_cache(path)]
         set_aside(self.experiment, self.root, theirs, self._voice)
-        self._expected, before = now, self._expected
+        self._expected = Expected(self.root, now)
         changed = inventory.differences(now, before)
         return unlike | (foreign - self.supplied.keys()) | (changed - self.tracked - self._folders(changed))
 
@@ -137,10 +136,10 @@ class Workspace:
 
     def strays(self) -> set[str]:
         """All that has been made, changed or deleted since we last put things in order."""
-        now = self._scan()
-        strays = inventory.differences(now, self._expected)
+        inventory.make_folder(self.root, "")
+        strays = self._expected.strays(skip=self._not_code())
         for path in strays:
-            if (stamp := now.get(path)) and not stamp[0] & stat.S_IRUSR:
+            if (stamp := stamp_of(self.root / path)) and not stamp[0] & stat.S_IRUSR and self.holds_file(path):
                 (self.root / path).chmod(stat.S_IMODE(stamp[0]) | stat.S_IRUSR)
         return strays
 
@@ -181,7 +180,7 @@ class Workspace:
         return {path: stamp[1] for path in paths if (stamp := self._expected.get(path))}
 
     def links(self) -> list[Path]:
-        return [self.root / path for path, stamp in self._expected.items() if stamp and stat.S_ISLNK(stamp[0])]
+        return [self.root / path for path, stamp in self._expected.whole().items() if stamp and stat.S_ISLNK(stamp[0])]
 
     def broken_links(self) -> list[str]:
         """Where they lead."""
@@ -191,7 +190,7 @@ class Workspace:
         """The user may have edited a file here while the run went on."""
         edits = self.edits_among(strays)
         if self.learning:
-            made = {folder for path in edits for folder in parents(path) if folder not in self._expected}
+            made = {folder for path in edits for folder in parents(path) if self._expected.get(folder) is None}
             sources = {path for path in edits & self.tracked if self.scope.matches(path) or self.scope.protects(path)}
             self.experiment.outputs = inventory.topmost([*self.experiment.outputs, *made, *(edits - sources)])
         else:
@@ -202,9 +201,8 @@ class Workspace:
         if flipped := {path for path, entry in entries.items() if bool(entry) != (path in self.tracked)}:
             self.tracked = self.tracked ^ flipped
 
-    def _scan(self) -> Inventory:
-        inventory.make_folder(self.root, "")
-        return self._scanner.scan(skip={".git", *self.session_files.paths()})
+    def _not_code(self) -> set[str]:
+        return {".git", *self.session_files.paths()}
 
     def _folders(self, paths: Iterable[str]) -> set[str]:
         """Those that were and are folders, and in which something belongs."""
@@ -233,9 +231,7 @@ class Workspace:
         place = "" if self.experiment.prefix == "." else self.experiment.prefix
         inventory.make_folder(self.root, place)
         for path in paths | folders | {*parents(f"{place}/.")}:
-            self._expected.pop(path, None)
-            if (stamp := stamp_of(self.root / path)) is not None:
-                self._expected[path] = stamp
+            self._expected.accept(path)
         self.throwaway_git.renew(self.shown, self._index.path)
         self._index.remember(self.shown)
         self._used = False
@@ -264,5 +260,6 @@ class Workspace:
 
     def _save(self) -> None:
         write_text(
-            self._record, json.dumps({"made_at": self.made_at, "expected": self._expected, "supplied": self.supplied})
+            self._record,
+            json.dumps({"made_at": self.made_at, "expected": self._expected.whole(), "supplied": self.supplied}),
         )
