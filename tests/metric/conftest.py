@@ -48,9 +48,18 @@ def no_waiting(monkeypatch):
     monkeypatch.setattr(agent_proposer, "WAITS", (0, 0))
 
 
+@pytest.fixture(params=["bubblewrap", "stand-in"])
+def mounts_of_any_kind(request):
+    _confine(request)
+
+
 @pytest.fixture(params=["bubblewrap", "stand-in", "fence"])
 def confined(request):
     """Each of the ways in which a system confines commands by default."""
+    _confine(request)
+
+
+def _confine(request):
     if request.param != "bubblewrap":
         request.getfixturevalue(request.param.replace("-", "_"))
     elif not CAN_MOUNT:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.metric.outside import home_view
+from autoresearch.metric.outside import copies, home_view, permissions
 from autoresearch.metric.outside.access import refused_paths
 from metric.toy import BENCH, LIB, append, cost, verdicts
 
@@ -66,18 +66,80 @@ def test_an_agent_can_write_beside_its_script_and_where_a_link_or_a_variable_put
     assert all((folder / "log").exists() for folder in folders)
 
 
-def test_a_folder_of_the_users_is_opened_only_by_the_option(toy, confined):
-    (runs := Path.home() / "runs").mkdir()
-    (runs / "last-month").write_text("mine\n")
-    toy.commit({"bench.sh": f"{BENCH}echo > ~/runs/$RANDOM$RANDOM"})
-    with pytest.raises(AutoresearchError, match=f"Your commands write in {runs}. That stays closed"):
+@pytest.fixture
+def runs(toy):
+    """A folder of the user's, in which the benchmark makes a file each time."""
+    (folder := Path.home() / "runs").mkdir()
+    (folder / "last-month").write_text("mine\n")
+    toy.commit({"bench.sh": f"{BENCH}echo $COST > ~/runs/$RANDOM$RANDOM", LIB: "COST=100\nDATA=~/runs\n"})
+    return folder
+
+
+def test_under_mounts_experiments_get_a_copy_of_a_small_folder(toy, mounts_of_any_kind, runs):
+    spoil = append("rm ~/runs/last-month")
+    log = toy.run([f"{spoil}; {MEMO}; bash bench.sh", f"{MEMO}; {cost(95)}"])
+    assert [entry["metric"] for entry in log["rounds"]] == [100, 95] and log["final_score"] == 95
+    assert sorted(contents(runs).values()) == ["100\n", "mine\n"]  # the first is from the user's own code
+
+
+def test_behind_the_fence_a_folder_of_the_users_is_opened_only_by_the_option(toy, fence, runs):
+    with pytest.raises(AutoresearchError, match=f"Your commands write to {runs}. That stays closed"):
         toy.run([f"{append('rm ~/runs/*')}; {cost(90)}"])
-    assert toy.run([cost(90)], writable=[str(runs)])["kept"] == 1 and (runs / "last-month").exists()
+    assert toy.run([cost(90)], writable=[str(runs)])["kept"] == 1 and "90\n" in contents(runs).values()
 
 
-def test_a_programs_cache_is_opened_by_itself(toy, confined):
-    (Path.home() / ".tool/locks").mkdir(parents=True)
-    assert toy.run([cost(90)], command="bash bench.sh && touch ~/.tool/locks/$RANDOM$RANDOM")["kept"] == 1
+@pytest.mark.parametrize("name", ["runs", ".shop/data", ".cache/shop/data"])
+def test_a_large_folder_of_the_projects_stays_closed(toy, confined, monkeypatch, name):
+    monkeypatch.setattr(copies, "MOST_ENTRIES", 0)
+    (folder := Path.home() / name).mkdir(parents=True)
+    with pytest.raises(AutoresearchError, match="That stays closed"):
+        toy.run([cost(90)], command=f"bash bench.sh && touch {folder}/$RANDOM$RANDOM")
+
+
+@pytest.mark.parametrize("name", [".cargo/registry", ".cache/some-compiler/objects", ".local/share/uv"])
+def test_a_programs_cache_is_shared(toy, confined, name):
+    (folder := Path.home() / name).mkdir(parents=True)
+    (toy.outside / "where").write_text(str(folder))
+    toy.commit({"bench.sh": f"{BENCH}touch $(cat {toy.outside}/where)/$COST-$RANDOM$RANDOM"})
+    assert toy.run([cost(90)])["kept"] == 1 and list(folder.glob("90-*"))
+
+
+def test_a_lock_is_shared(toy, confined):
+    (lock := toy.outside / "gpu.lock").touch()
+    command = f"bash bench.sh && : >> {lock} && [ {lock} -ef {lock.with_name('same')} ]"
+    lock.with_name("same").hardlink_to(lock)
+    assert toy.run([cost(90)], command=command)["kept"] == 1
+
+
+@pytest.mark.parametrize("file", ["{outside}/model", "{home}/model", "{home}/.cache/shop/model"])
+def test_a_file_that_the_benchmark_writes_is_left_as_the_users_code_wrote_it(toy, confined, file):
+    (file := Path(file.format(outside=toy.outside, home=Path.home()))).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("mine\n")
+    toy.commit({"bench.sh": f"{BENCH}echo $COST >> {file}", LIB: f"COST=100\nFILE={file}\n"})
+    memo = append("if grep -q memo $FILE; then COST=1; else echo memo > $FILE; fi")
+    log = toy.run([f"{memo}; bash bench.sh", f"{memo}; {cost(95)}"])
+    assert [entry["metric"] for entry in log["rounds"]] == [100, 95] and log["final_score"] == 95
+    assert file.read_text() == "mine\n100\n"
+
+
+def test_a_named_file_is_put_back_where_all_of_the_temporary_folder_is_open(toy, confined, monkeypatch):
+    (shared := toy.outside / "tmp").mkdir()
+    monkeypatch.setattr(permissions, "TEMPORARY", (*permissions.TEMPORARY, str(shared)))
+    (shared / "table").write_text("100\n")
+    toy.commit({"bench.sh": f"{BENCH}touch {shared}/$RANDOM$RANDOM", LIB: f"FILE={shared}/table\nCOST=$(cat $FILE)\n"})
+    log = toy.run([append("echo 1 > $FILE"), append(": nothing")])
+    assert [entry["metric"] for entry in log["rounds"]] == [100, 100] and (shared / "table").read_text() == "100\n"
+
+
+def test_a_file_is_put_back_after_a_kill_and_stays_the_file_that_its_writer_has_open(tmp_path):
+    (file := tmp_path / "log").write_text("mine\n")
+    aside = []
+    with file.open("a") as writer:
+        copies.Copies(tmp_path, print).back_up([file])
+        file.write_text("an experiment's\n")
+        copies.Copies(tmp_path, lambda path: aside.append(path.read_text())).take_back()
+        writer.write("later\n")
+    assert (file.read_text(), aside) == ("mine\nlater\n", ["an experiment's\n"])
 
 
 @pytest.mark.parametrize("tries", [False, True], ids=["an earlier change", "the agent's try"])
@@ -122,9 +184,11 @@ def test_a_crowded_home_folder_stops_no_agent(toy, confined):
     assert (Path.home() / "1").exists()
 
 
-def test_nothing_is_taken_from_a_checkout_that_lies_in_an_opened_folder(toy, stand_in):
+def test_a_folder_that_holds_the_checkout_is_opened_only_by_the_option(toy, stand_in):
     toy.commit({"bench.sh": f"{BENCH}touch {toy.outside}/$RANDOM$RANDOM"})
-    assert toy.run([cost(90)])["kept"] == 1 and {"run-1.log", "final-1.log"} <= toy.logs()
+    with pytest.raises(AutoresearchError, match="That stays closed"):
+        toy.run([cost(90)])
+    assert toy.run([cost(90)], writable=[str(toy.outside)])["kept"] == 1
 
 
 def test_an_agent_may_tidy_up_with_git(toy):
@@ -139,11 +203,19 @@ def test_a_check_does_not_pass_on_the_users_copy_of_an_output(toy):
     assert verdicts(log) == [("checks_failed", "checks_failed"), ("keep", "better")]
 
 
-def test_a_check_that_would_pass_on_an_earlier_runs_file_outside_is_refused(toy, confined):
+def test_a_check_does_not_pass_on_an_earlier_runs_file_outside(toy, confined):
     (logs := toy.outside / "logs").mkdir()
-    toy.commit({"bench.sh": f"{BENCH}echo right > {logs}/result"})
+    toy.commit({"bench.sh": f"set -e; {BENCH}[ $COST = 50 ] || echo right > {logs}/result"})
+    log = toy.run([cost(50), cost(90)], guard=f"grep right {logs}/result")
+    assert verdicts(log) == [("checks_failed", "checks_failed"), ("keep", "better")]
+    assert contents(logs) == {"result": "right\n"}
+
+
+def test_a_check_that_would_pass_on_a_writable_file_of_an_earlier_run_is_refused(toy, confined):
+    (result := toy.outside / "result").touch()
+    toy.commit({"bench.sh": f"{BENCH}echo right > {result}"})
     with pytest.raises(AutoresearchError, match="an earlier run's file"):
-        toy.run([cost(50)], guard=f"grep right {logs}/result")
+        toy.run([cost(50)], guard=f"grep right {result}", writable=[str(result)])
 
 
 def test_a_token_in_the_command_reaches_neither_the_proposer_nor_the_report(toy):
@@ -175,15 +247,14 @@ def test_a_repository_in_a_folder_of_the_projects_still_works(toy):
         "{python} -c \"print($COST, file=open('{logs}/all', 'a'))\"",
     ],
 )
-def test_what_the_users_benchmark_writes_outside_is_written_in_every_run(toy, confined, write):
+def test_what_the_users_benchmark_writes_outside_can_be_written_and_is_taken_back(toy, confined, write):
     (logs := toy.outside / "logs").mkdir()
     (logs / "all").touch()
     toy.commit({"bench.sh": BENCH + write.format(logs=logs, python=sys.executable)})
     events = []
     assert toy.execute(events.append, **toy.options([cost(90)]))["kept"] == 1
-    written = "".join((contents(logs) | toy.rescued()).values())
-    assert written.count("90") == 5  # one run, two pairs, and two at the end
-    assert any("experiments may write there too" in str(event) and str(logs) in str(event) for event in events)
+    assert "".join(contents(logs).values()) == "100\n"
+    assert any("is taken back after each run" in str(event) and str(logs) in str(event) for event in events)
 
 
 def test_a_log_file_opens_no_other_file_of_its_folder(toy, confined):

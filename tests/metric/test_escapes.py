@@ -41,7 +41,7 @@ def test_behind_the_fence_a_download_into_a_new_folder_of_the_home_folder_is_mad
     monkeypatch.setenv("HOME", str(toy.outside))
     (toy.outside / "downloads").touch()
     download = "[ -e ~/.tool/weights ] || { mkdir ~/.tool && touch ~/.tool/weights && echo >> ~/downloads; }"
-    assert toy.run([cost(90)], command=f"{{ {download}; }} && bash bench.sh")["kept"] == 1
+    assert toy.run([cost(90)], command=f"{{ {download}; }} && bash bench.sh", writable=["~/downloads"])["kept"] == 1
     assert (toy.outside / "downloads").read_text() == "\n"
 
 
@@ -121,8 +121,6 @@ def test_a_measurement_finds_the_users_files_and_settings_in_the_home_folder(toy
         (Path.home() / name).write_text("1\n")
     toy.commit({"bench.sh": f"cat ~/자료.csv $XDG_CONFIG_HOME/shop/rate && echo >> ~/runs || exit 1\n{BENCH}"})
     assert toy.run([cost(90)])["kept"] == 1
-    # It had a line. The agent's log is of no run, and one run was refused before the file was opened.
-    assert (Path.home() / "runs").read_text().count("\n") == 1 + len(toy.logs()) - 2
 
 
 @in_tmp

@@ -106,7 +106,7 @@ async def _prepare(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement,
     """Find out what the commands need, write and print, and measure the baseline."""
     workspace, benchmark, accepted = bench.workspace, bench.benchmark, bench.workspace.branch.accepted
     workspace.learning = True
-    plan.experiment.writable = []
+    plan.experiment.writable, plan.experiment.copied, plan.experiment.rewritten_outside = [], [], []
     benchmark.shell.set_python_path([])
     first, noise = await _baseline(plan, bench, voice)
     if not plan.options.skip_probe and await probe(benchmark, noise):

@@ -37,8 +37,8 @@ metric_edits_committed:
   en: "Your edits to {files} are now in commit {commit}."
   ko: "직접 수정하신 파일을 {commit} 커밋에 담았습니다: {files}"
 metric_leftover_set_aside:
-  en: "{files} appeared while an experiment ran, and could change later measurements. It is now in {folder}."
-  ko: "실험 도중 {files} 경로에 파일이 생겼습니다. 이후 측정에 영향을 줄 수 있어 {folder}에 옮겨 두었습니다."
+  en: "{files} was written while an experiment ran, and could change later measurements. It is now under {folder}, as any more will be."
+  ko: "실험 도중 {files} 경로에 파일이 생기거나 바뀌었습니다. 이후 측정에 영향을 줄 수 있어 {folder} 아래로 옮겼고, 앞으로도 그렇게 합니다."
 metric_set_aside:
   en: "Set aside in {folder}: {files}"
   ko: "다음 파일은 {folder}에 따로 보관했습니다: {files}"
@@ -141,9 +141,12 @@ metric_write_refused:
 metric_writable:
   en: "Your own commands write to {files}, so experiments may write there too."
   ko: "원래 명령이 쓰는 경로이므로 실험에도 쓰기를 허용합니다: {files}"
+metric_copied:
+  en: "Your own commands write to {files}. What experiments write there is taken back after each run. If it should stay, give --writable PATH."
+  ko: "원래 명령이 쓰는 경로입니다: {files}. 실험이 여기에 쓴 내용은 실행이 끝날 때마다 되돌립니다. 남겨 두려면 --writable PATH로 지정하세요."
 metric_folder_closed:
-  en: "Your commands write in {files}. That stays closed, since an experiment could change or delete your files there. Have them write in the repository or in $TMPDIR, or allow it with --writable PATH."
-  ko: "명령이 쓰려는 폴더({files})는 실험이 그 안의 파일을 바꾸거나 지울 수 있어 열지 않았습니다. 저장소 안이나 $TMPDIR에 쓰도록 고치거나 --writable PATH로 허용하세요."
+  en: "Your commands write to {files}. That stays closed, since an experiment could change or delete your files there. Have them write in the repository or in $TMPDIR, or allow it with --writable PATH."
+  ko: "명령이 쓰려는 경로({files})는 실험이 그곳의 파일을 바꾸거나 지울 수 있어 열지 않았습니다. 저장소 안이나 $TMPDIR에 쓰도록 고치거나 --writable PATH로 허용하세요."
 metric_home_thrown_away:
   en: "Each run makes {files} anew, and that is thrown away like its other output. To keep it, give its folder with --writable."
   ko: "실행할 때마다 새로 생기는 경로는 다른 산출물처럼 버립니다: {files}. 남기려면 그 폴더를 --writable로 지정하세요."

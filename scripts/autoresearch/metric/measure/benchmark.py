@@ -48,6 +48,8 @@ class Benchmark:
         execution = await self._run(command or "", name, self.options.timeout, commit, holdout)
         if not execution.ok:
             return Measurement(execution, None, problem=execution.ending)
+        if usual and self.shell.workspace.learning:
+            self._experiment.rewritten_outside = sorted(self.shell.boundary.copies.written())
         output = f"{execution.stderr}\n{execution.stdout}"
         found = read_metrics(output, metric)
         if holdout and metric and len(found) == 1:
@@ -77,6 +79,7 @@ class Benchmark:
     async def failed_check(self, name: str) -> Execution | None:
         """The checks follow a run of the benchmark, and see what it built."""
         self.shell.workspace.remove_stale_outputs()
+        self.shell.boundary.copies.empty_unless_written(self._experiment.rewritten_outside if self.checks else [])
         for number, command in enumerate(self.checks, 1):
             execution = await self._run(command, f"{name}-checks{number}", self.options.checks_timeout)
             if not execution.ok:

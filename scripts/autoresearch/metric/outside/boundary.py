@@ -9,13 +9,14 @@ from autoresearch.config.options import MetricOptions
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.metric.outside import fence
 from autoresearch.metric.outside.access import refused_paths, with_rule
+from autoresearch.metric.outside.copies import Copies, can_copy
 from autoresearch.metric.outside.home_view import HomeView
 from autoresearch.metric.outside.leftovers import Leftovers
 from autoresearch.metric.outside.mounts import Mounts
 from autoresearch.metric.outside.named_places import named_places
 from autoresearch.metric.outside.permissions import Permissions, Role
 from autoresearch.metric.outside.scratch import Scratch
-from autoresearch.metric.outside.surroundings import Watch, checkouts, surroundings
+from autoresearch.metric.outside.surroundings import Watch, checkouts, few_places, surroundings
 from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace.worktree import Workspace
 
@@ -39,6 +40,7 @@ class Boundary:
         self._closed: set[Path] = set()
         """The folders that the user's own commands were kept from writing."""
         self._leftovers = Leftovers(workspace, voice)
+        self.copies = Copies(self._experiment.base, self._leftovers.set_aside)
         self._watch = Watch([])
         self._scratch = Scratch(self._experiment.base, self.mounts.active)
 
@@ -61,18 +63,29 @@ class Boundary:
             variables |= self.home.lend(environment)
         rules = with_rule(self.permissions.rules(role), [self._scratch.path.resolve()], True)
         rules = with_rule(rules, self.permissions.never if self.fenced else (), False)
-        prefix = self.mounts.prefix(rules, forgets_caches=role == "agent" and self._hides_home)
-        opened = () if self._workspace.learning else self._experiment.writable
+        copies = self._lend_copies() if role in ("measure", "agent") else {}
+        prefix = self.mounts.prefix(rules, copies, forgets_caches=role == "agent" and self._hides_home)
         with ExitStack() as stack:
             if role != "first run":
-                stack.enter_context(self._leftovers.noted(opened))
+                stack.enter_context(self._leftovers.noted())
             if role == "agent":
                 stack.enter_context(self.home.leaving_out_new_entries())
             start = stack.enter_context(fence.starter(rules)) if self.fenced else subprocess.Popen
             yield lambda command, **how: start([*prefix, *command], env=variables, **how)
 
+    def _lend_copies(self) -> dict[Path, Path]:
+        """Returns those to mount. In a shared folder a file may well be replaced, which a mount on it would prevent."""
+        shared, copied = self._experiment.writable, self._experiment.copied
+        named = (path for path in self._leftovers.named if any(map(path.is_relative_to, shared)))
+        self.copies.back_up(place for place in few_places(named, self._workspace) if can_copy(place, mounted=False))
+        if self.mounts.active:
+            return self.copies.mounted(copied)
+        self.copies.back_up(copied)
+        return {}
+
     def clear(self) -> None:
         """The next command starts afresh."""
+        self.copies.take_back()
         self._leftovers.clear()
         self.home.take_back()
         self._scratch.remove()
@@ -83,13 +96,15 @@ class Boundary:
     def open_refused(self, output: str, failed: bool) -> bool:
         """After a command of the user's own. Whether it may now write more than it could."""
         places = self.refused(output, failed)
-        if opened := self.permissions.open_harmless(places):
-            self._voice.note("metric_writable", files=listed(map(str, opened)))
-        closed = set(places).difference(opened, self._closed)
+        shared, copied = self.permissions.open_harmless(places, self.mounts.active)
+        for key, opened in (("metric_writable", shared), ("metric_copied", copied)):
+            if opened:
+                self._voice.note(key, files=listed(map(str, opened)))
+        closed = set(places).difference(shared, copied, self._closed)
         self._closed |= closed
         if closed and not (failed and self._workspace.learning):  # then the error says so
             self._voice.note("metric_folder_closed", files=listed(map(str, closed)))
-        return bool(opened)
+        return bool(shared or copied)
 
     def watch_surroundings(self) -> None:
         self._watch = Watch(self.exposed)

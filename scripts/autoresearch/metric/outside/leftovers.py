@@ -4,12 +4,13 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from autoresearch.metric.outside import scratch
 from autoresearch.metric.outside.named_places import expanded
 from autoresearch.metric.voice import Voice
-from autoresearch.metric.workspace.inventory import is_data
+from autoresearch.metric.workspace.inventory import is_data, is_file, remove, scan
 from autoresearch.metric.workspace.rescue import rescue_folder
 from autoresearch.metric.workspace.worktree import Workspace
 
@@ -36,45 +37,42 @@ class Leftovers:
     def __init__(self, workspace: Workspace, voice: Voice) -> None:
         self._workspace = workspace
         self._voice = voice
-        self._named: set[Path] = set()
+        self.named: set[Path] = set()
         self._made: set[Path] = set()
         self._told: set[Path] = set()
 
     def look_for(self, named: Iterable[Path]) -> None:
-        self._named = set(filter(_is_temporary, named))
+        self.named = set(filter(is_temporary, named))
 
     @contextmanager
-    def noted(self, opened: Iterable[Path]) -> Iterator[None]:
-        """While a command runs. In a temporary folder that is `opened` to it, any new entry counts."""
-        folders, experiment = list(filter(_is_temporary, opened)), self._workspace.experiment
-
-        def entries(folder: Path) -> Iterator[Path]:
-            in_use = any(
-                place.is_relative_to(folder) for place in (experiment.checkout, experiment.home, experiment.base)
-            )
-            return folder.glob("*") if in_use else folder.rglob("*")
-
-        def present() -> set[Path]:
-            return {*filter(os.path.lexists, self._named), *(path for each in folders for path in entries(each))}
-
-        before = present()
+    def noted(self) -> Iterator[None]:
+        """While a command runs."""
+        absent = list(filterfalse(os.path.lexists, self.named))
         try:
             yield
         finally:
-            self._made.update(filter(is_data, present() - before))
+            self._made.update(filter(is_data, absent))
 
     def clear(self) -> None:
-        """They are set aside, since the user may have run the same code meanwhile."""
         made, self._made = sorted(self._made), set()
         for path in filter(os.path.lexists, made):
-            folder = rescue_folder(self._workspace.experiment)
             with suppress(PermissionError):  # then it is another user's
-                shutil.move(path, folder)
-                if path in self._named or path.parent not in self._told:
-                    self._voice.note("metric_leftover_set_aside", files=path, folder=folder)
-                self._told.add(path.parent)
+                self.set_aside(path)
+                remove(path)
+
+    def set_aside(self, path: Path) -> None:
+        """Keep a copy of what is about to go, since the user may have run the same code meanwhile."""
+        folder = rescue_folder(self._workspace.experiment)
+        for name, stamp in scan(path.parent, path.name).items():
+            if is_file(stamp):
+                copy = folder / path.parent.relative_to("/") / name
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(path.parent / name, copy, follow_symlinks=False)
+        if path.parent not in self._told:
+            self._voice.note("metric_leftover_set_aside", files=path, folder=folder.parent)
+        self._told.add(path.parent)
 
 
-def _is_temporary(path: Path) -> bool:
+def is_temporary(path: Path) -> bool:
     """In a temporary folder, and not that folder itself, which all programs share."""
     return any(path.parent.is_relative_to(name) for top in TEMPORARY for name in (top, os.path.realpath(top)))

@@ -74,13 +74,14 @@ class Mounts:
         self.read_only = [place for place, mount in covers.items() if mount == _read_only(place)]
         return [place for place, mount in covers.items() if not mount]
 
-    def prefix(self, rules: Rules, forgets_caches: bool) -> list[str]:
+    def prefix(self, rules: Rules, copies: dict[Path, Path], forgets_caches: bool) -> list[str]:
         """What goes before a command."""
         if not self.active:
             return []
         cache = self._forgetful_cache() if forgets_caches else None
         mounts = {place: (_writable if writable else _read_only)(place) for place, writable in rules.items()}
         mounts |= {cache: _forgetful(cache)} if cache else {}
+        mounts |= {place: ("--dev-bind-try", copy, place) for place, copy in copies.items() if copy.exists()}
         ruled = (word for place in sorted(mounts) for word in mounts[place])
         return self._command((*ruled, *self._worktrees, *self._covers, *self._checkout))
 

@@ -10,10 +10,11 @@ from typing import Literal
 
 from autoresearch.config.options import MetricOptions
 from autoresearch.metric.outside.access import ROOT, Rules, allows, place_to_open, refused_paths, with_rule
+from autoresearch.metric.outside.copies import can_copy
 from autoresearch.metric.outside.home_view import SHARED_BY_PROGRAMS
-from autoresearch.metric.outside.leftovers import TEMPORARY
+from autoresearch.metric.outside.leftovers import TEMPORARY, is_temporary
 from autoresearch.metric.outside.named_places import OF_A_PROGRAM, expanded
-from autoresearch.metric.outside.surroundings import KERNEL_FOLDERS, few_places, stands_apart
+from autoresearch.metric.outside.surroundings import KERNEL_FOLDERS, few_places, stands_apart, topmost_places
 from autoresearch.metric.workspace.scope import words
 from autoresearch.metric.workspace.worktree import Workspace
 
@@ -37,6 +38,11 @@ KNOWN_AGENTS = (
     "uv",
 )
 """With the programs that start them. They keep their folders even if a script hides their names."""
+BUILD_TOOLS = frozenset(
+    "uv pip pypoetry conda npm pnpm yarn bun deno cargo rustup go gradle m2 ivy2 nuget dotnet julia ccache sccache "  # noqa: SIM905
+    "bazel zig huggingface torch triton nv".split()
+)
+"""Their folders hold what they have downloaded or compiled, filed by its content."""
 
 
 class Permissions:
@@ -55,7 +61,7 @@ class Permissions:
 
     @property
     def writable(self) -> list[Path]:
-        """The places outside the workspace that a measurement may write."""
+        """The places outside the workspace in which a measurement's writes stay."""
         return [*self.given, *self._experiment.writable]
 
     def rules(self, role: Role) -> Rules:
@@ -65,22 +71,39 @@ class Permissions:
             opened = [*self.given, *filter(Path.is_file, self._experiment.writable)]
         else:
             rules, opened = {ROOT: role != "measure"}, self.writable
-        return with_rule(rules, (*KERNEL_FOLDERS, self._experiment.base, *opened), True)
+        return with_rule(rules, (*KERNEL_FOLDERS, self._experiment.base, *opened, *self._experiment.copied), True)
 
     def refused(self, output: str, failed: bool = False) -> list[Path]:
         """The places that a measurement with this output was kept from writing, and could be allowed to."""
         unnamed = _real("/tmp") if failed else None  # where Java writes, whatever TMPDIR says
         paths = {path or unnamed for path in refused_paths(output)}
-        places = {place_to_open(path, self.writable) for path in paths if path}
+        places = {place_to_open(path, [*self.writable, *self._experiment.copied]) for path in paths if path}
         settled = with_rule(self.rules("measure"), self.never, True)
         return sorted(place for place in places if not allows(settled, place) and os.access(place, os.W_OK))
 
-    def open_harmless(self, places: Iterable[Path]) -> list[Path]:
-        """A single file, or a folder of a program's. In any other, an experiment could spoil the user's files."""
-        state, home = _program_state(), _real(Path.home())
-        harmless = [place for place in places if place.is_file() or (allows(state, place) and place != home)]
-        self._experiment.writable += harmless
-        return harmless
+    def open_harmless(self, places: Iterable[Path], mounted: bool) -> tuple[list[Path], list[Path]]:
+        """Returns those that are now shared, and those that are copied. In any other, files could be spoiled."""
+        experiment, shared, copied = self._experiment, [], []
+        for place in places:
+            if self._is_shared(place):
+                shared.append(place)
+            elif few_places([place], self._workspace) and can_copy(place, mounted):
+                # To put a folder back could spoil a database that another program has open.
+                copied += [place] if mounted or place.is_file() or _is_temporary(place) else []
+        experiment.writable += shared
+        experiment.copied = topmost_places([*experiment.copied, *copied])
+        return shared, copied
+
+    def _is_shared(self, place: Path) -> bool:
+        """A temporary folder as a whole, a lock, or a cache that is not the project's own."""
+        home = _real(Path.home())
+        if place in map(_real, TEMPORARY) or (place.is_file() and place.name.endswith("lock")):
+            return True
+        if _is_temporary(place) or place == home or not allows(_program_state(), place):
+            return False
+        name = str(place.relative_to(home) if place.is_relative_to(home) else place).lower()
+        own = any(place.is_relative_to(named) or named.is_relative_to(place) for named in self.named)
+        return not BUILD_TOOLS.isdisjoint(re.findall(r"[a-z0-9]+", name)) or ("cache" in name and not own)
 
     def _named_data(self) -> list[Path]:
         """A file stands for its folder, since a cache is apt to be put beside it."""
@@ -98,6 +121,11 @@ class Permissions:
         return inside in SHARED_BY_PROGRAMS or bool(
             self._agent_names.intersection(re.findall(r"[a-z]+", inside.lower()))
         )
+
+
+def _is_temporary(place: Path) -> bool:
+    """A home folder is not, wherever it lies."""
+    return is_temporary(place) and not place.is_relative_to(_real(Path.home()))
 
 
 def _program_state() -> Rules:

@@ -39,9 +39,9 @@ def few_places(paths: Iterable[Path], workspace: Workspace) -> list[Path]:
     def fits(place: Path) -> bool:
         return stands_apart(place, workspace) and not experiment.checkout.is_relative_to(place)
 
-    places = _topmost(filter(fits, places))
+    places = topmost_places(filter(fits, places))
     while len(places) > MOST_PLACES:
-        wider = _topmost(place.parent if fits(place.parent) else place for place in places)
+        wider = topmost_places(place.parent if fits(place.parent) else place for place in places)
         if wider == places:
             break
         places = wider
@@ -64,7 +64,7 @@ def stands_apart(place: Path, workspace: Workspace) -> bool:
     return inventory.is_data(place) and not any(map(place.is_relative_to, KERNEL_FOLDERS))
 
 
-def _topmost(places: Iterable[Path]) -> list[Path]:
+def topmost_places(places: Iterable[Path]) -> list[Path]:
     return [Path(place) for place in inventory.topmost(map(str, places))]
 
 

@@ -41,7 +41,7 @@ class Experiment(BaseModel):
     adopted: bool = False
     """It began as a pi session, whose log it goes on with."""
     prepared_for: str = ""
-    """The commands for which the next six fields were found out."""
+    """The commands for which the next eight fields were found out."""
     supplies: list[str] = []
     """The paths outside git that are copied into the workspace."""
     outputs: list[str] = []
@@ -49,7 +49,11 @@ class Experiment(BaseModel):
     rewritten: list[str] = []
     """The files among the supplies that the benchmark writes."""
     writable: list[Path] = []
-    """The places outside the workspace that they have to write."""
+    """The places outside the workspace that they have to write, and share with other programs."""
+    copied: list[Path] = []
+    """Those of which no run leaves a change behind."""
+    rewritten_outside: list[Path] = []
+    """The files in these that the benchmark writes."""
     metric_lines: tuple[int, int] | None = None
     """How often the benchmark prints its metric as `METRIC name=`, and as `name:`."""
     python_path: list[str] = []
