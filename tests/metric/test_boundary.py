@@ -104,6 +104,14 @@ def test_a_programs_cache_is_shared(toy, confined, name):
     assert toy.run([cost(90)])["kept"] == 1 and list(folder.glob("90-*"))
 
 
+@pytest.mark.parametrize("name", ["uv.lock", "clock", ".my-go-shop/rows"])
+def test_what_is_only_named_like_a_lock_or_a_tool_is_not_shared(toy, confined, name):
+    (file := Path.home() / name).parent.mkdir(exist_ok=True)
+    file.write_text("mine, and longer than a number\n")
+    toy.commit({"bench.sh": f"{BENCH}echo $COST >> {file}"})
+    assert toy.run([cost(90)])["kept"] == 1 and "90" not in file.read_text()
+
+
 def test_a_lock_is_shared(toy, confined):
     (lock := toy.outside / "gpu.lock").touch()
     command = f"bash bench.sh && : >> {lock} && [ {lock} -ef {lock.with_name('same')} ]"

@@ -14,6 +14,7 @@ import psutil
 import pytest
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
+from autoresearch.metric.outside.copies import Copies
 from metric.test_loop import Model, idea
 from metric.toy import BENCH, CAN_MOUNT, LIB, append, cost, rows, verdicts
 from support.model import ScriptedBackend
@@ -390,3 +391,12 @@ def test_no_description_is_a_formula(toy):
         *(f"'{text}" for text in texts[:4]),
         "plain",
     ]
+
+
+def test_clear_puts_back_a_file_outside_that_a_killed_run_left_changed(toy):
+    (log := toy.outside / "log").write_text("mine\n")
+    toy.run([cost(90)])
+    Copies(toy.experiment.base, print).back_up([log])
+    log.write_text("an experiment's\n")
+    assert cli("metric", "clear", cwd=toy.root).returncode == 0
+    assert log.read_text() == "mine\n" and list(toy.rescued().values()) == ["an experiment's\n"]

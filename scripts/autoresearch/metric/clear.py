@@ -4,6 +4,8 @@ from contextlib import suppress
 
 from autoresearch.core.locks import lock_home
 from autoresearch.metric.measure.shell import end_leftovers
+from autoresearch.metric.outside.copies import Copies
+from autoresearch.metric.outside.leftovers import Leftovers
 from autoresearch.metric.pi import brief
 from autoresearch.metric.pi.session import NAMES, measure_script
 from autoresearch.metric.voice import Voice
@@ -24,6 +26,7 @@ def clear(experiment: Experiment, voice: Voice) -> None:
     with lock_home(experiment.home):
         end_leftovers(experiment)
         take_over(experiment, voice)
+        Copies(experiment.base, Leftovers(experiment, voice).set_aside).take_back()  # after a kill
         if experiment.start:
             head = git.resolve(f"refs/heads/{experiment.branch}") or git("rev-parse", "HEAD")
             workspace = Workspace(experiment, scope, Branch(experiment, scope, voice, head), voice)

@@ -31,6 +31,7 @@ from autoresearch.metric.propose import moves
 from autoresearch.metric.propose.agent_proposer import AgentProposer
 from autoresearch.metric.propose.assignment import Assignment
 from autoresearch.metric.propose.model_proposer import ModelProposer
+from autoresearch.metric.workspace.committer import Committer
 from autoresearch.models.backend import Refusal
 from autoresearch.models.caller import Caller
 from autoresearch.stats import noise
@@ -40,7 +41,7 @@ MOST_BLOCKED = 2
 
 class MetricSearch:
     def __init__(self, plan: Plan, bench: Bench, journal: Journal, caller: Caller, attended: bool) -> None:
-        options = plan.options
+        options, shell = plan.options, bench.benchmark.shell
         self.bench = bench
         self.history = plan.experiment.history()
         self._plan = plan
@@ -50,9 +51,9 @@ class MetricSearch:
         self._branch = bench.workspace.branch
         self._voice = bench.benchmark.voice
         self._proposer = (
-            AgentProposer(options.agent, options.agent_timeout, bench.benchmark.shell)
+            AgentProposer(options.agent, options.agent_timeout, shell)
             if options.agent
-            else ModelProposer(caller, options.model_mutate, bench.workspace)
+            else ModelProposer(caller, options.model_mutate, Committer(bench.workspace, shell.private))
         )
 
     async def baseline(self) -> None:

@@ -1,12 +1,12 @@
 metric_verdict_none:
   en: "No change was kept, and {name} stays at {value:.6g}."
-  ko: "채택된 변경이 없어 {name} 값은 {value:.6g} 그대로입니다."
+  ko: "유지할 만한 변경이 없어 {name} 값은 {value:.6g} 그대로입니다."
 metric_verdict_gain:
   en: "{name} went from {before:.6g} to {after:.6g}{unit}{change} in a fresh measurement, on the branch {branch}."
   ko: "{branch} 브랜치를 새로 측정해 {name} 개선을 확인했습니다: {before:.6g} → {after:.6g}{unit}{change}."
 metric_verdict_unconfirmed:
   en: "Changes were kept on {branch}, but a fresh measurement shows no clear gain in {name}: {before:.6g} to {after:.6g}{unit}{change}."
-  ko: "{branch} 브랜치에 변경을 채택했지만, 새로 측정해 보니 {name} 개선이 뚜렷하지 않습니다: {before:.6g} → {after:.6g}{unit}{change}."
+  ko: "{branch} 브랜치에 변경을 반영했지만, 새로 측정해 보니 {name} 개선이 뚜렷하지 않습니다: {before:.6g} → {after:.6g}{unit}{change}."
 metric_verdict_holdout:
   en: "{name} went from {before:.6g} to {after:.6g}{unit}{change} on the branch {branch}, but the held-back measure shows no gain."
   ko: "{branch} 브랜치에서 {name} 값은 좋아졌지만 별도 검증에서는 개선이 확인되지 않았습니다: {before:.6g} → {after:.6g}{unit}{change}."
@@ -24,7 +24,7 @@ metric_fresh_note:
   ko: "탐색이 끝난 뒤 처음 버전과 최종 버전을 번갈아 실행해 얻은 값입니다."
 metric_altered:
   en: "These files of your unfinished work no longer have the snapshot's checksums, though no kept experiment changed them: {files}"
-  ko: "작업 중이던 다음 파일은 채택된 실험에서 수정하지 않았는데도 스냅샷과 체크섬이 다릅니다: {files}"
+  ko: "작업 중이던 다음 파일은 유지한 실험에서 수정하지 않았는데도 스냅샷과 체크섬이 다릅니다: {files}"
 metric_benchmark: {en: "Benchmark", ko: "벤치마크"}
 metric_holdout: {en: "Held back", ko: "별도 검증"}
 metric_goal: {en: "Goal", ko: "목표"}
@@ -44,7 +44,7 @@ metric_stop_max_iterations: {en: "It ended at the last iteration.", ko: "정해�
 metric_stop_cost: {en: "It ended at the limit on cost.", ko: "비용 한도에 도달해 끝냈습니다."}
 metric_stop_stalled:
   en: "It ended after 10 rounds without a keep. Widen the scope or add ideas to the brief before going on."
-  ko: "10회 연속 채택된 변경이 없어 멈췄습니다. 수정 범위를 넓히거나 실험 지침에 아이디어를 보탠 뒤 이어 가세요."
+  ko: "10회 연속으로 유지할 만한 변경이 없어 멈췄습니다. 수정 범위를 넓히거나 실험 지침에 아이디어를 보탠 뒤 이어 가세요."
 metric_stop_handed_back:
   en: "It stalled, the boldest moves allowed did not help, and it handed back. Review the scope, the scale and the benchmark."
   ko: "정체된 뒤 허용된 범위에서 가장 과감한 변경도 효과가 없어 중단했습니다. 수정 범위와 변경 규모, 벤치마크를 다시 검토하세요."
@@ -62,7 +62,7 @@ metric_move_reverse: {en: "reverse", ko: "반대 방향"}
 metric_move_switch: {en: "switch", ko: "대상 전환"}
 metric_move_escalate: {en: "escalate", ko: "구조 변경"}
 metric_move_simplify: {en: "simplify", ko: "단순화"}
-metric_status_keep: {en: "keep", ko: "채택"}
+metric_status_keep: {en: "keep", ko: "유지"}
 metric_status_discard: {en: "discard", ko: "폐기"}
 metric_status_crash: {en: "crash", ko: "실행 실패"}
 metric_status_checks_failed: {en: "failed checks", ko: "검사 실패"}
@@ -96,7 +96,7 @@ metric_so_far:
   en: "So far {name} has gone from {before:.6g} to {after:.6g} on the branch {branch}. The final measurement has not been made."
   ko: "{branch} 브랜치의 {name} 값은 지금까지 {before:.6g} → {after:.6g}입니다. 최종 측정은 아직 하지 않았습니다."
 metric_best: {en: "best", ko: "최고"}
-metric_kept_changes: {en: "Kept changes", ko: "채택된 변경"}
+metric_kept_changes: {en: "Kept changes", ko: "유지한 변경"}
 metric_log_tail: {en: "The end of the log", ko: "로그 끝부분"}
 metric_failure_heading: {en: "Iteration {iteration}: {change}", ko: "{iteration}회: {change}"}
 metric_failures: {en: "Failures", ko: "실패한 실험"}

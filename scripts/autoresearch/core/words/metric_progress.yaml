@@ -1,11 +1,11 @@
 metric_plan_goal: {en: "Goal        {goal}", ko: "목표        {goal}"}
 metric_plan_benchmark: {en: "Benchmark   {command} (at most {seconds:g} s)", ko: "벤치마크    {command} (최대 {seconds:g}초)"}
 metric_plan_metric: {en: "Metric      {name}; {direction}", ko: "지표        {name}, {direction}"}
-metric_plan_min_delta: {en: ", by more than {delta:g}", ko: " (개선 폭이 {delta:g}보다 커야 채택)"}
+metric_plan_min_delta: {en: ", by more than {delta:g}", ko: " (개선 폭이 {delta:g}보다 커야 유지)"}
 metric_plan_checks: {en: "Checks      {checks}", ko: "검사        {checks}"}
 metric_plan_no_checks:
   en: "none: a change that breaks the code can win; see --guard"
-  ko: "없음. 코드를 망가뜨리는 변경도 채택될 수 있으니 --guard 사용을 권합니다"
+  ko: "없음. 코드를 망가뜨리는 변경도 유지될 수 있으니 --guard 사용을 권합니다"
 metric_plan_holdout: {en: "Held back   {command}", ko: "별도 검증   {command}"}
 metric_plan_scope: {en: "Scope       {patterns} (scale {scale})", ko: "수정 범위   {patterns} (변경 규모: {scale})"}
 metric_plan_protected:
@@ -185,7 +185,7 @@ metric_review_checks_pass: {en: "Checks: pass", ko: "검사: 통과"}
 metric_review_checks_fail: {en: "Checks: fail", ko: "검사: 실패"}
 metric_review_left_out:
   en: "Changed by no kept experiment, and so in no branch: {files}"
-  ko: "채택된 실험에서 바꾼 것이 아니어서 어느 브랜치에도 넣지 않은 파일: {files}"
+  ko: "유지한 실험에서 바꾼 것이 아니어서 어느 브랜치에도 넣지 않은 파일: {files}"
 
 metric_undescribed: {en: "an undescribed change", ko: "설명 없는 변경"}
 metric_no_idea: {en: "no new idea", ko: "새로운 제안 없음"}

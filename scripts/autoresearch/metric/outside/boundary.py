@@ -39,7 +39,7 @@ class Boundary:
         """The surroundings that no mount protects."""
         self._closed: set[Path] = set()
         """The folders that the user's own commands were kept from writing."""
-        self._leftovers = Leftovers(workspace, voice)
+        self._leftovers = Leftovers(self._experiment, voice)
         self.copies = Copies(self._experiment.base, self._leftovers.set_aside)
         self._watch = Watch([])
         self._scratch = Scratch(self._experiment.base, self.mounts.active)

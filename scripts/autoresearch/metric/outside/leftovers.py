@@ -10,6 +10,7 @@ from pathlib import Path
 from autoresearch.metric.outside import scratch
 from autoresearch.metric.outside.named_places import expanded
 from autoresearch.metric.voice import Voice
+from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.inventory import is_data, is_file, remove, scan
 from autoresearch.metric.workspace.rescue import rescue_folder
 from autoresearch.metric.workspace.worktree import Workspace
@@ -34,8 +35,8 @@ def is_written(path: str, workspace: Workspace) -> bool:
 class Leftovers:
     """Code that reads /tmp/cache if it is there must not find one that an experiment made."""
 
-    def __init__(self, workspace: Workspace, voice: Voice) -> None:
-        self._workspace = workspace
+    def __init__(self, experiment: Experiment, voice: Voice) -> None:
+        self._experiment = experiment
         self._voice = voice
         self.named: set[Path] = set()
         self._made: set[Path] = set()
@@ -62,7 +63,7 @@ class Leftovers:
 
     def set_aside(self, path: Path) -> None:
         """Keep a copy of what is about to go, since the user may have run the same code meanwhile."""
-        folder = rescue_folder(self._workspace.experiment)
+        folder = rescue_folder(self._experiment)
         for name, stamp in scan(path.parent, path.name).items():
             if is_file(stamp):
                 copy = folder / path.parent.relative_to("/") / name

@@ -23,6 +23,7 @@ type Role = Literal["first run", "measure", "agent", "hook"]
 
 MOST_VISIBLE = 300
 """Each entry of the home folder takes a mount. With more, the folder itself is closed."""
+LARGEST_LOCK = 16
 KNOWN_AGENTS = (
     "claude",
     "codex",
@@ -97,13 +98,14 @@ class Permissions:
     def _is_shared(self, place: Path) -> bool:
         """A temporary folder as a whole, a lock, or a cache that is not the project's own."""
         home = _real(Path.home())
-        if place in map(_real, TEMPORARY) or (place.is_file() and place.name.endswith("lock")):
+        if place in map(_real, TEMPORARY) or _is_lock(place):
             return True
         if _is_temporary(place) or place == home or not allows(_program_state(), place):
             return False
-        name = str(place.relative_to(home) if place.is_relative_to(home) else place).lower()
+        inside = place.relative_to(home) if place.is_relative_to(home) else place
+        names = [name.lower().lstrip(".") for name in inside.parts]
         own = any(place.is_relative_to(named) or named.is_relative_to(place) for named in self.named)
-        return not BUILD_TOOLS.isdisjoint(re.findall(r"[a-z0-9]+", name)) or ("cache" in name and not own)
+        return not BUILD_TOOLS.isdisjoint(names) or (any("cache" in name for name in names) and not own)
 
     def _named_data(self) -> list[Path]:
         """A file stands for its folder, since a cache is apt to be put beside it."""
@@ -121,6 +123,11 @@ class Permissions:
         return inside in SHARED_BY_PROGRAMS or bool(
             self._agent_names.intersection(re.findall(r"[a-z]+", inside.lower()))
         )
+
+
+def _is_lock(place: Path) -> bool:
+    """It holds a process's number at most, unlike uv.lock."""
+    return bool(re.search(r"\block$", place.name)) and place.is_file() and place.stat().st_size <= LARGEST_LOCK
 
 
 def _is_temporary(place: Path) -> bool:

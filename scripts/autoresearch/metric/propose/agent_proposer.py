@@ -19,11 +19,11 @@ class AgentProposer:
         self._command = command
         self._timeout = timeout
         self._shell = shell
-        self._committer = Committer(shell.workspace)
+        self._committer = Committer(shell.workspace, shell.private)
 
     async def propose(self, assignment: Assignment) -> Proposal:
         execution = await self._call(assignment)
-        masked = self._committer.private.masked
+        masked = self._shell.private.masked
         said = (
             _said(execution, "DESCRIPTION")
             or self._shell.workspace.throwaway_git.subject_since(assignment.commit).removeprefix("experiment: ")

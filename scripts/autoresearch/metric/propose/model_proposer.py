@@ -8,7 +8,6 @@ from autoresearch.metric.propose.assignment import Assignment, Proposal, subject
 from autoresearch.metric.propose.file_edits import FILE_LIMIT, FileEdit, Unusable, edited_texts, readable
 from autoresearch.metric.workspace.committer import Committer
 from autoresearch.metric.workspace.scope import named_in
-from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.models.backend import Request
 from autoresearch.models.caller import Caller
 from autoresearch.models.replies import ReplyModel, parse_json, schema_of
@@ -30,12 +29,12 @@ class Reading(ReplyModel):
 
 
 class ModelProposer:
-    def __init__(self, caller: Caller, model: str, workspace: Workspace) -> None:
+    def __init__(self, caller: Caller, model: str, committer: Committer) -> None:
         self._caller = caller
         self._model = model
-        self._workspace = workspace
-        self._lang = workspace.experiment.lang
-        self._committer = Committer(workspace)
+        self._committer = committer
+        self._workspace = committer.workspace
+        self._lang = committer.workspace.experiment.lang
         self._tracked: set[str] = set()
         self._allowed: list[str] = []
         self._measuring: list[str] = []

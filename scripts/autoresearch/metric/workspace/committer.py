@@ -26,9 +26,9 @@ class Change:
 
 
 class Committer:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, private: PrivateText) -> None:
         self.workspace = workspace
-        self.private = PrivateText(workspace)
+        self._private = private
         lines = workspace.branch.git.names("ls-files", "-t")
         checkout = workspace.experiment.checkout
         self._tracked_in_checkout = {line[2:] for line in lines}
@@ -73,7 +73,7 @@ class Committer:
         workspace = self.workspace
         git, accepted = workspace.git, workspace.branch.accepted
         present = set(filter(workspace.holds_file, edits))
-        if private := tuple(f"{path} ({source})" for path in present if (source := self.private.source_in(path))):
+        if private := tuple(f"{path} ({source})" for path in present if (source := self._private.source_in(path))):
             workspace.adopt(workspace.shown, strays)
             return Change(private=private)
         for path in present:
