@@ -128,4 +128,4 @@ page_iteration_axis:
   en: "Iteration. Choose a mark to open its edit."
   ko: "반복 횟수. 표시를 누르면 해당 수정이 열립니다."
 page_no_value: {en: Marks along the bottom had no value., ko: 맨 아래 표시는 측정값이 없는 경우입니다.}
-page_accepted: {en: Accepted code, ko: 채택된 코드}
+page_accepted: {en: Accepted code, ko: 현재 코드}
