@@ -112,6 +112,20 @@ def test_a_page_replaces_only_a_page_and_is_private_and_not_staged(skill, tmp_pa
     assert {stat.S_IMODE(path.stat().st_mode) for path in (page, result.report_path)} == {0o600}
 
 
+@pytest.mark.parametrize("repository_first", [False, True])
+def test_a_page_is_not_staged_by_a_later_repository_or_through_a_negation(skill, tmp_path, repository_first):
+    run(skill)
+    (folder := tmp_path / "pages").mkdir()
+    (folder / "mine.html").touch()
+    (folder / ".gitignore").write_text("!*.html\n")
+    if repository_first:
+        subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
+    report(str(skill), html=folder / "run [1].html")
+    subprocess.run(["git", "init", "-q"], cwd=folder, check=True)
+    staged = subprocess.run(["git", "add", "-An"], cwd=folder, capture_output=True, check=True).stdout
+    assert b"mine.html" in staged and b"run [1]" not in staged
+
+
 def test_a_run_of_the_release_is_shown_undone_and_applied(tmp_path, capsys):
     skill = shutil.copytree(Path(__file__).parents[1] / "stored/v1/demo", tmp_path / "demo")
     applied = (skill / "SKILL.md").read_text()

@@ -64,10 +64,11 @@ def literal_pattern(path: str) -> str:
 
 
 def keep_out_of_git(folder: Path, *patterns: str) -> None:
-    """Have the folder's .gitignore end with these patterns. Its other lines stay."""
+    """Have these patterns in the folder's .gitignore, below any `!` line that could undo them. Its other lines stay."""
     path = inside(folder, folder / ".gitignore")
     text = read_text(path, encoding="utf-8") if path.exists() else "# These hold inputs and model outputs.\n"
-    if missing := [pattern for pattern in patterns if pattern not in text.splitlines()]:
+    in_force = re.split(r"(?m)^!.*", text)[-1].splitlines()
+    if missing := [pattern for pattern in patterns if pattern not in in_force]:
         start = text if text.endswith("\n") or not text else text + line_end(text)
         write_text(path, start + "".join(pattern + line_end(text) for pattern in missing))
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import PRIVATE, write_bytes
+from autoresearch.core.files import PRIVATE, keep_out_of_git, literal_pattern, write_bytes
 
 OUR_PAGE = re.compile(r"\A<!doctype html>.* · autoresearch</title>".encode(), re.DOTALL)
 
@@ -37,8 +37,14 @@ def save_page(path: Path, content: bytes) -> None:
 
 
 def _hide_from_git(path: Path) -> None:
-    """Through the repository's info/exclude, so that no tracked file changes. `git add -f` still takes it."""
-    with suppress(FileNotFoundError, subprocess.CalledProcessError):  # no git, or no repository
+    """`git add -f` still takes it."""
+    if not _excluded(path):
+        keep_out_of_git(path.parent, re.sub(r"\n|\s$", "?", literal_pattern(path.name)))
+
+
+def _excluded(path: Path) -> bool:
+    """Try the repository's info/exclude, with which no tracked file changes. A `!` line in a .gitignore outranks it."""
+    with suppress(FileNotFoundError, subprocess.CalledProcessError):  # no git, no repository, or not ignored
         command = ["git", "rev-parse", "--git-path", "info/exclude", "--show-prefix"]
         found = subprocess.run(command, cwd=path.parent, capture_output=True, check=True).stdout
         place, _, prefix = found.removesuffix(b"\n").partition(b"\n")
@@ -48,3 +54,7 @@ def _hide_from_git(path: Path) -> None:
         if pattern not in known.splitlines():
             exclude.parent.mkdir(exist_ok=True)
             write_bytes(exclude.resolve(), known + b"\n" * (known[-1:] not in b"\n") + pattern + b"\n")
+        command = ["git", "check-ignore", "--quiet", "--no-index", f"./{path.name}"]
+        subprocess.run(command, cwd=path.parent, capture_output=True, check=True)
+        return True
+    return False
