@@ -43,6 +43,19 @@ def test_details_are_found_and_ordinary_words_are_not(text):
     assert PersonalDetails(CAPTURED, PUBLIC).are_in(text) == (text in TAKEN)
 
 
+@pytest.mark.parametrize(
+    ("text", "taken"),
+    [
+        *((text, True) for text in ("Greet kowalczyk.", "As in 884-213.", "As in 884 213.", "As in 551907.")),
+        *((text, True) for text in ("민수님께 인사하세요.", "민수 씨라고 부른다.")),
+        *((text, False) for text in ("Name the lane.", "Use 88-100 words.", "과장님께 존댓말을 쓴다.")),
+    ],
+)
+def test_a_detail_is_found_in_another_form(text, taken):
+    captured = ["I am Marta Kowalczyk, 12 Birch Lane. Orders 884213 and 551-907.", "김민수 과장입니다."]
+    assert PersonalDetails(captured, PUBLIC).are_in(text) == taken
+
+
 def test_what_the_skill_or_its_tests_say_is_no_secret():
     assert not PersonalDetails(CAPTURED, ["Our shop is at 12 Elm Street."]).are_in("Mention 12 Elm Street.")
 

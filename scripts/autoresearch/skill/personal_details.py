@@ -23,6 +23,8 @@ DETAILS = (
 )
 """In turn: a name within a sentence, one of two words, a host or a file, a long number that is no year; and in Korean a
 name before a title or after a label, a street or a flat, and a district or a building."""
+INTRODUCED = rf"\b(?:I am|I'm|[Nn]ame is|Mrs?\.?|Ms\.?|Dr\.?) ({CAPITALISED}(?: {CAPITALISED})?)"
+"""Surely a name, and so also one in small letters. Another capitalised word may be an ordinary one, such as Street."""
 PASSAGE_BYTES = 30
 """About five English words, or three Korean."""
 
@@ -33,12 +35,12 @@ class PersonalDetails:
         texts = list(map(plain, captured))
         self._captured = "\n".join(map(same_text, texts))
         self._public = "\n".join(same_text(plain(text)) for text in public) if texts else ""
-        self._details = {detail for text in texts for detail in _details(text)}
+        self._details = {detail for text in texts for detail in (*_details(text), *_other_forms(text))}
 
     def are_in(self, text: str) -> bool:
         """A detail is told by how either side writes it, since people often type a name without its capitals."""
         text = plain(text)
-        taken = [detail for detail in self._details if _has(text, detail)]
+        taken = [detail for detail in self._details if _has(text, detail) or _has(_joined(text), detail)]
         taken += [detail for detail in _details(text) if _has(self._captured, same_text(detail))]
         if any(not _has(self._public, same_text(detail)) for detail in taken):
             return True
@@ -47,6 +49,19 @@ class PersonalDetails:
 
 def _details(text: str) -> Iterator[str]:
     return (detail for pattern in DETAILS for detail in re.findall(pattern, text))
+
+
+def _other_forms(text: str) -> Iterator[str]:
+    """A name in small letters, a number without its hyphens, and a Korean given name with a title."""
+    yield from " ".join(re.findall(INTRODUCED, text)).lower().split()
+    for detail in _details(text):
+        yield _joined(detail)
+        if re.fullmatch(KOREAN_NAME, detail):
+            yield from (detail[1:] + title for title in ("님", " 님", "씨", " 씨"))
+
+
+def _joined(text: str) -> str:
+    return re.sub(r"(?<=\d)[- ](?=\d)", "", text)
 
 
 def _has(text: str, words: str) -> bool:
