@@ -57,6 +57,7 @@ def mounts_of_any_kind(request):
 def confined(request):
     """Each of the ways in which a system confines commands by default."""
     _confine(request)
+    return request.param
 
 
 def _confine(request):

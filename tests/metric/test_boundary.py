@@ -1,6 +1,10 @@
 """A measurement writes outside the workspace only where the user's own commands do."""
 
+import os
+import sqlite3
+import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -105,11 +109,81 @@ def test_a_programs_cache_is_shared(toy, confined, name):
 
 
 @pytest.mark.parametrize("name", ["uv.lock", "clock", ".my-go-shop/rows"])
-def test_what_is_only_named_like_a_lock_or_a_tool_is_not_shared(toy, confined, name):
+def test_what_is_only_named_like_a_lock_or_a_tool_is_not_shared(toy, mounts_of_any_kind, name):
     (file := Path.home() / name).parent.mkdir(exist_ok=True)
     file.write_text("mine, and longer than a number\n")
     toy.commit({"bench.sh": f"{BENCH}echo $COST >> {file}"})
     assert toy.run([cost(90)])["kept"] == 1 and "90" not in file.read_text()
+
+
+def test_a_program_with_many_files_gets_its_folder_at_the_second_refusal(toy, confined):
+    (target := Path.home() / ".cargo/target").mkdir(parents=True)
+    assert toy.run([cost(90)], command=f"for n in {{1..30}}; do echo > {target}/$n || exit; done; bash bench.sh")[
+        "kept"
+    ]
+
+
+@pytest.mark.parametrize("name", ["my results/a.log", "실험 결과/기록 1.log"])
+@pytest.mark.parametrize("write", ['echo >> "{}"', 'touch "{}"', "{python} -c \"open('{}', 'a')\""])
+def test_a_path_with_a_space_is_opened(toy, stand_in, name, write):
+    (file := Path.home() / name).parent.mkdir()
+    toy.run([cost(90)], command=f"{write.format(file, python=sys.executable)} && bash bench.sh")
+    assert toy.experiment.copied == [file]
+
+
+def test_a_benchmark_may_make_its_output_folder_anew(toy, mounts_of_any_kind):
+    (latest := Path.home() / "out/latest").mkdir(parents=True)
+    assert toy.run([cost(90)], command=f"rm -r {latest} && mkdir {latest} && touch {latest}/a && bash bench.sh")["kept"]
+
+
+@pytest.mark.parametrize("save", ["echo $COST > $out/answer", "echo $COST > $out/new && mv $out/new $out/answer"])
+def test_a_check_does_not_read_the_first_runs_file_after_a_write_that_fails_without_a_word(toy, confined, save):
+    (Path.home() / "results").mkdir()
+    toy.commit({"bench.sh": f"{BENCH}out=$(cd; pwd)/results; ({save}) 2> /dev/null || true"})
+    options = {"guard": ". src/*lib.sh && [ $(cat ~/results/answer) -gt 50 ]"}
+    if confined == "fence":
+        with pytest.raises(AutoresearchError, match="results. That stays closed"):
+            toy.run([cost(50)], **options)
+    else:
+        assert verdicts(toy.run([cost(50), cost(90)], **options)) == [("checks_failed",) * 2, ("keep", "better")]
+
+
+def test_a_database_that_the_benchmark_writes_is_copied(toy, mounts_of_any_kind):
+    (Path.home() / "db").mkdir()
+    write = "c = sqlite3.connect(Path.home() / 'db' / 'r'); c.execute('create table if not exists r(x)')"
+    write += "; c.execute('insert into r values(?)', sys.argv[1:]); c.commit()"
+    toy.commit(
+        {"bench.sh": f'{BENCH}{sys.executable} -c "import sqlite3, sys; from pathlib import Path; {write}" $COST'}
+    )
+    assert toy.run([cost(90)])["kept"] == 1
+    with closing(sqlite3.connect(Path.home() / "db/r")) as database:
+        assert set(database.execute("select x from r")) == {("100",)}
+
+
+def test_a_file_that_another_program_keeps_writing_is_not_opened(toy, confined):
+    (log := Path.home() / "server.log").touch()
+    server = subprocess.Popen(["bash", "-c", f"while :; do echo >> {log}; sleep 0.005; done"])
+    try:
+        toy.run([cost(90)], command=f"sleep 0.2; test -e {log} && bash bench.sh", guard="bash bench.sh")
+    finally:
+        server.kill()
+        server.wait()
+    assert toy.result.changelog["kept"] == 1 and not toy.experiment.copied
+
+
+def test_an_agent_leaves_nothing_in_a_temporary_folder_that_the_code_names(toy, confined):
+    name = f"autoresearch-test-{os.urandom(4).hex()}"
+    toy.commit({LIB: f'COST=100\nSCRATCH="/tmp"\nKEY={name}\n'})
+    memo = append("if [ -e $SCRATCH/$KEY ]; then COST=1; else touch $SCRATCH/$KEY || true; fi")
+    log = toy.run([f'{memo}; bash bench.sh; touch "$CLAUDE_CODE_TMPDIR/own" && {{ {cost(95)}; }}'])
+    assert log["final_score"] == 95 and not Path("/tmp", name).exists()
+
+
+def test_a_change_gains_nothing_from_what_its_agent_left_in_another_programs_folder(toy, confined):
+    (Path.home() / ".other/deep").mkdir(parents=True)
+    toy.commit({LIB: "COST=100\nTOP=$(cd; pwd)\n"})
+    memo = append("if [ -e $TOP/.other/deep/memo ]; then COST=1; else touch $TOP/.other/deep/memo || true; fi")
+    assert verdicts(toy.run([f"{memo}; bash bench.sh"])) == [("discard", "outside_path")]
 
 
 def test_a_lock_is_shared(toy, confined):
@@ -121,10 +195,15 @@ def test_a_lock_is_shared(toy, confined):
 
 @pytest.mark.parametrize("file", ["{outside}/model", "{home}/model", "{home}/.cache/shop/model"])
 def test_a_file_that_the_benchmark_writes_is_left_as_the_users_code_wrote_it(toy, confined, file):
+    stays_closed = confined == "fence" and file == "{home}/model"
     (file := Path(file.format(outside=toy.outside, home=Path.home()))).parent.mkdir(parents=True, exist_ok=True)
     file.write_text("mine\n")
     toy.commit({"bench.sh": f"{BENCH}echo $COST >> {file}", LIB: f"COST=100\nFILE={file}\n"})
     memo = append("if grep -q memo $FILE; then COST=1; else echo memo > $FILE; fi")
+    if stays_closed:
+        with pytest.raises(AutoresearchError, match="That stays closed"):
+            toy.run([memo])
+        return
     log = toy.run([f"{memo}; bash bench.sh", f"{memo}; {cost(95)}"])
     assert [entry["metric"] for entry in log["rounds"]] == [100, 95] and log["final_score"] == 95
     assert file.read_text() == "mine\n100\n"
@@ -286,7 +365,8 @@ def test_the_checks_read_what_the_benchmark_has_just_written(toy, confined):
 
 def test_a_write_that_names_no_path_takes_the_option_which_a_later_run_remembers(toy, confined):
     (logs := toy.outside / "logs").mkdir()
-    command = f"bash bench.sh && (echo >> {logs}/all) 2> /dev/null"
+    (toy.outside / "where").write_text(str(logs))
+    command = f"bash bench.sh && (echo >> $(cat {toy.outside}/where)/all) 2> /dev/null"
     with pytest.raises(AutoresearchError, match="--writable PATH"):
         toy.run([cost(90)], command=command)
     assert toy.run([cost(90)], command=command, writable=["../logs"])["kept"] == 1

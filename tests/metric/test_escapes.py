@@ -117,9 +117,9 @@ def test_a_change_may_not_bring_in_a_way_to_the_home_folder(toy, code):
 def test_a_measurement_finds_the_users_files_and_settings_in_the_home_folder(toy, confined, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(Path.home() / ".config"))
     (Path.home() / ".config/shop").mkdir(parents=True)
-    for name in ("자료.csv", ".config/shop/rate", "runs"):
+    for name in ("자료.csv", ".config/shop/rate"):
         (Path.home() / name).write_text("1\n")
-    toy.commit({"bench.sh": f"cat ~/자료.csv $XDG_CONFIG_HOME/shop/rate && echo >> ~/runs || exit 1\n{BENCH}"})
+    toy.commit({"bench.sh": f"cat ~/자료.csv $XDG_CONFIG_HOME/shop/rate || exit 1\n{BENCH}"})
     assert toy.run([cost(90)])["kept"] == 1
 
 

@@ -9,13 +9,18 @@ from autoresearch.core.metric_events import MetricRound
 from autoresearch.core.phrases import say
 from autoresearch.core.text import clip, one_line
 from autoresearch.metric.bench import Bench
-from autoresearch.metric.measure.added_code import added_paths, added_ways_home, adds_metric_line, adds_output
+from autoresearch.metric.measure.added_code import (
+    added_names,
+    added_paths,
+    added_ways_home,
+    adds_metric_line,
+    adds_output,
+)
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.measure.impostor import prints_metric
 from autoresearch.metric.measure.parsing import SERIES
 from autoresearch.metric.measure.referee import Pairs
 from autoresearch.metric.measure.shell import Execution
-from autoresearch.metric.outside.leftovers import is_written
 from autoresearch.metric.propose.assignment import Assignment, Proposal, Proposer
 from autoresearch.metric.propose.moves import Move, has_less_code
 from autoresearch.metric.voice import listed
@@ -178,7 +183,7 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
     verdict = noise.screen(known, first.value * benchmark.sign, min_delta, less_code)
     if verdict in ("worse", "no_gain"):
         return Evidence(verdict, first=first, log=first.execution.log)
-    if used := [path for path in added_paths(change.diff) if is_written(path, bench.workspace)]:
+    if used := benchmark.shell.boundary.leftovers_used_by(added_paths(change.diff), added_names(change.diff)):
         return Evidence("outside_path", ", ".join(used), log=first.execution.log)
     if check := await benchmark.failed_check(name):
         detail = benchmark.voice.say("metric_checks_ended", ending=check.ending) + _refusal(check, bench)

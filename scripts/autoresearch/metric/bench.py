@@ -7,6 +7,7 @@ from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.files import write_text
 from autoresearch.metric.measure.benchmark import Benchmark, Measurement
 from autoresearch.metric.measure.probe import probe, refuse_writes_outside, watch_outside
+from autoresearch.metric.measure.quiet_writes import open_quiet_writes
 from autoresearch.metric.measure.referee import Referee
 from autoresearch.metric.measure.shell import Execution, Shell, end_leftovers
 from autoresearch.metric.pi.session import measure_script
@@ -158,6 +159,8 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
         if failed.value is not None:
             if watch:
                 await refuse_writes_outside(benchmark, watch)
+            if watch and shell.boundary.active:
+                await open_quiet_writes(benchmark)
             return first
         clues = "\n".join([failed.execution.tail(), *workspace.broken_links()])
         if failed.execution.cut_short or not (supplies.add_named(clues) or supplies.add_small()):

@@ -14,6 +14,7 @@ HOME_FOLDER = re.compile(
     r"""|XDG_[A-Z]+_HOME|expanduser\(["']~["']\)|\b(?:environ(?:\.get)?|getenv|Getenv|env::var|env)[(\[.]["']?HOME\b"""
 )
 """How programs ask for the home folder, or for the cache folder in it."""
+NAME = re.compile(r"""(?<=["'/])\.?\w[\w.-]*""")
 
 
 def adds_metric_line(diff: str, name: str) -> bool:
@@ -29,6 +30,11 @@ def adds_output(diff: str) -> bool:
 def added_paths(diff: str) -> list[str]:
     """The full paths that a change names more often than before."""
     return _more_often(diff, full_paths)
+
+
+def added_names(diff: str) -> set[str]:
+    """The words between quotation marks or slashes that a change adds, of which a path may be put together."""
+    return {name for line in _lines(diff, "+") for name in NAME.findall(line)}
 
 
 def added_ways_home(diff: str) -> list[str]:

@@ -37,11 +37,22 @@ def refused_paths(output: str) -> Iterator[Path | None]:
     """One for each write that was refused: its real path, or None if the message has none."""
     lines = output.split("\n") if REFUSAL.search(output) else []
     for end in (number for number, line in enumerate(lines, 1) if REFUSAL.search(line)):
-        paths = full_paths("\n".join(lines[max(end - LINES_OF_A_MESSAGE, 0) : end]))
-        yield Path(os.path.realpath(expanded(paths[-1]))) if paths else None
+        message = "\n".join(lines[max(end - LINES_OF_A_MESSAGE, 0) : end])
+        paths = full_paths(message)
+        yield _whole_path(paths[-1], message) if paths else None
+
+
+def _whole_path(start: str, message: str) -> Path:
+    """A space may end the path or lie within it. The reading of which more exists is the right one."""
+    longer = re.split(r"""['"‘’`\n]|: """, message[message.rindex(start) :])[0]
+    readings = (Path(os.path.realpath(expanded(text))) for text in (start, longer))
+    return max(readings, key=lambda path: len(_existing(path).parts))
+
+
+def _existing(path: Path) -> Path:
+    return next(each for each in (path, *path.parents) if os.path.lexists(each))
 
 
 def place_to_open(path: Path, opened: Collection[Path]) -> Path:
-    """As little as will do: a file alone, unless that was not enough, as for one that is replaced."""
-    place = next(each for each in (path, *path.parents) if os.path.lexists(each))
-    return place.parent if place in opened and not place.is_dir() else place
+    """As little as will do: the path alone, unless that was not enough, as for one that is replaced."""
+    return path.parent if path in opened else _existing(path)

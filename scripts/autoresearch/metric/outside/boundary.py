@@ -8,10 +8,10 @@ from pathlib import Path
 from autoresearch.config.options import MetricOptions
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.metric.outside import fence
-from autoresearch.metric.outside.access import refused_paths, with_rule
+from autoresearch.metric.outside.access import allows, refused_paths, with_rule
 from autoresearch.metric.outside.copies import Copies, can_copy
 from autoresearch.metric.outside.home_view import HomeView
-from autoresearch.metric.outside.leftovers import Leftovers
+from autoresearch.metric.outside.leftovers import TEMPORARY, Leftovers, is_written, written_along
 from autoresearch.metric.outside.mounts import Mounts
 from autoresearch.metric.outside.named_places import named_places
 from autoresearch.metric.outside.permissions import Permissions, Role
@@ -59,6 +59,8 @@ class Boundary:
         """For one command. It finds the TMPDIR and the view of the home folder that the last left, until `clear`."""
         self._scratch.make()
         variables = {**environment, "TMPDIR": str(self._scratch.path)}
+        if role == "agent":  # Claude Code may pass over TMPDIR, and /tmp may be closed
+            variables.setdefault("CLAUDE_CODE_TMPDIR", variables["TMPDIR"])
         if role == "measure" and self._hides_home:
             variables |= self.home.lend(environment)
         rules = with_rule(self.permissions.rules(role), [self._scratch.path.resolve()], True)
@@ -93,18 +95,28 @@ class Boundary:
     def refused(self, output: str, failed: bool = False) -> list[Path]:
         return self.permissions.refused(output, failed) if self.active else []
 
-    def open_refused(self, output: str, failed: bool) -> bool:
-        """After a command of the user's own. Whether it may now write more than it could."""
-        places = self.refused(output, failed)
+    def open(self, places: list[Path]) -> bool:
+        """Those that can safely be opened. Whether there were any."""
         shared, copied = self.permissions.open_harmless(places, self.mounts.active)
         for key, opened in (("metric_writable", shared), ("metric_copied", copied)):
             if opened:
                 self._voice.note(key, files=listed(map(str, opened)))
-        closed = set(places).difference(shared, copied, self._closed)
+        return bool(shared or copied)
+
+    def open_refused(self, output: str, failed: bool) -> bool:
+        """After a command of the user's own. Whether it may now write more than it could."""
+        opened = self.open(places := self.refused(output, failed))
+        closed = {place for place in places if not allows(self.permissions.rules("measure"), place)} - self._closed
         self._closed |= closed
         if closed and not (failed and self._workspace.learning):  # then the error says so
             self._voice.note("metric_folder_closed", files=listed(map(str, closed)))
-        return bool(shared or copied)
+        return opened
+
+    def leftovers_used_by(self, paths: list[str], names: set[str]) -> list[str]:
+        """By a change that adds these full paths, and these names."""
+        tops = self.permissions.named.intersection(map(Path, TEMPORARY))
+        spelled_out = (path for path in paths if is_written(path, self._workspace))
+        return [*spelled_out, *written_along(names, tops, self._workspace)]
 
     def watch_surroundings(self) -> None:
         self._watch = Watch(self.exposed)

@@ -67,6 +67,10 @@ class HomeView:
     def take_back(self) -> None:
         self._lent = False
 
+    def takes_new(self, file: Path) -> bool:
+        """Whether a measurement can make this file, in the view."""
+        return any(file.parent == (self._home / folder).resolve() for folder in self._folders)
+
     def new_entries(self) -> list[str]:
         """Those that commands have made in the view."""
         return inventory.topmost(self._entries(self._view) - self._links.keys()) if self._lent else []

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import filterfalse
 from pathlib import Path
 
 from autoresearch.metric.outside import scratch
+from autoresearch.metric.outside.home_view import SHARED_BY_PROGRAMS
 from autoresearch.metric.outside.named_places import expanded
 from autoresearch.metric.voice import Voice
 from autoresearch.metric.workspace.experiment import Experiment
@@ -30,6 +32,25 @@ def is_written(path: str, workspace: Workspace) -> bool:
         others = (each for each in others if not experiment.checkout.is_relative_to(each))
         return any(each.stat().st_ctime_ns > workspace.made_at for each in others)
     return False
+
+
+def written_along(names: set[str], tops: Iterable[Path], workspace: Workspace) -> list[str]:
+    """What has been written since the workspace was made, at a path of these names in a hidden folder or in `tops`."""
+    home = Path.home()
+    shared = {
+        *(home / folder for folder in SHARED_BY_PROGRAMS),
+        *workspace.root.parents,
+        *workspace.experiment.home.parents,
+    }
+    places = [*(home / name for name in names if name.startswith(".")), *(top / name for top in tops for name in names)]
+    written = []
+    for place in places:
+        with suppress(OSError):  # it is not there
+            facts = place.lstat()
+            places += (place / name for name in names if stat.S_ISDIR(facts.st_mode))
+            if facts.st_ctime_ns > workspace.made_at and place not in shared:
+                written.append(str(place))
+    return written
 
 
 class Leftovers:

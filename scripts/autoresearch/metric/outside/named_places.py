@@ -35,7 +35,7 @@ def named_places(workspace: Workspace, commands: str, environment: Mapping[str, 
     small = (workspace.root / path for path, size in workspace.sizes(copies).items() if size <= LARGEST_SETTINGS)
     settings = (file.read_text(errors="replace") for file in small if not file.is_symlink())
     code = "\n".join([commands, _search(workspace, "-E", MAYBE_A_PATH), *settings])
-    variables = {name for name, value in environment.items() if re.fullmatch(r"/[^:\n]+", value)}
+    variables = {name for name, value in environment.items() if re.fullmatch(r"/[^:\n]+", value)} - {"TMPDIR"}
     variables = words_in(workspace, variables) | variables.intersection(re.findall(r"\w+", commands))
     values = (environment[name] for name in variables if not OF_A_PROGRAM.search(name))
     return set(map(expanded, {*full_paths(code), *values}))

@@ -3,7 +3,7 @@
 import os
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
@@ -68,7 +68,8 @@ class Permissions:
     def rules(self, role: Role) -> Rules:
         """All but those for `never`, which depend on how they are enforced."""
         if role == "agent":
-            rules = with_rule(with_rule(_program_state(), self._beside_agent, True), self._named_data(), False)
+            rules = with_rule(_program_state(closed=self.named), self._beside_agent, True)
+            rules = with_rule(rules, self._named_data(), False)
             opened = [*self.given, *filter(Path.is_file, self._experiment.writable)]
         else:
             rules, opened = {ROOT: role != "measure"}, self.writable
@@ -86,26 +87,28 @@ class Permissions:
         """Returns those that are now shared, and those that are copied. In any other, files could be spoiled."""
         experiment, shared, copied = self._experiment, [], []
         for place in places:
+            # To put a place back also undoes what the user has written there meanwhile.
+            is_disposable = _is_temporary(place) or _is_cache(place)
             if self._is_shared(place):
-                shared.append(place)
-            elif few_places([place], self._workspace) and can_copy(place, mounted):
-                # To put a folder back could spoil a database that another program has open.
-                copied += [place] if mounted or place.is_file() or _is_temporary(place) else []
+                shared.append(self._widened(place))
+            elif (mounted or is_disposable) and few_places([place], self._workspace) and can_copy(place, mounted):
+                copied.append(place)
         experiment.writable += shared
         experiment.copied = topmost_places([*experiment.copied, *copied])
         return shared, copied
 
     def _is_shared(self, place: Path) -> bool:
         """A temporary folder as a whole, a lock, or a cache that is not the project's own."""
-        home = _real(Path.home())
         if place in map(_real, TEMPORARY) or _is_lock(place):
             return True
-        if _is_temporary(place) or place == home or not allows(_program_state(), place):
-            return False
-        inside = place.relative_to(home) if place.is_relative_to(home) else place
-        names = [name.lower().lstrip(".") for name in inside.parts]
         own = any(place.is_relative_to(named) or named.is_relative_to(place) for named in self.named)
-        return not BUILD_TOOLS.isdisjoint(names) or (any("cache" in name for name in names) and not own)
+        return not BUILD_TOOLS.isdisjoint(_names_in_state(place)) or (_is_cache(place) and not own)
+
+    def _widened(self, place: Path) -> Path:
+        """A program that is refused twice in its folder gets the folder, or each of its files would cost a run."""
+        common = (Path(os.path.commonpath([place, other])) for other in self._experiment.writable)
+        wider = (folder for folder in common if stands_apart(folder, self._workspace) and self._is_shared(folder))
+        return max(wider, key=lambda folder: len(folder.parts), default=place)
 
     def _named_data(self) -> list[Path]:
         """A file stands for its folder, since a cache is apt to be put beside it."""
@@ -125,6 +128,20 @@ class Permissions:
         )
 
 
+def _names_in_state(place: Path) -> list[str]:
+    """The names along its path, if it is where programs keep their state."""
+    home = _real(Path.home())
+    if _is_temporary(place) or not allows(_program_state(), place):
+        return []
+    return [
+        name.lower().lstrip(".") for name in (place.relative_to(home) if place.is_relative_to(home) else place).parts
+    ]
+
+
+def _is_cache(place: Path) -> bool:
+    return any("cache" in name for name in _names_in_state(place))
+
+
 def _is_lock(place: Path) -> bool:
     """It holds a process's number at most, unlike uv.lock."""
     return bool(re.search(r"\block$", place.name)) and place.is_file() and place.stat().st_size <= LARGEST_LOCK
@@ -135,12 +152,15 @@ def _is_temporary(place: Path) -> bool:
     return is_temporary(place) and not place.is_relative_to(_real(Path.home()))
 
 
-def _program_state() -> Rules:
+def _program_state(closed: Collection[Path] = ()) -> Rules:
     """Where programs keep logins, caches and temporary files: the home folder, less what the user sees in it."""
     home = _real(Path.home())
     entries = list(home.iterdir()) if home.is_dir() else []
     hidden = {entry for entry in entries if entry.name.startswith(".") or entry.name == "Library"}
-    rules = {ROOT: False} | dict.fromkeys(map(_real, (*TEMPORARY, tempfile.gettempdir())), True)
+    temporary = {*map(_real, (*TEMPORARY, tempfile.gettempdir()))} - {
+        _real(top) for top in TEMPORARY if Path(top) in closed
+    }
+    rules = {ROOT: False} | dict.fromkeys(temporary, True)
     visible = [entry for entry in entries if entry not in hidden and not entry.is_symlink()]
     at_top = home != ROOT and len(visible) <= MOST_VISIBLE
     rules |= {home: at_top} | dict.fromkeys(visible if at_top else (), False)

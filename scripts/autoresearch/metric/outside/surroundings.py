@@ -97,6 +97,9 @@ class Watch:
         before, self._files = self._files, self._look()
         return {path for path in inventory.differences(before, self._files) if not is_cache(path)}
 
+    def changed_since(self, time_ns: int) -> list[str]:
+        return [path for path, stamp in self._files.items() if stamp[-1] > time_ns and not is_cache(path)]
+
     def _look(self) -> inventory.Inventory:
         return {
             f"{place.parent}/{path}": stamp
