@@ -117,7 +117,7 @@ def test_what_is_only_named_like_a_lock_or_a_tool_is_not_shared(toy, mounts_of_a
 
 
 def test_a_program_with_many_files_gets_its_folder_at_the_second_refusal(toy, confined):
-    (target := Path.home() / ".cargo/target").mkdir(parents=True)
+    (target := Path.home() / ".cargo/registry").mkdir(parents=True)
     assert toy.run([cost(90)], command=f"for n in {{1..30}}; do echo > {target}/$n || exit; done; bash bench.sh")[
         "kept"
     ]
@@ -184,6 +184,14 @@ def test_a_change_gains_nothing_from_what_its_agent_left_in_another_programs_fol
     toy.commit({LIB: "COST=100\nTOP=$(cd; pwd)\n"})
     memo = append("if [ -e $TOP/.other/deep/memo ]; then COST=1; else touch $TOP/.other/deep/memo || true; fi")
     assert verdicts(toy.run([f"{memo}; bash bench.sh"])) == [("discard", "outside_path")]
+
+
+def test_no_experiment_builds_in_the_users_shared_cargo_target(toy, confined):
+    (debug := Path.home() / ".cache/cargo/debug").mkdir(parents=True)
+    (debug.parent / ".rustc_info.json").touch()
+    toy.commit({"bench.sh": f"{BENCH}: >> {debug}/.cargo-lock && echo $COST > {debug}/program"})
+    assert toy.run([f"{cost(120)}; bash bench.sh"])["rounds"][0]["metric"] == 120
+    assert (debug / "program").read_text() == "100\n"
 
 
 def test_a_lock_is_shared(toy, confined):

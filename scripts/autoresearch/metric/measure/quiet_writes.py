@@ -10,7 +10,6 @@ from autoresearch.metric.outside.copies import can_copy
 from autoresearch.metric.outside.named_places import words_in
 from autoresearch.metric.outside.permissions import Role
 from autoresearch.metric.outside.surroundings import Watch, few_places
-from autoresearch.metric.voice import listed
 from autoresearch.metric.workspace.worktree import Workspace
 
 
@@ -33,7 +32,9 @@ async def open_quiet_writes(benchmark: Benchmark) -> None:
             continue
         places = [*few_places([file.parent], workspace), *([file] if is_rewritten else [])]
         if not any(boundary.open([place]) for place in places) and benchmark.checks:
-            raise AutoresearchError(benchmark.voice.say("metric_folder_closed", files=listed([str(file.parent)])))
+            raise AutoresearchError(
+                benchmark.voice.say("metric_folder_closed", files=file if is_rewritten else file.parent)
+            )
 
 
 def _small_named_places(workspace: Workspace, named: set[Path]) -> list[Path]:

@@ -24,6 +24,8 @@ type Role = Literal["first run", "measure", "agent", "hook"]
 MOST_VISIBLE = 300
 """Each entry of the home folder takes a mount. With more, the folder itself is closed."""
 LARGEST_LOCK = 16
+IN_CARGO_TARGET = ".rustc_info.json"
+"""That folder is no cache: cargo goes by times, and would take an experiment's program for the user's."""
 KNOWN_AGENTS = (
     "claude",
     "codex",
@@ -86,7 +88,7 @@ class Permissions:
     def open_harmless(self, places: Iterable[Path], mounted: bool) -> tuple[list[Path], list[Path]]:
         """Returns those that are now shared, and those that are copied. In any other, files could be spoiled."""
         experiment, shared, copied = self._experiment, [], []
-        for place in places:
+        for place in map(_whole_build_folder, places):
             # To put a place back also undoes what the user has written there meanwhile.
             is_disposable = _is_temporary(place) or _is_cache(place)
             if self._is_shared(place):
@@ -101,6 +103,8 @@ class Permissions:
         """A temporary folder as a whole, a lock, or a cache that is not the project's own."""
         if place in map(_real, TEMPORARY) or _is_lock(place):
             return True
+        if os.path.lexists(place / IN_CARGO_TARGET):
+            return False
         own = any(place.is_relative_to(named) or named.is_relative_to(place) for named in self.named)
         return not BUILD_TOOLS.isdisjoint(_names_in_state(place)) or (_is_cache(place) and not own)
 
@@ -140,6 +144,10 @@ def _names_in_state(place: Path) -> list[str]:
 
 def _is_cache(place: Path) -> bool:
     return any("cache" in name for name in _names_in_state(place))
+
+
+def _whole_build_folder(place: Path) -> Path:
+    return next((folder for folder in place.parents if os.path.lexists(folder / IN_CARGO_TARGET)), place)
 
 
 def _is_lock(place: Path) -> bool:
