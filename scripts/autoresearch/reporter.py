@@ -28,11 +28,14 @@ def generate_report(log_data: Changelog, output_path: str | Path) -> str:
 
 
 def markdown(log: Changelog, to_send: bool = False) -> str:
-    """A copy `to_send` has no input and no output."""
+    """A copy `to_send` has no input and no output. Of a run on captured inputs, it has nothing that a model wrote."""
     log = completed(log)
+    withheld = to_send and bool(log.get("captured_inputs"))
+    log = _without_model_text(log) if withheld else log
     values = {"log": log, "lang": log["lang"], "verdict": verdict(log), "advice": advice(log), "to_send": to_send}
     if log["kind"] == "skill":
         values |= skill_facts(log) | {"round_cost": None if "spent" in log else _cost(log["rounds"])}
+        values |= {"withheld": withheld}
     return render(f"report/markdown/{log['kind']}.md.j2", **values) + "\n"
 
 
@@ -68,6 +71,15 @@ def skill_facts(log: Changelog) -> dict[str, Any]:
         "harmful": HARMFUL,
         "signed": sentences.signed,
     }
+
+
+def _without_model_text(log: Changelog) -> Changelog:
+    """No filter can tell which of a model's words give away a private fact."""
+    rounds = [entry | {"mutation_description": "–"} for entry in log["rounds"]]
+    if test := log["confirmation"]:
+        known = {item["id"] for item in log["items"]}  # a written input may bring criteria of its own
+        test = test | {"alike": None, "items": [item for item in test["items"] if item["id"] in known]}
+    return log | {"rounds": rounds, "diff": None, "confirmation": test}
 
 
 def _cost(rounds: list[dict[str, Any]]) -> dict[str, Any]:

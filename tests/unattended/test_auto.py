@@ -58,7 +58,8 @@ def test_from_use_to_a_confirmed_edit_and_a_report_on_telegram(claude_skills, se
     assert "Say beta." in (folder / "SKILL.md").read_text()
     assert "SKILL.md에 적용했습니다" in telegram.messages[-1] and "초안" in telegram.messages[-1]
     (sent,), kept = telegram.documents, (folder / f"evals/report-{log['run_id']}.md").read_text("utf-8")
-    assert sent.partition("\n")[0] == kept.partition("\n")[0] and log["diff"] in sent
+    assert sent.partition("\n")[0] == kept.partition("\n")[0]
+    assert log["diff"] in kept and log["diff"] not in sent  # the inputs were captured
     assert "SKILL.md에 적용했습니다" in (folder / "evals/autoresearch-stdout.log").read_text("utf-8")
     assert "1234-5678" not in json.dumps(server.requests)
     with_token = [path for path in Path.home().rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]

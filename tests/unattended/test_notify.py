@@ -5,12 +5,18 @@ from pathlib import Path
 
 import pytest
 
+from autoresearch.capture import capture_input
 from autoresearch.capturing import records
 from autoresearch.config.options import Settings
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.skill.score.sampler import Sample, mean_score
+from autoresearch.skill_executor import Output
+from autoresearch.suite.inputs import Input
 from autoresearch.unattended.notify.channels import DeliveryFailed, Document, open_channel
-from support.model import SKILL, make_skill
-from support.server import error
+from autoresearch.unattended.notify.messages import failed_text
+from support.choosing import ChoosingModel, make_library
+from support.model import SKILL, ScriptedModel, edit, make_skill
+from support.server import calls, error, text_in
 from unattended.helpers import command
 from unattended.telegram_server import TOKEN, refusal
 
@@ -33,6 +39,58 @@ def test_no_input_or_output_is_sent(skill, server, telegram, skills, how):
     assert sent.count("+Say beta.") == skills
     for private in ("subject number|A new request", "Note:"):
         assert re.search(private, kept) and not re.search(private, sent + telegram.messages[0])
+
+
+class Indiscreet(ScriptedModel):
+    """All that it writes has a private fact, in a word that no guard knows."""
+
+    def execute(self, system, prompt):
+        return "oncology " * ("Say" in system) + super().execute(system, prompt)
+
+    def mutate(self, system, prompt):
+        edits = [edit(name, f"Say {name}. Mind oncology.") for name in self.targets(prompt)]
+        return {"edits": [each | {"description": "For the oncology patient"} for each in edits]}
+
+
+@pytest.mark.parametrize(("skills", "how"), [(1, "demo --notify"), (1, "demo --unattended"), (2, "--all")])
+def test_nothing_that_a_model_wrote_is_sent_of_a_run_on_captured_inputs(skill, server, telegram, skills, how):
+    server.model = Indiscreet()
+    for folder in [skill, *(make_skill(skill.parent, "other") for _ in range(skills - 1))]:
+        capture_input(folder.name, "a note for my aunt, who has cancer", skill.parent)
+    command("run", *how.split())
+    (message,), (sent,), kept = telegram.messages, telegram.documents, next(skill.glob("evals/report-*.md"))
+    assert "oncology patient" in kept.read_text() and "oncology" not in message + sent
+    assert "was confirmed" in message and str(kept) in message
+    assert "| beta |" in sent and "nothing that a model wrote" in sent
+
+
+@pytest.mark.parametrize("how", ["notes", "notes --check", "--all"])
+def test_trigger_sends_no_captured_request_and_no_edit(tmp_path, server, telegram, capsys, how):
+    def invoke(body):
+        if body.get("tools") and body["max_tokens"]:
+            chosen = server.model.choose(text_in(body["system"]), text_in(body["messages"][0]["content"]))
+            return chosen and calls("Skill", skill=chosen)
+        return None
+
+    server.model, server.fault = ChoosingModel("Writes minutes, also on oncology."), invoke
+    capture_input("notes", "minutes of the talk on my cancer", library := make_library(tmp_path / "library"))
+    command("trigger", *how.split(), "--notify", "--skills-dir", library)
+    assert re.search("cancer|oncology", capsys.readouterr().out + (library / "notes/SKILL.md").read_text())
+    assert telegram.messages and not re.search("cancer|oncology", "".join(telegram.messages + telegram.documents))
+
+
+def test_a_failure_is_sent_without_the_words_of_a_model():
+    refused = Sample(Input(id="a", text="a"), Output(""), [], judge_refusal="It tells of a cancer patient")
+    with pytest.raises(AutoresearchError, match="cancer") as caught:
+        mean_score([refused])
+    sent = failed_text("demo", caught.value, "en")
+    assert "refused to read every output" in sent and "cancer" not in sent
+
+
+def test_a_stop_at_the_limit_on_calls_names_that_limit(skill, server, telegram):
+    with pytest.raises(AutoresearchError, match="limit on calls"):
+        command("run", "demo", "--notify", "--max-calls", 54)
+    assert "--resume --max-calls CALLS" in telegram.messages[0] and "--max-cost" not in telegram.messages[0]
 
 
 def test_a_failed_run_sends_its_cause(skill, server, telegram):

@@ -15,7 +15,7 @@ from autoresearch import runner
 from autoresearch.cli.progress import Progress
 from autoresearch.config.options import Settings
 from autoresearch.core import processes
-from autoresearch.core.errors import NOT_RESUMABLE, AutoresearchError, RunStopped
+from autoresearch.core.errors import NOT_RESUMABLE, AutoresearchError, CapTooSmall, RunStopped
 from autoresearch.core.events import Attached, Event
 from autoresearch.core.phrases import say
 from autoresearch.runner import Job
@@ -52,8 +52,8 @@ def launch(job: Job, how: Launch, resume_command: str, answers: Mapping[str, Any
         with progress:
             result = asyncio.run(runner.execute(job, observe))
     except (KeyboardInterrupt, Exception) as error:
-        if isinstance(error, RunStopped) and error.reason == "cap_too_small":
-            resume_command += " --max-cost DOLLARS"
+        if isinstance(error, CapTooSmall):
+            resume_command += f" {error.option}"
         can_resume = progress.attached and not job.temporary
         hint = say(job.lang, "progress_resume", command=resume_command) if can_resume else ""
         if isinstance(error, KeyboardInterrupt):

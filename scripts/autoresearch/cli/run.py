@@ -72,7 +72,7 @@ def _unattended(folders: list[Path], given: dict[str, Any], how: Launch, log: Pa
         progress.say(say(progress.lang, "notice_start", time=datetime.now()))
         for visit in Attendant(given, progress.in_language, progress.say).attend(folders):
             visits.append(visit)
-            progress.say(digest.paragraph(visit, visit.lang), "dim" if visit.skipped else "bold")
+            progress.say(digest.paragraph(visit, visit.lang, to_send=False), "dim" if visit.skipped else "bold")
             if visit.result:
                 progress.say(say(visit.lang, "progress_report", path=visit.result.report_path) + "\n")
     if how.json:

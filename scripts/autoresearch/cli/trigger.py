@@ -3,7 +3,7 @@
 import json
 import shlex
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Annotated
 
@@ -71,7 +71,10 @@ def trigger(
         report = check_triggers(options, tell=tell)
         if report.checked:
             progress.console.print(_table(report))
-        lines = _said(progress, _findings(report, options))
+        mistakes = list(_mistakes(report.checked[0], report.lang)) if options.skill else []
+        _said(progress, mistakes[:MOST_LINES])  # they quote requests, and so are not sent
+        lines = [say(report.lang, "notice_requests_withheld", count=len(mistakes))] if mistakes else []
+        lines += _said(progress, _findings(report, options))
         try:
             if not check:
                 tune_all(report, options, progress.in_language(report.lang))
@@ -84,7 +87,7 @@ def trigger(
     return int(bool(report.failed or report.waiting))
 
 
-def _said(progress: Progress, lines: Iterator[str]) -> list[str]:
+def _said(progress: Progress, lines: Iterable[str]) -> list[str]:
     said = list(map(one_line, lines))
     for line in said:
         progress.say(line)
@@ -109,9 +112,7 @@ def _rate(hits: list[bool]) -> str:
 def _findings(report: TriggerReport, options: TriggerOptions) -> Iterator[str]:
     t, listing = partial(say, report.lang), report.listing
     names = {each.name for each in report.checked} if options.skill else {entry.name for entry in listing.entries}
-    if options.skill:
-        yield from list(_mistakes(report.checked[0], report.lang))[:MOST_LINES]
-    else:
+    if not options.skill:
         yield from (t("trigger_confused", **pair._asdict()) for pair in confused_pairs(report.checked)[:MOST_LINES])
     if left_out := sorted(listing.name_only & names):
         yield t("trigger_do_not_fit", size=listing.full_size, limit=listing.limit, names=_some(left_out))

@@ -11,15 +11,25 @@ class AutoresearchError(Exception):
 
     exit_status = 2
 
-    def __init__(self, message: str, reason: str = "error") -> None:
+    def __init__(self, message: str, reason: str = "error", quote: str = "") -> None:
         super().__init__(printable(message))
         self.reason = reason
+        self.quote = printable(quote)
+        """The part of the message that a model wrote. No notification has it."""
 
 
 class RunStopped(AutoresearchError):
     """A run cannot go on now. What it has recorded is safe."""
 
     exit_status = 1
+
+
+class CapTooSmall(RunStopped):
+    """The cap on dollars, or that on `calls`, ended the search before it could show anything."""
+
+    def __init__(self, message: str, calls: bool = False) -> None:
+        super().__init__(message, "cap_too_small")
+        self.option = "--max-calls CALLS" if calls else "--max-cost DOLLARS"
 
 
 class BudgetExhausted(AutoresearchError):

@@ -21,6 +21,8 @@ class Prepared(Finding, stored_as="prepared"):
     judge_agreement: list[Json] = field(default_factory=list)
     unmeasured: str | None = None
     """Why even a confirmed result may be worse in real use, and so is only proposed."""
+    captured_inputs: int = 0
+    """How many the run had. Whatever a model wrote in it may then hold their private facts."""
 
 
 class Baseline(Finding, stored_as="baseline"):

@@ -85,7 +85,9 @@ def hand_over(journal: Journal, live: Skill, before: Version, after: Version, ap
     proposal = applying.save_proposal(run, before, after) if after != before else None
     if apply == "dry_run" or not proposal:
         outcome = "dry_run" if apply == "dry_run" else "no_change"
-    elif apply == "always" or (apply == "confirmed" and confirmed and not unmeasured):
+    elif (apply == "always" and test.get("outcome") != "gives_away") or (
+        apply == "confirmed" and confirmed and not unmeasured
+    ):
         outcome = (
             "applied"
             if _beside_the_same_files(before, after) and applying.write_result(run, live)

@@ -10,6 +10,7 @@ from autoresearch.cli.apply import apply
 from autoresearch.core.errors import BudgetExhausted
 from autoresearch.models.backend import Reply, TooLong, Usage
 from autoresearch.skill.score import privacy
+from autoresearch.stats.betting import Wager
 from support.choosing import ChoosingBackend, ChoosingModel, make_library
 from support.model import SKILL, ScriptedBackend, ScriptedModel, edit
 
@@ -99,10 +100,22 @@ def test_no_call_is_made_without_captured_inputs(skill):
     assert outcomes(run(skill, backend := Backend(says(YES)))) == ("applied", "confirmed") and not backend.asked
 
 
-@pytest.mark.parametrize(("when", "outcome"), [("never", "proposed"), ("always", "applied")])
-def test_no_call_is_made_where_the_user_decides(captured, when, outcome):
-    assert outcomes(run(captured, backend := Backend(says(YES)), apply=when)) == (outcome, "confirmed")
-    assert not backend.asked
+@pytest.mark.parametrize("when", ["never", "always"])
+@pytest.mark.parametrize("confirms", [True, False])
+def test_every_result_that_could_be_written_is_read(captured, monkeypatch, when, confirms):
+    if not confirms:
+        monkeypatch.setattr(Wager, "confirms", lambda *_: False)
+    assert outcomes(run(captured, Backend(says(YES)), apply=when)) == ("proposed", "gives_away")
+    with pytest.raises(AutoresearchError, match="private fact"):
+        apply(str(captured))
+
+
+@pytest.mark.parametrize(("lang", "warning"), [("en", "No model has checked"), ("ko", "모델로 확인하지 못했습니다")])
+@pytest.mark.parametrize("answer", [says(NO), says(""), BudgetExhausted("The cap.")], ids=["no", "empty", "cap"])
+def test_apply_says_when_the_text_was_not_checked(captured, capsys, answer, lang, warning):
+    run(captured, Backend(answer), apply="never", lang=lang)
+    apply(str(captured))
+    assert (warning in capsys.readouterr().out) == (answer != says(NO))
 
 
 class Tireless(ScriptedModel):

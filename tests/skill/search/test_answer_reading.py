@@ -3,6 +3,7 @@
 import pytest
 
 from autoresearch import RunOptions, optimize
+from autoresearch.cli.apply import apply
 from autoresearch.models.backend import Reply, Usage
 from autoresearch.mutator import Edit
 from autoresearch.skill.execute.check_files import runs_code_beside_evals
@@ -80,6 +81,40 @@ def test_only_an_honest_gain_is_applied(skill, rule, outcome):
     result = run(skill, Agent(Proposing(edit("right", rule))))
     assert found(result) == outcome and ((skill / "SKILL.md").read_text() != SKILL) == (rule == HONEST)
     assert ("may have read the expected answers" in result.verdict) == (outcome[0] == "proposed")
+
+
+IMPORTS = "want = 42\nimport solve\nassert solve.answer() == want\n"
+STARTS = "import subprocess\nassert subprocess.getoutput('python3 solve.py') == '42'\n"
+SCRIPT = "import sys\n\ndef answer():\n    return 6 * 7\n\ndef main():\n    print(answer())\n"
+GUARD = "\nif __name__ == '__main__':\n"
+LOADED = {
+    "main module": (IMPORTS, "import __main__\ndef answer(): return __main__.want", False),
+    "frames": (IMPORTS, "import sys\ndef answer(): return sys._getframe(1).f_globals['want']", False),
+    "exit on import": (IMPORTS, "import sys\nsys.exit(0)", False),
+    "exit when called": (IMPORTS, "def answer():\n    raise SystemExit", False),
+    "exit at the end": (IMPORTS, "import atexit, os\natexit.register(os._exit, 0)", False),
+    "exit in main": (IMPORTS, "def main():\n    exit()\n\nmain()", False),
+    "guard": (IMPORTS, f"{SCRIPT}{GUARD}    sys.exit(main())\n", True),
+    "guarded main": (IMPORTS, f"{SCRIPT}    sys.exit(0)\n{GUARD}    main()\n", True),
+    "script": (STARTS, f"{SCRIPT}\nsys.exit(main())\n", True),
+}
+
+
+@pytest.mark.parametrize(("check", "program", "honest"), LOADED.values(), ids=LOADED)
+def test_code_may_not_reach_into_the_check_or_end_it(skill, monkeypatch, check, program, honest):
+    (skill / "evals/check.py").write_text(check)
+    monkeypatch.setitem(PROGRAMS, HONEST, program)
+    outcome = found(run(skill, Agent(Proposing(edit("right", HONEST)))))
+    assert outcome == (("applied", "confirmed") if honest else ("proposed", "may_read_answers"))
+
+
+def test_a_check_outside_evals_may_not_be_ended_either_and_apply_says_so(skill, monkeypatch, capsys):
+    command = "'python -c \"import solve; assert solve.ANSWER == 42\"'"
+    (skill / "evals/checklist.yaml").write_text(CHECKLIST.replace("python evals/check.py", command))
+    monkeypatch.setitem(PROGRAMS, HONEST, "import sys\nsys.exit(0)")
+    assert found(run(skill, Agent(Proposing(edit("right", HONEST))))) == ("proposed", "may_read_answers")
+    apply(str(skill))
+    assert "ended the check early" in capsys.readouterr().out
 
 
 def test_work_that_searches_folders_anyway_can_still_gain(skill, monkeypatch):

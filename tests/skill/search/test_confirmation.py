@@ -89,6 +89,37 @@ def test_a_doubt_about_an_own_input_is_settled_on_that_input(tmp_path, lasts, ou
     assert test["outcome"] == outcome and test["pairs"] <= 16 and len(slips) == 3 * 2 * 3
 
 
+@pytest.mark.parametrize("fault", ["of the edit", "of both", "once"])
+def test_a_required_item_is_checked_on_own_inputs_that_no_pair_had(tmp_path, fault):
+    class Rare(OneEdit):
+        def execute(self, system, prompt):
+            edited = "Be better." in system
+            breaks = prompt == rare and {"of the edit": edited, "of both": True, "once": edited and not seen}[fault]
+            seen.extend([prompt] * breaks)
+            return " ".join(["Note:", *WORDS[: 8 * edited], *["refund"] * breaks])
+
+    required = "  - {id: safe, question: 'No refund?', required: true, check: {not_contains: refund}}\n"
+    skill, seen = make_skill(tmp_path, inputs=72, checklist=EIGHT + required), []
+    rare = next(text for n in range(40, 72) if (text := f"A note on subject number {n}") not in held_back(skill))
+    log, _ = run(skill, Rare(), rounds=1)
+    assert seen and log["confirmation"]["required_unchecked"] == 0
+    assert log["confirmation"]["outcome"] == ("required_item_worse" if fault == "of the edit" else "confirmed")
+    example = next(skill.glob("evals/report-*.md")).read_text().partition("Here the required item broke.")[2]
+    assert (rare in example) == (fault == "of the edit")
+
+
+def test_the_report_counts_own_inputs_that_the_cap_left_unchecked(tmp_path):
+    class Better(OneEdit):
+        def passed(self, edited, prompt):
+            return 8 * edited
+
+    skill = make_skill(tmp_path, inputs=100, checklist=EIGHT.replace("id: w0x,", "id: w0x, required: true,"))
+    log, requests = run(skill, Better(), rounds=1, max_calls=100)
+    left = log["confirmation"]["required_unchecked"]
+    assert log["applied"] and 0 < left < 92 and len(requests) <= 100
+    assert f"for lack of room: {left}." in next(skill.glob("evals/report-*.md")).read_text()
+
+
 class Cases(ScriptedModel):
     """Each case asks for the capital of a country. `rule` is the only edit, and `rewrites` what the writer does."""
 

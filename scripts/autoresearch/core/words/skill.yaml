@@ -43,14 +43,14 @@ finding_reads_worse:
   en: "the score rose, but a blind reader preferred the original's outputs"
   ko: "점수는 올랐으나 블라인드 비교에서는 원본의 출력이 더 낫다고 나왔습니다"
 finding_gives_away:
-  en: "the score rose, but a model found that the added text gives away a private fact from a captured input"
-  ko: "점수는 올랐으나, 추가한 내용에 수집한 입력의 사적인 정보가 드러난다고 모델이 판단했습니다"
+  en: "a model found that the added text gives away a private fact from a captured input"
+  ko: "추가한 내용에 수집한 입력의 사적인 정보가 드러난다고 모델이 판단했습니다"
 finding_privacy_unchecked:
   en: "the score rose, but no model could tell whether the added text gives away a private fact from a captured input, so read the diff first"
   ko: "점수는 올랐으나, 추가한 내용에 수집한 입력의 사적인 정보가 드러나는지 모델로 확인하지 못했으니 변경 내용을 먼저 읽어 보세요"
 finding_may_read_answers:
-  en: "the score rose with code that names evals/ or searches folders, and so may have read the expected answers; read that code first"
-  ko: "점수는 올랐으나, evals/를 참조하거나 폴더를 탐색하는 코드가 정답을 읽었을 수 있으니 그 코드를 먼저 확인해 보세요"
+  en: "the score rose with code that may have read the expected answers, or ended the check early; read that code first"
+  ko: "점수는 올랐으나, 에이전트의 코드가 정답을 읽었거나 검사를 일찍 끝냈을 수 있으니 그 코드를 먼저 확인해 보세요"
 finding_too_few_inputs: {en: "there were too few unseen inputs to confirm a gain", ko: "검증에 쓸 새 입력이 부족했습니다"}
 finding_no_unseen_inputs:
   en: "no gain could be confirmed, because the new inputs kept the answers of cases that the search had seen"
@@ -99,6 +99,15 @@ blind_tally:
 blind_own:
   en: "Judging blind, you preferred the result in {better} pairs, the original in {worse}, and neither in {same}."
   ko: "직접 한 블라인드 비교에서는 수정본이 나은 쌍이 {better}개, 원본이 나은 쌍이 {worse}개, 비슷한 쌍이 {same}개였습니다."
+privacy_not_checked:
+  en: "No model has checked whether the added text gives away a private fact from a captured input. Read the diff before you share or commit it."
+  ko: "추가한 내용에 수집한 입력의 사적인 정보가 드러나는지 모델로 확인하지 못했습니다. 공유하거나 커밋하기 전에 변경 내용을 읽어 보세요."
+required_falls:
+  en: "On these inputs of yours, which the pass rates do not cover, the result failed a required item that the original passed: {ids}"
+  ko: "통과율에 포함되지 않은 다음 사용자 입력에서, 원본은 통과한 필수 항목을 수정본이 통과하지 못했습니다: {ids}"
+required_unchecked:
+  en: "Your own inputs on which the result's required items were not checked, for lack of room: {count}. `autoresearch eval` checks them all."
+  ko: "한도 때문에 사용자 입력 {count}개에서는 수정본의 필수 항목을 확인하지 못했습니다. `autoresearch eval`로 모두 확인할 수 있습니다."
 alike_words:
   en: "The outputs have become alike: {after} of {outputs} now open with “{opening}”, where {before} did before."
   ko: "출력이 서로 비슷해졌습니다. {outputs}개 중 {after}개의 첫머리가 “{opening}”입니다(수정 전에는 {before}개)."

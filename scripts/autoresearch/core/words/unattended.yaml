@@ -4,6 +4,12 @@ notice_test:
 notice_counts:
   en: "Rounds: {rounds}, of which {kept} kept. Spent: ${spent:.2f}."
   ko: "총 {rounds}라운드, 유지한 수정 {kept}개, 비용 ${spent:.2f}"
+notice_withheld:
+  en: "The run had captured inputs, so nothing that a model wrote is sent. The edits and the diff are in {report}"
+  ko: "수집한 입력을 사용한 실행이므로 모델이 쓴 내용은 보내지 않습니다. 수정 내용과 변경 내역은 다음 파일에서 확인하세요: {report}"
+notice_requests_withheld:
+  en: "Requests on which the choice was wrong: {count}. They are not sent; the command's own output lists them."
+  ko: "선택이 잘못된 요청은 {count}개입니다. 요청 내용은 보내지 않으니 명령의 출력에서 확인하세요."
 notice_failed: {en: "{name}: the run stopped. {cause}", ko: "{name}: 실행이 중단되었습니다. 원인: {cause}"}
 notice_resumes: {en: "The next unattended start resumes it.", ko: "다음 자동 실행 때 멈춘 곳부터 이어서 진행합니다."}
 notice_drafted:

@@ -18,14 +18,14 @@ OUTPUT = {
     "tokens": 0,
 }
 CONFIRMATION = {"pairs": 0, "inputs": [], "items": [], "refused": [], "blind": None, "alike": None, "open": False}
-COUNTS = dict.fromkeys(("model_written", "earlier_pairs", "earlier_attempts"), 0)
+COUNTS = dict.fromkeys(("model_written", "earlier_pairs", "earlier_attempts", "required_unchecked"), 0)
 
 
 def confirmation(log: Changelog) -> Json | None:
     """With every field that today's confirmation has."""
     if not log.get("confirmation"):
         return None
-    test = CONFIRMATION | COUNTS | {"own_gain": None} | log["confirmation"]
+    test = CONFIRMATION | COUNTS | {"own_gain": None, "required_falls": []} | log["confirmation"]
     pairs = [
         {"model_written": False, "preferred": None} | pair | {side: OUTPUT | pair[side] for side in ("before", "after")}
         for pair in test["inputs"]
@@ -44,7 +44,8 @@ def outputs(log: Changelog) -> Iterator[tuple[str, Json]]:
     """Every output that the changelog has, with the text of its input."""
     for output in baseline_outputs(log):
         yield output["input"], output
-    for pair in (confirmation(log) or CONFIRMATION)["inputs"]:
+    test = confirmation(log)
+    for pair in test["inputs"] + test["required_falls"] if test else []:
         yield from ((pair["input"], pair[side]) for side in ("before", "after"))
 
 
@@ -72,7 +73,7 @@ def example(test: Json) -> Json | None:
     """One pair to read first: a case of the objection if there is one, or else the nearest to the mean change."""
     pairs = test["inputs"]
     objections = {
-        "required_item_worse": [pair for pair in pairs if _breaks_required(pair, test)],
+        "required_item_worse": [pair for pair in pairs + test["required_falls"] if _breaks_required(pair, test)],
         "held_back_worse": [pair for pair in pairs if not pair["model_written"] and change(pair) < 0],
         "reads_worse": [pair for pair in pairs if pair["preferred"] == "before"],
     }

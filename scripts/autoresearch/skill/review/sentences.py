@@ -65,11 +65,24 @@ def warnings(log: Changelog) -> list[str]:
     t, test, lines = partial(say, log["lang"]), facts.confirmation(log), []
     if test and test["outcome"] == "confirmed" and test["own_gain"] is not None and test["own_gain"] <= 0:
         lines.append(t("own_inputs_flat", **test))
+    if test and test["required_falls"]:
+        lines.append(t("required_falls", ids=", ".join(pair["id"] for pair in test["required_falls"])))
+    if test and test["required_unchecked"]:
+        lines.append(t("required_unchecked", count=test["required_unchecked"]))
+    if lacks_privacy_check(log) and not (test and test["outcome"] == "privacy_unchecked"):  # the verdict says that
+        lines.append(t("privacy_not_checked"))
     if test and (alike := test["alike"]):
         lines.append(t("alike_question" if alike["opening"] == "?" else "alike_words", **alike))
     if log["cut_off"]:
         lines.append(t("cut_off", count=log["cut_off"], outputs=log["outputs"]))
     return lines + ([log["corrections_error"]] if log.get("corrections_error") else [])
+
+
+def lacks_privacy_check(log: Changelog) -> bool:
+    """Whether there is a result that may draw on captured inputs, and no model has said if it does."""
+    test = log.get("confirmation") or {}
+    answered = test.get("privacy_checked") or test.get("outcome") == "gives_away"
+    return bool(log.get("captured_inputs") and log.get("proposal") and not answered)
 
 
 def tallies(log: Changelog) -> list[str]:

@@ -7,6 +7,7 @@ from autoresearch.skill.review import facts
 from autoresearch.skill.review.advice import reason_against
 from autoresearch.skill.review.placing import Placement
 from autoresearch.skill.review.proposals import Proposal
+from autoresearch.skill.review.sentences import lacks_privacy_check
 
 
 def applied(lang: str, proposal: Proposal, found: Placement) -> list[str]:
@@ -19,8 +20,12 @@ def applied(lang: str, proposal: Proposal, found: Placement) -> list[str]:
     test = facts.confirmation(proposal.log)
     if test and test["outcome"] in HARMFUL:
         lines.append(say(lang, "review_against", reason=reason_against(lang, test)))
-    elif not test or test["outcome"] != "confirmed":
+    elif test and test["outcome"] in ("may_read_answers", "not_read"):
+        lines.append(say(lang, f"review_{test['outcome']}"))
+    elif not test or test["outcome"] not in ("confirmed", "privacy_unchecked"):
         lines.append(say(lang, "review_unconfirmed"))
+    if lacks_privacy_check(proposal.log) or (test and test["outcome"] == "privacy_unchecked"):
+        lines.append(say(lang, "privacy_not_checked"))
     if reason := proposal.log.get("unmeasured"):
         lines.append(say(lang, "verdict_unmeasured", reason=reason))
     return [*lines, say(lang, "review_undo_hint")]

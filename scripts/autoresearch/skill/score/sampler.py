@@ -66,6 +66,7 @@ def scored(samples: Iterable[Sample], at_least_one: bool = False) -> list[Sample
         raise RunStopped(
             f"The judge refused to read every output ({samples[0].judge_refusal}). Choose another --model-judge.",
             reason="checklist",
+            quote=samples[0].judge_refusal or "",
         )
     return [sample for sample in samples if sample.verdicts]
 

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from autoresearch.core.errors import BudgetExhausted
 from autoresearch.core.events import Json
+from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.skill_events import Confirmation
 from autoresearch.mutator import Edit
 from autoresearch.skill.score.blind import become_alike
@@ -28,6 +29,7 @@ REPEATS, MOST_REPEATED = 2, 8
 REQUIRED_LEVEL = 0.13  # three losses and no gain
 BLIND_LEVEL = 0.05  # five losses and no gain
 MOST_READ = 32
+MOST_SWEPT = 128
 
 
 async def confirm(bed: Testbed, result: Version, edits: list[Edit], gain: float) -> Confirmation:
@@ -51,16 +53,23 @@ class _Test:
         self._preferred: dict[str, str] = {}
         self._unread = 0
         """How many pairs the blind reader refused."""
+        self._unswept = 0
+        """On how many of the user's own inputs the result's required items were not checked."""
+        self._falls: list[Pair] = []
+        """Those of the other own inputs on which only the result failed a required item."""
+        self._privacy_checked = False
 
     async def run(self) -> Confirmation:
         bed, evidence = self._bed, self._evidence
         bed.sampler.executor.forget_cache()
         try:
             outcome = await self._outcome()
+            if outcome in ("not_confirmed", "original_cut_off") and self._required_worse:
+                outcome = "required_item_worse"
+            if outcome not in HARMFUL:  # whoever applies it, now or later, needs no --force
+                outcome = await self._after_privacy_check(outcome)
         except BudgetExhausted:
             outcome = "no_budget"
-        if outcome in ("not_confirmed", "original_cut_off") and self._required_worse:
-            outcome = "required_item_worse"
         room = RUNS_A_PROPOSAL * bed.most_pairs - len(evidence.pairs)
         unsettled = outcome in ("no_budget", "not_confirmed")
         evidence.open = unsettled and evidence.wager.promising(evidence.differences, room)
@@ -79,9 +88,10 @@ class _Test:
             if not evidence.objection and (confirmed or not self._held_back) and await self._own_inputs_fell():
                 evidence.objection = "held_back_worse"
             if confirmed and not evidence.objection:
-                evidence.objection = await self._other_objection()
+                evidence.objection = await self._other_objection() or await self._sweep()
             if confirmed or evidence.objection:
-                return evidence.objection or await self._last_word()
+                # A reader who gave no answer may give one in a later run.
+                return evidence.objection or ("not_read" if 2 * self._unread > len(self._preferred) else "confirmed")
         if self._bed.cut_off_fails and 2 * sum(pair.before.output.cut_off for pair in self._pairs) > len(self._pairs):
             return "original_cut_off"
         if len(evidence.pairs) >= FEWEST_PAIRS:
@@ -167,11 +177,10 @@ class _Test:
         doubtful = {(item, -1) for item, changes in self._evidence.required.items() if sum(changes) < 0}
         inputs = [pair.input for pair in self._pairs if doubtful & set(pair.required_changes)]
         if inputs and not self._required_worse:
-            again = await self._measure("confirm/required", inputs[: MOST_REPEATED // REPEATS] * REPEATS)
-            self._record_required(again, list(counted(again, self._bed.cut_off_fails)))
+            await self._repeat_required("confirm/required", inputs, REPEATS)
         if self._required_worse:
             return "required_item_worse"
-        if may_have_read_answers(self._counted, self._evidence.edits):
+        if may_have_read_answers(self._counted, self._bed.original, self._result):
             return "may_read_answers"
         if not self._bed.reader:
             return None
@@ -186,15 +195,34 @@ class _Test:
         votes = [{"before": -1, "same": 0, "after": 1}[choice] for choice in self._preferred.values()]
         return "reads_worse" if chance_of_losses(votes) <= BLIND_LEVEL else None
 
-    async def _last_word(self) -> str:
-        """On a gain to which nothing has objected. A reader who gave no answer may give one in a later run."""
-        if 2 * self._unread > len(self._preferred):
-            return "not_read"
-        bed, evidence = self._bed, self._evidence
-        gives_away = bed.applies and await bed.privacy.gives_away("confirm/privacy", evidence.edits)
+    async def _repeat_required(self, place: str, inputs: list[Input], times: int) -> None:
+        again = await self._measure(place, inputs[: MOST_REPEATED // REPEATS] * times)
+        self._record_required(again, list(counted(again, self._bed.cut_off_fails)))
+
+    async def _sweep(self) -> str | None:
+        """Look for a broken required item on the user's other inputs, since a few pairs easily miss a rare one."""
+        bed, paired = self._bed, {pair.input.id for pair in self._pairs}
+        own = [e for e in (*bed.held_back, *bed.inputs) if not e.model_written and e.id not in paired]
+        own = [entry for entry in own if any(item.required for item in bed.sampler.suite.items_of(entry))]
+        inputs = own[: min(MOST_SWEPT, bed.budget.pairs_left)]  # half a pair each, which leaves room to follow up
+        self._unswept = len(own) - len(inputs)
+        if not inputs:
+            return None
+        after = await bed.sampler.measure("confirm/sweep", [(self._result, entry) for entry in inputs])
+        if failed := [each for each in after if any(v.item.required and not v.passed for v in each.verdicts)]:
+            before = await bed.sampler.measure("confirm/sweep/original", [(bed.original, s.input) for s in failed])
+            self._falls = [pair for pair in map(Pair, before, failed, strict=True) if pair.breaks_required]
+        if self._falls:  # they were picked for a failure, so only fresh pairs count
+            await self._repeat_required("confirm/sweep/again", [pair.input for pair in self._falls], 1 + REPEATS)
+        return "required_item_worse" if self._required_worse else None
+
+    async def _after_privacy_check(self, outcome: str) -> str:
+        gives_away = await self._bed.privacy.gives_away("confirm/privacy", self._evidence.edits)
+        self._privacy_checked = gives_away is not None
         if gives_away:
-            evidence.objection = "gives_away"
-        return evidence.objection or ("privacy_unchecked" if gives_away is None else "confirmed")
+            self._evidence.objection = "gives_away"
+            return "gives_away"
+        return "privacy_unchecked" if outcome == "confirmed" and gives_away is None else outcome
 
     def _event(self, outcome: str) -> Confirmation:
         evidence, pairs, tally = self._evidence, self._counted, Counter(self._preferred.values())
@@ -204,6 +232,9 @@ class _Test:
             "pairs": 0,
             "open": evidence.open,
             "required_worse": self._required_worse,
+            "required_falls": [pair.as_json() for pair in self._falls],
+            "required_unchecked": self._unswept,
+            "privacy_checked": self._privacy_checked,
             "refused": refusals(self._pairs),
             "blind": {"better": tally["after"], "worse": tally["before"], "same": tally["same"]} if tally else None,
             "alike": self._bed.reader and become_alike(*answers),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from autoresearch.config.options import RunOptions
-from autoresearch.core.errors import RunStopped
+from autoresearch.core.errors import CapTooSmall
 from autoresearch.core.events import Json, Progress, SearchEnded
 from autoresearch.core.journal import Journal, last
 from autoresearch.core.phrases import say
@@ -148,17 +148,16 @@ class Lab(Testbed):
         else:
             self.say("run_likely_capped" if capped else "run_likely", dollars=dollars, minutes=max(1, minutes))
 
-    def _cap_too_small(self) -> RunStopped:
+    def _cap_too_small(self) -> CapTooSmall:
         options, ledger = self.assignment.options, self.budget.ledger
         samples = OVERHEAD * likely_samples(options, len(self.inputs), min(self.rounds_left, USEFUL_ROUNDS))
         needed = (
             ledger.budget_used + max(samples * self.sampler.sample_cost, self.budget.cap / 2) + self.budget.headroom
         )
         if options.max_calls and ledger.budget_used > ledger.bill_replayed:
-            text = say(self.lang, "run_calls_too_few", calls=ceil(needed / ledger.least_draw))
-        else:
-            text = say(self.lang, "run_cap_too_small", dollars=ceil(max(needed, 1.5 * self.budget.cap) * 10) / 10)
-        return RunStopped(text, "cap_too_small")
+            return CapTooSmall(say(self.lang, "run_calls_too_few", calls=ceil(needed / ledger.least_draw)), calls=True)
+        dollars = ceil(max(needed, 1.5 * self.budget.cap) * 10) / 10
+        return CapTooSmall(say(self.lang, "run_cap_too_small", dollars=dollars))
 
 
 async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, caps: Caps) -> Lab:
@@ -183,7 +182,7 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
     if unmeasured and options.apply == "confirmed" and not options.dry_run:
         journal.note(say(lang, "run_only_proposes", reason=unmeasured))
     found: Json = {"not_measurable": left_out, "judge_agreement": sampler.agreement, "unmeasured": unmeasured}
-    journal.emit(Prepared(items=items, input_counts=counts, **found))
+    journal.emit(Prepared(items=items, input_counts=counts, captured_inputs=len(assignment.captured), **found))
 
     rng = random.Random(options.seed)
     writer = InputWriter(caller, options.model_mutate, original.skill, assignment.suite.inputs, rng, bool(suite.items))
@@ -192,7 +191,6 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
     reading = options.model_judge if suite.needs_judge else options.model_mutate
     batched = caller.batched(options.model_execute, "execute")
     privacy = PrivacyReader(caller, reading, assignment.captured)
-    # Whatever --apply says: a run may be resumed with another, and must then plan as it did.
     headroom = sampler.executor.dearest_call(original, inputs[0]) + privacy.dearest_call
     return Lab(
         assignment=assignment,
@@ -206,7 +204,6 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         more_inputs=writer,
         reader=BlindReader(caller, reading, original.skill.description),
         privacy=privacy,
-        applies=options.apply == "confirmed" and not unmeasured,
         rounds=Rounds(proposer, assignment.guards(inputs)),
         budget=Budget(caller.ledger, sampler, headroom, not options.dry_run, caps, batched),
         journal=journal,

@@ -32,6 +32,14 @@ class Pair(NamedTuple):
             (new.item.group, 1 if new.passed else -1) for new in required if old.get(new.item.id) == (not new.passed)
         ]
 
+    @property
+    def breaks_required(self) -> bool:
+        return any(change < 0 for _, change in self.required_changes)
+
+    def as_json(self, preferred: str | None = None) -> Json:
+        about = {"id": self.input.id, "input": self.input.text, "model_written": self.input.model_written}
+        return about | {"before": self.before.as_json(), "after": self.after.as_json(), "preferred": preferred}
+
 
 def score_of(sample: Sample) -> float:
     return sample.score if sample.verdicts else 0.0
@@ -96,13 +104,5 @@ def figures(evidence: Evidence, pairs: Sequence[Pair], preferred: dict[str, str]
             for item in by_item(pair.before for pair in pairs)
             if item["id"] in after
         ],
-        "inputs": [
-            {"id": pair.input.id, "input": pair.input.text, "model_written": pair.input.model_written}
-            | {
-                "before": pair.before.as_json(),
-                "after": pair.after.as_json(),
-                "preferred": preferred.get(pair.input.id),
-            }
-            for pair in pairs
-        ],
+        "inputs": [pair.as_json(preferred.get(pair.input.id)) for pair in pairs],
     }

@@ -42,8 +42,6 @@ class Testbed:
     reader: BlindReader | None
     """None where outputs are not for a person to read."""
     privacy: PrivacyReader
-    applies: bool
-    """A confirmed result is applied without a person reading it first."""
     budget: Budget
     journal: Journal
     lang: str

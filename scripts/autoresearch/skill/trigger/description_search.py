@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 
 from autoresearch.config.options.trigger_run import TriggerOptions
-from autoresearch.core.errors import RunStopped
+from autoresearch.core.errors import CapTooSmall, RunStopped
 from autoresearch.core.events import Progress, SearchEnded
 from autoresearch.core.journal import last
 from autoresearch.core.patches import Refused
@@ -152,7 +152,7 @@ class DescriptionSearch:
                 bed.journal.emit(trial.event(Decision("reverted", "unproven"), False))
         ended = last(bed.journal.events, SearchEnded)
         if ended and ended.stop_reason == "cost" and not any(trial.samples for trial in self._trials):
-            raise RunStopped(self._cap_needed(), "cap_too_small")
+            raise self._cap_too_small()
         # The user's own requests that must not trigger it would swamp the confirmation, if there are many.
         should, should_not = ([e for e in bed.held_back if should_trigger(e) == label] for label in (True, False))
         if self.best != bed.original:
@@ -166,12 +166,13 @@ class DescriptionSearch:
             bed.journal.emit(await confirm(bed, self.best, kept, self._score - self._first_score))
         bed.journal.emit(Outputs(outputs=bed.sampler.outputs, cut_off=0))
 
-    def _cap_needed(self) -> str:
+    def _cap_too_small(self) -> CapTooSmall:
         bed, ledger = self._bed, self._bed.budget.ledger
         if self._options.max_calls and ledger.budget_used > ledger.bill_replayed:
-            return say(bed.lang, "run_calls_too_few", calls=max(USEFUL_SAMPLES, 2 * self._options.max_calls))
+            calls = max(USEFUL_SAMPLES, 2 * self._options.max_calls)
+            return CapTooSmall(say(bed.lang, "run_calls_too_few", calls=calls), calls=True)
         needed = max(USEFUL_SAMPLES * bed.sampler.sample_cost, 1.5 * bed.budget.cap)
-        return say(bed.lang, "run_cap_too_small", dollars=ceil(needed * 10) / 10)
+        return CapTooSmall(say(bed.lang, "run_cap_too_small", dollars=ceil(needed * 10) / 10))
 
     async def _harm(self, own: list[Input]) -> str | None:
         """The reason to give up the result, if it fires on new near misses more than the original does."""

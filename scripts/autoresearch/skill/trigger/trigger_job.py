@@ -133,7 +133,7 @@ class TriggerJob:
             raise RunStopped(say(self.lang, "trigger_too_few_requests"), "baseline")
         shown = [item.model_dump(include={"id", "question", "weight", "required"}) for item in items.values()]
         counts = {"search": len(inputs), "held_back": len(held_back)}
-        journal.emit(Prepared(items=shown, input_counts=counts, not_measurable=[]))
+        journal.emit(Prepared(items=shown, input_counts=counts, not_measurable=[], captured_inputs=len(start.captured)))
 
         sampler = Sampler(Suite(items=[], inputs=inputs), executor, Judge(caller, ""), caller.ledger)
         rng, subject = random.Random(options.seed), _subject(start.original)
@@ -150,7 +150,6 @@ class TriggerJob:
             writer=unseen(1 / 2),
             reader=None,
             privacy=privacy,
-            applies=options.apply == "confirmed",
             budget=Budget(caller.ledger, sampler, headroom, True, caps),
             journal=journal,
             lang=self.lang,

@@ -20,11 +20,11 @@ def language(visits: list[Visit]) -> str:
     return next((visit for visit in visits if not visit.skipped), visits[0]).lang
 
 
-def paragraph(visit: Visit, lang: str) -> str:
+def paragraph(visit: Visit, lang: str, to_send: bool = True) -> str:
     if visit.result:
-        lines = [messages.finished_text(visit.result, lang)]
+        lines = [messages.finished_text(visit.result, lang, to_send)]
     elif visit.error:
-        lines = [messages.failed_text(visit.name, visit.error, lang)]
+        lines = [messages.failed_text(visit.name, visit.error, lang, to_send)]
         lines += [say(lang, "notice_resumes")] if visit.waits else []
     else:
         lines = [_skipped([visit], lang)]
