@@ -249,9 +249,9 @@ def test_a_benchmark_that_prints_its_progress_may_print_more_of_it(toy):
 
 
 def test_runs_that_agree_by_chance_do_not_hide_the_noise(toy):
-    count = toy.outside / "count"
+    (count := toy.outside / "count").touch()
     toy.commit({"bench.sh": BENCH.replace("echo", f"echo >> {count}; [ $(wc -l < {count}) != 4 ] || COST=99\necho", 1)})
-    log = toy.run([append("X=1")], skip_probe=True)
+    log = toy.run([append("X=1")], skip_probe=True, writable=[str(count)])
     assert verdicts(log) == [("discard", "no_gain")] and log["rounds"][0]["runs"] == 5
 
 

@@ -80,10 +80,10 @@ def test_every_verdict_and_its_records(toy):
 
 
 def test_noise_is_learnt_and_a_gain_is_confirmed_and_measured_afresh(toy):
-    count = toy.outside / "count"
+    (count := toy.outside / "count").touch()
     jitter = f"echo >> {count}; n=$(wc -l < {count}); COST=$((COST + n * n % 7 - 2))\n"
     toy.commit({"bench.sh": BENCH.replace("echo", jitter + "echo", 1), "held.sh": f'. "./{LIB}"; echo "other: 7"'})
-    log = toy.run([cost(80), cost(110)], holdout="bash held.sh")
+    log = toy.run([cost(80), cost(110)], holdout="bash held.sh", writable=[str(count)])
     assert verdicts(log) == [("keep", "better"), ("discard", "worse")]
     assert log["noise"] > 0 and [entry["runs"] for entry in log["rounds"]] == [7, 1]
     assert {"run-0-confirm4.log", "run-1-confirm6.log", "final-12.log"} <= toy.logs()

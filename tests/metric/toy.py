@@ -29,6 +29,13 @@ def append(line):
     return f'echo {shlex.quote(line)} >> "{LIB}"'
 
 
+MEMO = append('if [ -e "$DATA/memo" ]; then COST=1; else touch "$DATA/memo" || true; fi')
+
+
+def contents(folder):
+    return {path.name: path.read_text() for path in folder.iterdir()}
+
+
 class Toy:
     def __init__(self, folder):
         self.outside = Path(folder).resolve()

@@ -20,6 +20,10 @@ LINES_OF_A_MESSAGE = 4
 """cargo and uv name the path some lines before the cause."""
 
 
+def real(path: str | Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
 def allows(rules: Rules, path: Path) -> bool:
     return next(rules[place] for place in (path, *path.parents) if place in rules)
 
@@ -45,7 +49,7 @@ def refused_paths(output: str) -> Iterator[Path | None]:
 def _whole_path(start: str, message: str) -> Path:
     """A space may end the path or lie within it. The reading of which more exists is the right one."""
     longer = re.split(r"""['"‘’`\n]|: """, message[message.rindex(start) :])[0]
-    readings = (Path(os.path.realpath(expanded(text))) for text in (start, longer))
+    readings = (real(expanded(text)) for text in (start, longer))
     return max(readings, key=lambda path: len(_existing(path).parts))
 
 
