@@ -15,6 +15,7 @@ from autoresearch.cli.apply import apply, reject, undo
 from autoresearch.cli.report import loader, report
 from autoresearch.core.journal import find_run
 from autoresearch.report.html import page_of
+from autoresearch.report.saving_pages import save_page
 from support.choosing import ChoosingBackend, make_library
 from support.model import ScriptedBackend
 from support.server import COMMAND, cli
@@ -207,3 +208,11 @@ def test_a_real_metric_run_has_a_report_and_a_page(tmp_path, show, monkeypatch, 
     assert "100 → 60" in browser.find_element(By.CSS_SELECTOR, ".verdict.good + .tiles").text
     statuses = [each.text[2:] for each in browser.find_elements(By.CSS_SELECTOR, ".status")]
     assert statuses[::-1] == ["keep", "discard", "crash", "failed checks", "keep"]
+
+
+def test_a_page_is_saved_beside_a_gitignore_that_links_to_the_users_dotfiles(tmp_path):
+    (home := tmp_path / "home").mkdir()
+    (tmp_path / "ignore").write_text("*.swp\n")
+    (home / ".gitignore").symlink_to(tmp_path / "ignore")
+    save_page(home / "run.html", b"page")
+    assert (home / "run.html").read_bytes() == b"page" and (tmp_path / "ignore").read_text() == "*.swp\n"

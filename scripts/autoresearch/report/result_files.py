@@ -9,8 +9,10 @@ from typing import NamedTuple, TextIO
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.files import PRIVATE
+from autoresearch.report.unstaged import hide_from_git
 from autoresearch.skill.score import pull_request
 from autoresearch.skill.score.scorecard import Evaluation
+from autoresearch.suite.captured import CAPTURED
 
 
 class Form(NamedTuple):
@@ -42,7 +44,10 @@ class ResultFiles:
                 _write(path, form.unscored(skill, lang))
 
     def write(self, result: Evaluation) -> None:
+        is_private = any(entry.id.startswith(CAPTURED) for entry in result.inputs)  # the judge's reasons may quote one
         for path, form in self._files:
+            if is_private and _is_plain_file(path):
+                hide_from_git(path)
             _write(path, form.scored(result))
 
 

@@ -14,6 +14,7 @@ from packaging.specifiers import SpecifierSet
 from autoresearch import AutoresearchError
 from autoresearch.cli.evaluate import EvalArguments, evaluate
 from autoresearch.models.backend import Reply, Usage
+from autoresearch.report.result_files import ResultFiles
 from autoresearch.skill.against import other_version
 from autoresearch.skill_loader import Version, load_skill
 from support.model import CHECKLIST, SKILL, ScriptedBackend, ScriptedModel, make_skill
@@ -245,3 +246,13 @@ def test_an_output_that_the_judge_refuses_is_a_loss_and_never_a_gain(tmp_path, b
     commit(tmp_path)
     (skill / "SKILL.md").write_text(f"{SKILL}Say alpha. Say beta. {after}")
     assert score(skill, Squeamish(Vile()), against="main", fail_if_worse=True).passed == passes
+
+
+@pytest.mark.parametrize("captured", [False, True])
+def test_a_result_file_is_kept_out_of_git_if_it_may_quote_a_captured_input(tmp_path, captured):
+    skill = changed(tmp_path, "Say alpha.", inputs=2)
+    if captured:
+        (skill / "evals/captured-inputs.yaml").write_text("inputs:\n  - id: captured-1\n    text: Input 7\n")
+    ResultFiles(tmp_path / "result.md", None).write(score(skill, ScriptedBackend()))
+    staged = subprocess.run(["git", "add", "-An"], cwd=tmp_path, capture_output=True, check=True).stdout
+    assert (tmp_path / "result.md").exists() and (b"result.md" in staged) != captured
