@@ -86,6 +86,8 @@ def main() -> None:
         path, root = os.environ["PATH"], Path(folder) / "repository"
         os.environ.clear()
         os.environ.update(PATH=path, HOME=folder)
+        for name in (".cache/pip", ".config", "Documents"):
+            Path(folder, name).mkdir(parents=True)
         for number in range(FILES):
             (root / f"src/{number // 100}").mkdir(parents=True, exist_ok=True)
             (root / f"src/{number // 100}/{number}").write_text(f"line {number}\n" * 100 if number else "ms: 100\n")

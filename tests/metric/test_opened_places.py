@@ -11,6 +11,7 @@ import pytest
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.outside import copies, permissions
+from autoresearch.metric.workspace import inventory
 from metric.toy import BENCH, LIB, MEMO, append, contents, cost, verdicts
 
 
@@ -179,3 +180,40 @@ def test_a_file_is_put_back_after_a_kill_and_stays_the_file_that_its_writer_has_
         copies.Copies(tmp_path, lambda path: aside.append(path.read_text())).take_back()
         writer.write("later\n")
     assert (file.read_text(), aside) == ("mine\nlater\n", ["an experiment's\n"])
+
+
+@pytest.mark.parametrize(
+    "anew", ["rm {0} && echo $COST > {0}", "rm -r {0} 2> /dev/null; mkdir {0} && echo $COST > {0}/out"]
+)
+def test_a_benchmark_may_delete_its_output_in_the_temporary_folder_and_make_it_anew(toy, mounts_of_any_kind, anew):
+    place = Path("/tmp", f"output-{os.urandom(4).hex()}")
+    place.touch()
+    try:
+        assert toy.run([cost(90)], command=f". src/*lib.sh; {anew.format(place)} && bash bench.sh")["kept"] == 1
+        assert (place / "out" if place.is_dir() else place).read_text() == "100\n"
+    finally:
+        inventory.remove(place)
+
+
+BUILDS = """COST=100
+build() { echo whole; }
+[ -e ~/.cache/shop/index ] || { mkdir -p ~/.cache/shop && build > ~/.cache/shop/index; } || exit 1
+"""
+
+
+@pytest.mark.parametrize("built_before", [False, True])
+def test_a_change_that_breaks_what_was_built_once_into_the_cache_is_not_kept(toy, confined, built_before):
+    (Path.home() / ".cache").mkdir(exist_ok=True)
+    toy.commit({LIB: BUILDS})
+    if built_before:
+        subprocess.run(["bash", LIB], cwd=toy.root, check=True)
+    spoil, crash = (f'sed -i "s/echo whole/{code}/" "{LIB}"; {cost(80)}' for code in ("echo part", "false"))
+    log = toy.run([spoil, crash, cost(90)], guard=". src/*lib.sh && grep whole ~/.cache/shop/index")
+    assert [entry["status"] for entry in log["rounds"]] == ["checks_failed", "crash", "keep"]
+
+
+def test_a_cache_that_the_benchmark_cannot_build_stops_no_gain(toy, confined):
+    (Path.home() / ".cache/shop").mkdir(parents=True)
+    (Path.home() / ".cache/shop/rows").touch()
+    toy.commit({"bench.sh": f"cat ~/.cache/shop/rows || exit 1\n{BENCH}"})
+    assert toy.run([cost(90)])["kept"] == 1 and "run-1-cold-old.log" in toy.logs()

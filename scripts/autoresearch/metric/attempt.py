@@ -17,6 +17,7 @@ from autoresearch.metric.measure.added_code import (
     adds_output,
 )
 from autoresearch.metric.measure.benchmark import Measurement
+from autoresearch.metric.measure.cold import failure_without_caches
 from autoresearch.metric.measure.impostor import prints_metric
 from autoresearch.metric.measure.parsing import SERIES
 from autoresearch.metric.measure.referee import Pairs
@@ -186,8 +187,7 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
     if used := benchmark.shell.boundary.leftovers_used_by(added_paths(change.diff), added_names(change.diff)):
         return Evidence("outside_path", ", ".join(used), log=first.execution.log)
     if check := await benchmark.failed_check(name):
-        detail = benchmark.voice.say("metric_checks_ended", ending=check.ending) + _refusal(check, bench)
-        return Evidence("checks_failed", detail, first, "fail", log=check.log, output=check.tail())
+        return _failed_check(check, first, bench)
     if adds_output(change.diff) and await prints_metric(benchmark, change.commit, name):
         return Evidence("prints_metric", log=first.execution.log)
     if first.lines > SERIES and adds_output(change.diff):  # then more lines are not taken for more progress
@@ -204,12 +204,19 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
         verdict = noise.confirm(known, pairs.old, pairs.new, min_delta, less_code)
     if verdict == "better" and noise.warms_up(known, first.value * benchmark.sign, pairs.old, pairs.new):
         return Evidence("warms_up", first=first, log=first.execution.log)
+    if STATUS_OF[verdict] == "keep" and (cold := await failure_without_caches(benchmark, change.commit, name)):
+        return _crash(cold, bench) if isinstance(cold, Measurement) else _failed_check(cold, first, bench)
     return Evidence(verdict, "", first, "pass" if benchmark.checks else "na", pairs, first.execution.log)
 
 
 def _crash(run: Measurement, bench: Bench) -> Evidence:
     detail = bench.benchmark.voice.say("metric_benchmark_ended", ending=run.problem) + _refusal(run.execution, bench)
     return Evidence(run.failure, detail, log=run.execution.log, output=run.execution.tail(50))
+
+
+def _failed_check(check: Execution, first: Measurement, bench: Bench) -> Evidence:
+    detail = bench.benchmark.voice.say("metric_checks_ended", ending=check.ending) + _refusal(check, bench)
+    return Evidence("checks_failed", detail, first, "fail", log=check.log, output=check.tail())
 
 
 def _refusal(failed: Execution, bench: Bench) -> str:

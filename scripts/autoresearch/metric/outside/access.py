@@ -16,6 +16,8 @@ REFUSAL = re.compile(
     "|허가 거부|읽기전용 파일 시스템|명령을 허용하지 않음|자원이 동작 중",
     re.IGNORECASE,
 )
+STILL_THERE = re.compile("file exists|파일이 있습니다", re.IGNORECASE)
+"""What follows where a refusal to delete was passed over."""
 LINES_OF_A_MESSAGE = 4
 """cargo and uv name the path some lines before the cause."""
 
@@ -37,10 +39,10 @@ def with_rule(rules: Rules, places: Iterable[Path], writable: bool) -> Rules:
     return rules
 
 
-def refused_paths(output: str) -> Iterator[Path | None]:
+def refused_paths(output: str, refusal: re.Pattern[str] = REFUSAL) -> Iterator[Path | None]:
     """One for each write that was refused: its real path, or None if the message has none."""
-    lines = output.split("\n") if REFUSAL.search(output) else []
-    for end in (number for number, line in enumerate(lines, 1) if REFUSAL.search(line)):
+    lines = output.split("\n") if refusal.search(output) else []
+    for end in (number for number, line in enumerate(lines, 1) if refusal.search(line)):
         message = "\n".join(lines[max(end - LINES_OF_A_MESSAGE, 0) : end])
         paths = full_paths(message)
         yield _whole_path(paths[-1], message) if paths else None

@@ -15,6 +15,7 @@ from autoresearch.metric.outside.leftovers import TEMPORARY, Leftovers, is_writt
 from autoresearch.metric.outside.mounts import Mounts
 from autoresearch.metric.outside.named_places import named_places
 from autoresearch.metric.outside.permissions import Permissions, Role
+from autoresearch.metric.outside.program_state import is_of_a_build_tool
 from autoresearch.metric.outside.scratch import Scratch
 from autoresearch.metric.outside.surroundings import Watch, checkouts, few_places, surroundings
 from autoresearch.metric.voice import Voice, listed
@@ -91,6 +92,11 @@ class Boundary:
         self._leftovers.clear()
         self.home.take_back()
         self._scratch.remove()
+
+    def small_own_caches(self) -> set[str]:
+        """In the view of the home folder. A larger one may be a download that nobody wants to repeat."""
+        caches = self.home.own_caches().items()
+        return {path for path, place in caches if can_copy(place, mounted=True) and not is_of_a_build_tool(place)}
 
     def refused(self, output: str, failed: bool = False) -> list[Path]:
         return self.permissions.refused(output, failed) if self.active else []

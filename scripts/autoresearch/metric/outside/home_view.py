@@ -8,6 +8,7 @@ import os
 import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -20,6 +21,7 @@ SHARED_BY_PROGRAMS = (
     *("", ".cache", ".config", ".local", ".local/share", ".local/state"),
     *("Library", "Library/Caches", "Library/Application Support"),
 )
+CACHE_FOLDERS = (".cache", "Library/Caches")
 MOST_ENTRIES = 500
 """Of a larger folder, only the top is a real folder in the view."""
 MOST_LINKS = 20_000
@@ -37,7 +39,10 @@ class HomeView:
         self._record = state_dir() / "made-by-agents.json"
         self._folders = set(SHARED_BY_PROGRAMS)
         """These are real folders in the view, so that it can hold other entries than they do."""
+        self.hidden: set[str] = set()
+        """Entries that the view is to lack."""
         self._links: dict[str, Path] = {}
+        self._in_code = cache(partial(words_in, workspace))
         self._built: object = None
         self._lent = False
 
@@ -66,6 +71,12 @@ class HomeView:
 
     def take_back(self) -> None:
         self._lent = False
+
+    def own_caches(self) -> dict[str, Path]:
+        """The entries of the cache folder whose names the code holds, each with its real place."""
+        caches = {path: place for path, place in self._links.items() if posixpath.dirname(path) in CACHE_FOLDERS}
+        named = self._in_code(frozenset(place.name for place in caches.values()))
+        return {path: place.resolve() for path, place in caches.items() if place.name in named}
 
     def takes_new(self, file: Path) -> bool:
         """Whether a measurement can make this file, in the view."""
@@ -104,6 +115,7 @@ class HomeView:
         self._links |= {
             path: self._home / path for path in self._entries(self._home) if not inventory.is_under(path, left_out)
         }
+        self._links = {path: place for path, place in self._links.items() if not inventory.is_under(path, self.hidden)}
         inventory.remove(self._view)
         self._view.mkdir(0o700)
         for path, target in sorted(self._links.items()):
@@ -116,7 +128,9 @@ class HomeView:
     def _state(self) -> object:
         """It changes whenever the view would be built otherwise, or a command has changed it."""
         tops = (self._home, self._kept, self._view)
-        return self._left_out(), [_changed_at(f"{top}/{folder}/") for top in tops for folder in self._folders]
+        return self._left_out() | self.hidden, [
+            _changed_at(f"{top}/{folder}/") for top in tops for folder in self._folders
+        ]
 
     def _entries(self, top: Path) -> set[str]:
         entries: set[str] = set()

@@ -8,7 +8,16 @@ from pathlib import Path
 from typing import Literal
 
 from autoresearch.config.options import MetricOptions
-from autoresearch.metric.outside.access import ROOT, Rules, allows, place_to_open, real, refused_paths, with_rule
+from autoresearch.metric.outside.access import (
+    ROOT,
+    STILL_THERE,
+    Rules,
+    allows,
+    place_to_open,
+    real,
+    refused_paths,
+    with_rule,
+)
 from autoresearch.metric.outside.copies import can_copy
 from autoresearch.metric.outside.home_view import SHARED_BY_PROGRAMS
 from autoresearch.metric.outside.leftovers import TEMPORARY
@@ -67,8 +76,10 @@ class Permissions:
     def refused(self, output: str, failed: bool = False) -> list[Path]:
         """The places that a measurement with this output was kept from writing, and could be allowed to."""
         unnamed = real("/tmp") if failed else None  # where Java writes, whatever TMPDIR says
+        opened = {*self.writable, *self._experiment.copied}
         paths = {path or unnamed for path in refused_paths(output)}
-        places = {place_to_open(path, [*self.writable, *self._experiment.copied]) for path in paths if path}
+        paths |= opened.intersection(refused_paths(output, STILL_THERE) if failed else ())
+        places = {place_to_open(path, opened) for path in paths if path}
         places = {cargo_target_around(place) or place for place in places}
         settled = with_rule(self.rules("measure"), self.never, True)
         return sorted(place for place in places if not allows(settled, place) and os.access(place, os.W_OK))
@@ -83,7 +94,8 @@ class Permissions:
             elif can_take_back and few_places([place], self._workspace) and can_copy(place, mounted):
                 copied.append(place)
         experiment.writable += shared
-        experiment.copied = topmost_places([*experiment.copied, *copied])
+        apart = (place for place in experiment.copied if not any(map(place.is_relative_to, shared)))
+        experiment.copied = topmost_places([*apart, *copied])
         return shared, copied
 
     def _is_shared(self, place: Path) -> bool:
