@@ -171,6 +171,15 @@ def test_a_named_file_is_put_back_where_all_of_the_temporary_folder_is_open(toy,
     assert [entry["metric"] for entry in log["rounds"]] == [100, 100] and (shared / "table").read_text() == "100\n"
 
 
+def test_a_private_folder_is_put_back_private(tmp_path):
+    (folder := tmp_path / "private").mkdir(0o700)
+    lent = copies.Copies(tmp_path, print)
+    lent.back_up([folder])
+    folder.rmdir()
+    lent.take_back()
+    assert folder.stat().st_mode & 0o777 == 0o700
+
+
 def test_a_file_is_put_back_after_a_kill_and_stays_the_file_that_its_writer_has_open(tmp_path):
     (file := tmp_path / "log").write_text("mine\n")
     aside = []

@@ -7,6 +7,7 @@ import json
 import math
 import os
 import shutil
+import stat
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
@@ -102,7 +103,7 @@ def _mirror(source: Path, target: Path, place: Path, set_aside: Callable[[Path],
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         with suppress(PermissionError):
             if wanted[path] == FOLDER:
-                (target / path).mkdir(exist_ok=True)
+                (target / path).mkdir((source / path).stat().st_mode | stat.S_IRWXU, exist_ok=True)
             else:
                 shutil.copy2(source / path, target / path, follow_symlinks=False)
 
