@@ -1,7 +1,6 @@
 """What an agent, or a command that is not confined, leaves at a path that code spells out."""
 
 import os
-import shutil
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,12 +8,13 @@ from itertools import filterfalse
 from pathlib import Path
 
 from autoresearch.metric.outside import scratch
+from autoresearch.metric.outside.access import ROOT
 from autoresearch.metric.outside.home_view import SHARED_BY_PROGRAMS
 from autoresearch.metric.outside.named_places import expanded
 from autoresearch.metric.voice import Voice
 from autoresearch.metric.workspace.experiment import Experiment
 from autoresearch.metric.workspace.inventory import is_data, is_file, remove, scan
-from autoresearch.metric.workspace.rescue import rescue_folder
+from autoresearch.metric.workspace.rescue import copy_aside
 from autoresearch.metric.workspace.worktree import Workspace
 
 TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
@@ -84,12 +84,8 @@ class Leftovers:
 
     def set_aside(self, path: Path) -> None:
         """Keep a copy of what is about to go, since the user may have run the same code meanwhile."""
-        folder = rescue_folder(self._experiment)
-        for name, stamp in scan(path.parent, path.name).items():
-            if is_file(stamp):
-                copy = folder / path.parent.relative_to("/") / name
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(path.parent / name, copy, follow_symlinks=False)
+        files = (name for name, stamp in scan(ROOT, str(path.relative_to(ROOT))).items() if is_file(stamp))
+        folder = copy_aside(self._experiment, ROOT, files)
         if path.parent not in self._told:
             self._voice.note("metric_leftover_set_aside", files=path, folder=folder.parent)
         self._told.add(path.parent)

@@ -11,17 +11,16 @@ from autoresearch.metric.workspace.experiment import Experiment
 RESCUED = "rescued"
 
 
-def rescue_folder(experiment: Experiment) -> Path:
+def copy_aside(experiment: Experiment, source: Path, paths: Iterable[str]) -> Path:
+    """Returns the folder that holds the copies."""
     folder = experiment.home / RESCUED / new_run_id()
     folder.mkdir(parents=True, exist_ok=True)
+    for path in paths:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(source / path, folder / path, follow_symlinks=False)
     return folder
 
 
 def set_aside(experiment: Experiment, source: Path, paths: Iterable[str], voice: Voice) -> None:
-    if not (paths := list(paths)):
-        return
-    folder = rescue_folder(experiment)
-    for path in paths:
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(source / path, folder / path, follow_symlinks=False)
-    voice.note("metric_set_aside", files=listed(paths), folder=folder)
+    if paths := list(paths):
+        voice.note("metric_set_aside", files=listed(paths), folder=copy_aside(experiment, source, paths))
