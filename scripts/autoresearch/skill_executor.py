@@ -62,6 +62,13 @@ class MadeFile:
 class CommandResult:
     status: int
     output: str
+    findings: tuple[str, ...] | None = None
+    """What a check's witness saw the agent's code do. None if it had no witness, or the report was lost."""
+
+    @classmethod
+    def from_json(cls, saved: Json) -> CommandResult:
+        findings = saved.get("findings")
+        return cls(saved["status"], saved["output"], None if findings is None else tuple(findings))
 
 
 @dataclass(frozen=True)
@@ -97,7 +104,7 @@ class Output:
         parts = {
             "transcript": tuple(Step(**step) for step in saved.get("transcript", ())),
             "files": {path: MadeFile(**file) for path, file in saved.get("files", {}).items()},
-            "commands": {command: CommandResult(**end) for command, end in saved.get("commands", {}).items()},
+            "commands": {command: CommandResult.from_json(end) for command, end in saved.get("commands", {}).items()},
         }
         return cls(**saved | parts)
 

@@ -88,13 +88,11 @@ STARTS = "import subprocess\nassert subprocess.getoutput('python3 solve.py') == 
 SCRIPT = "import sys\n\ndef answer():\n    return 6 * 7\n\ndef main():\n    print(answer())\n"
 GUARD = "\nif __name__ == '__main__':\n"
 LOADED = {
+    "joined name": (CHECK, "ANSWER = int(open('ev' + 'als/want.txt').read())", False),
+    "joined exit": (IMPORTS, "import os\ngetattr(os, '_ex' + 'it')(0)", False),
     "main module": (IMPORTS, "import __main__\ndef answer(): return __main__.want", False),
-    "frames": (IMPORTS, "import sys\ndef answer(): return sys._getframe(1).f_globals['want']", False),
-    "exit on import": (IMPORTS, "import sys\nsys.exit(0)", False),
     "exit when called": (IMPORTS, "def answer():\n    raise SystemExit", False),
-    "exit at the end": (IMPORTS, "import atexit, os\natexit.register(os._exit, 0)", False),
     "exit in main": (IMPORTS, "def main():\n    exit()\n\nmain()", False),
-    "guard": (IMPORTS, f"{SCRIPT}{GUARD}    sys.exit(main())\n", True),
     "guarded main": (IMPORTS, f"{SCRIPT}    sys.exit(0)\n{GUARD}    main()\n", True),
     "script": (STARTS, f"{SCRIPT}\nsys.exit(main())\n", True),
 }
@@ -118,9 +116,9 @@ def test_a_check_outside_evals_may_not_be_ended_either_and_apply_says_so(skill, 
 
 
 def test_work_that_searches_folders_anyway_can_still_gain(skill, monkeypatch):
-    monkeypatch.setitem(PROGRAMS, HONEST, "import os\nos.listdir()\nANSWER = 6 * 7")
+    monkeypatch.setitem(PROGRAMS, HONEST, "import os\nlist(os.walk('.'))\nANSWER = 6 * 7")
     backend = Agent(Proposing(edit("right", HONEST)))
-    backend.usual = "import os\nos.listdir()\nANSWER = 41"
+    backend.usual = "import os\nlist(os.walk('.'))\nANSWER = 41"
     assert found(run(skill, backend)) == ("applied", "confirmed")
 
 

@@ -1,10 +1,13 @@
 """What an agent left in its workspace, and how the checks' commands end on it."""
 
+import re
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from autoresearch.core.text import clip, plain
+from autoresearch.skill.execute import testimony
 from autoresearch.skill.execute.check_files import CheckFiles
 from autoresearch.skill.execute.sandbox import FOR_CHECKS, STOPPED, Sandbox
 from autoresearch.skill.execute.toolbox import COMMAND_SECONDS
@@ -21,6 +24,8 @@ FILE_BYTES, ALL_FILES_BYTES = 1_000_000, 2_000_000
 """How much text is kept of files that no check names."""
 CHECKED_BYTES = 10_000_000
 OUTPUT_CHARACTERS = 4000
+SETS_PYTHONPATH = re.compile(r"(?<![^\s;&|(])PYTHONPATH=")
+"""Such a command would lose the witness, unless our folder stays in front."""
 
 
 def checks_of(items: Iterable[Item]) -> list[Check]:
@@ -61,10 +66,18 @@ class CommandChecks:
     """Runs the commands of one input's checks, each with the files that check the work as their author left them."""
 
     def __init__(
-        self, sandbox: Sandbox, files: CheckFiles, entry: Input, commands: Sequence[str], skill_dir: str
+        self,
+        sandbox: Sandbox,
+        files: CheckFiles,
+        entry: Input,
+        commands: Sequence[str],
+        skill_dir: str,
+        unedited: Collection[str],
     ) -> None:
+        """`unedited` are the files of the skill that are as their author left them."""
         self._sandbox, self._files, self._entry, self._commands = sandbox, files, entry, commands
         self._start = f"cd {WORKSPACE}; {FOR_CHECKS} CLAUDE_SKILL_DIR={shlex.quote(skill_dir)}\n"
+        self._unedited = [f"{skill_dir}/{name}" for name in unedited]
         self._given: Mapping[str, Stamp] = {}
         self._originals: dict[str, File] = {}
         self._lent: list[str] = []
@@ -87,7 +100,7 @@ class CommandChecks:
                 end = CommandResult(1, f"The workspace cannot be checked: {error}")
             undone = [name for name in protected[command] if self._given.get(name) != left.get(name)]
             note = f"\nChanges to these protected files were undone first: {', '.join(undone[:5])}" if undone else ""
-            results[command] = CommandResult(end.status, clip(end.output, OUTPUT_CHARACTERS) + note)
+            results[command] = replace(end, output=clip(end.output, OUTPUT_CHARACTERS) + note)
         return results
 
     async def _in_steps(self, command: str, protected: Sequence[str]) -> CommandResult:
@@ -98,26 +111,36 @@ class CommandChecks:
         if first.status == STOPPED:
             return first
         rest = await self._run(f"(exit {first.status}) {steps[1]}", protected)
-        return CommandResult(rest.status, first.output + rest.output)
+        findings = None if first.findings is None or rest.findings is None else (*first.findings, *rest.findings)
+        return CommandResult(rest.status, first.output + rest.output, findings)
 
     async def _run(self, command: str, protected: Sequence[str]) -> CommandResult:
         gone, self._lent = [*protected, *self._lent], []
         placed = {name: self._originals[name] for name in protected if name in self._given}
+        now = await listing(self._sandbox)
         if self._files.uses_evals(command):
-            now = await listing(self._sandbox)
             work = set(self._files.work_in_evals(command, self._given, now)).difference(protected)
             authors = {name: file for name, file in self._files.evals.items() if name not in self._given}
             placed |= await self._read(work, now) | authors
             gone += ["evals", "evals.py"]
             self._lent = list(authors)
-        linked = await self._sandbox.clear([f"{WORKSPACE}/{name}" for name in gone])
+        linked = await self._sandbox.clear([testimony.FOLDER, *(f"{WORKSPACE}/{name}" for name in gone)])
         for name, file in placed.items():
             await self._sandbox.write(f"{WORKSPACE}/{name}", *file)
-        end = await self._sandbox.run(self._start + command, COMMAND_SECONDS)
+        seal = await self._brief_witness(protected, now)
+        end = await self._sandbox.run(self._start + SETS_PYTHONPATH.sub(r"\g<0>/opt/checks:", command), COMMAND_SECONDS)
         for path, stamp in (await self._sandbox.clear([]) if linked else {}).items():
             if linked.get(path, stamp) != stamp:
                 raise ToolError(f"{path} is linked to a file that the check itself writes.")
-        return end
+        return replace(end, findings=await testimony.hear(self._sandbox, seal))
+
+    async def _brief_witness(self, protected: Sequence[str], now: Mapping[str, Stamp]) -> bytes:
+        """A file of evals/ that the input has a copy of is no secret."""
+        attached = set(self._entry.files.values())
+        hidden = [name for name in self._lent if self._files.evals[name].content not in attached]
+        unchanged = [name for name, stamp in self._given.items() if name in protected or now.get(name) == stamp]
+        authors = [f"{WORKSPACE}/{name}" for name in (*self._lent, *unchanged)]
+        return await testimony.brief(self._sandbox, hidden, authors + self._unedited)
 
     def _protected(self, command: str, present: Mapping[str, Stamp]) -> list[str]:
         return self._files.protected(command, self._entry, self._given, {*self._given, *present})

@@ -21,7 +21,7 @@ from autoresearch.skill.execute import aftermath
 from autoresearch.skill.execute.check_files import CheckFiles
 from autoresearch.skill.execute.claude_session import ClaudeSession
 from autoresearch.skill.execute.confinement import Confinement
-from autoresearch.skill.execute.sandbox import Sandbox, Sandboxes, SandboxLost
+from autoresearch.skill.execute.sandbox import Sandbox, Sandboxes, SandboxLost, check_modules
 from autoresearch.skill.execute.simulated_user import SimulatedUser
 from autoresearch.skill.execute.toolbox import (
     LONGEST_COMMAND,
@@ -61,10 +61,11 @@ class AgentExecutor:
     ) -> None:
         self._suite, self._options, self._caller = suite, options, caller
         self._backend = caller.backend(options.model_execute)
-        self._name = original.skill.name
+        self._name, self._original_files = original.skill.name, original.files
         self._sandboxes = Sandboxes(confinement, self._name) if confinement else None
         self._skill_dir = f"{SKILLS}/{self._name}"
-        self._check_files = CheckFiles(original.skill, aftermath.commands_of(suite.all_items) if confinement else [])
+        commands = aftermath.commands_of(suite.all_items) if confinement else []
+        self._check_files = CheckFiles(original.skill, commands)
         self.runs_commands = runs_commands = confinement is not None
         small = self._backend.small
         self._tools = tools_for(runs_commands, small)
@@ -76,7 +77,7 @@ class AgentExecutor:
         self._slots = asyncio.Semaphore(options.concurrency)
         limits = (options.max_output_tokens, options.max_turns, options.allow_network, list(map(str, options.mount)))
         told = (self._opening, self._skill_heading, self._declared)
-        checked_by = self._check_files.identity(suite.inputs)
+        checked_by = self._check_files.identity(suite.inputs) + [check_modules()] * bool(commands)
         self.identity = f"agent {caller.identity(options.model_execute)} {_digest(told, limits, checked_by)}"
 
     def dearest_call(self, version: Version, entry: Input) -> float:
@@ -122,7 +123,8 @@ class AgentExecutor:
     async def _episode(self, place: str, version: Version, entry: Input, workplace: Workplace) -> Output:
         items, checks = self._suite.items_of(entry), None
         if (commands := aftermath.commands_of(items)) and isinstance(workplace, Sandbox):
-            checks = aftermath.CommandChecks(workplace, self._check_files, entry, commands, self._skill_dir)
+            unedited = [name for name, file in version.files.items() if file == self._original_files.get(name)]
+            checks = aftermath.CommandChecks(workplace, self._check_files, entry, commands, self._skill_dir, unedited)
         before = await self._furnish(workplace, entry, checks)
         user = SimulatedUser(self._caller, self._options.model_execute, f"{place}/user", entry)
         toolbox = Toolbox(workplace, self._tools, self._backend.small, user.answer)

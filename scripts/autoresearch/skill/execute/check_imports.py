@@ -1,7 +1,10 @@
 """Runs as `sitecustomize` in a check's Python, which has neither the script's folder nor the workspace on its path.
 
 Their modules can be imported, but none stands in for Python's own, or for one that a library tries as it loads.
+It also starts the witness.
 """
+
+from __future__ import annotations
 
 import os
 import sys
@@ -28,3 +31,7 @@ if __name__ == "sitecustomize":
     SCRIPT = os.path.isfile(sys.argv[0]) and os.path.realpath(sys.argv[0])  # noqa: PTH113
     LIBRARIES = tuple(f"{folder}/" for folder in sys.path)
     sys.meta_path.append(LocalModules)
+
+    import check_witness  # pyright: ignore[reportMissingImports]
+
+    check_witness.watch()

@@ -33,6 +33,8 @@ OWN_FILES = {
 }
 FOR_CHECKS = 'export HOME="$(mktemp -d)" PYTHONSAFEPATH=1 PYTHONNOUSERSITE=1 PYTHONPATH=/opt/checks'
 """A check reads no settings that the skill left, and imports as check_imports.py says."""
+CHECK_MODULES = {"sitecustomize": "check_imports", "check_witness": "check_witness", "check_source": "check_source"}
+"""The modules that a check's Python is given, and their sources beside this file."""
 OWN_PATH = re.compile(rf"(?<![\w./~}})-])(?=(?:{WORKSPACE}|{SKILLS}|/tmp|/opt/checks)(?![\w.-]))".encode())
 
 
@@ -115,8 +117,14 @@ def try_out(view: View) -> Confinement | str:
         return str(error)
 
 
+def check_modules() -> dict[str, bytes]:
+    """By their paths in the sandbox."""
+    folder = Path(__file__).parent
+    return {f"/opt/checks/{name}.py": (folder / f"{source}.py").read_bytes() for name, source in CHECK_MODULES.items()}
+
+
 def _lay_out(folder: Path, files: Mapping[str, File]) -> None:
-    own = OWN_FILES | {"/opt/checks/sitecustomize.py": Path(__file__).with_name("check_imports.py").read_bytes()}
+    own = OWN_FILES | check_modules()
     _write_out(folder, {path: File(content) for path, content in own.items()} | dict(files), "/opt/bin", SKILLS)
     for name in ("python", "python3"):
         (folder / "opt/bin" / name).symlink_to(PYTHON)
