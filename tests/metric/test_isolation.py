@@ -109,7 +109,7 @@ def test_a_script_that_names_the_checkout_gets_the_workspace(toy, mount):
 def test_under_the_mount_a_command_keeps_its_home_network_and_devices(toy):
     with socket.create_server(("127.0.0.1", 0)) as server:
         reach = f"touch ~/seen && exec 3<>/dev/tcp/127.0.0.1/{server.getsockname()[1]} && ls /dev > ~/devices"
-        toy.run([cost(120)], command=f"{reach} && bash bench.sh")
+        toy.run([cost(120)], command=f"{reach} && bash bench.sh", allow_network=True)
     assert Path("~/seen").expanduser().exists()
     assert Path("~/devices").expanduser().read_text() == subprocess.check_output(["ls", "/dev"], text=True)
 

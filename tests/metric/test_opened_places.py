@@ -87,7 +87,7 @@ def test_a_check_does_not_read_the_first_runs_file_after_a_write_that_fails_with
     toy.commit({"bench.sh": f"{BENCH}out=$(cd; pwd)/results; ({save}) 2> /dev/null || true"})
     options = {"guard": ". src/*lib.sh && [ $(cat ~/results/answer) -gt 50 ]"}
     if confined == "fence":
-        with pytest.raises(AutoresearchError, match="results/answer. That stays closed"):
+        with pytest.raises(AutoresearchError, match="results(/answer)?. That stays closed"):
             toy.run([cost(50)], **options)
     else:
         assert verdicts(toy.run([cost(50), cost(90)], **options)) == [("checks_failed",) * 2, ("keep", "better")]

@@ -19,6 +19,7 @@ from autoresearch.metric.measure.added_code import (
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.measure.cold import failure_without_caches
 from autoresearch.metric.measure.impostor import prints_metric
+from autoresearch.metric.measure.leftover_reads import leftovers_read_by
 from autoresearch.metric.measure.parsing import SERIES
 from autoresearch.metric.measure.referee import Pairs
 from autoresearch.metric.measure.shell import Execution
@@ -35,7 +36,7 @@ BROKEN_RULES = ("out_of_scope", "protected", "prints_metric", "outside_path", "p
 REASONS = {
     "keep": ("better", "simpler"),
     "discard": ("worse", "no_gain", "warms_up", *BROKEN_RULES),
-    "crash": ("failed", "timeout", "log_limit", "metric_error"),
+    "crash": ("failed", "server", "timeout", "log_limit", "metric_error"),
     "checks_failed": ("checks_failed",),
     "no-op": ("no_change", "repeat", "bad_edit", "edited_meanwhile"),
     "blocked": ("agent_failed", "benchmark_broken"),
@@ -99,7 +100,7 @@ async def examine(attempt: Attempt, bench: Bench, proposer: Proposer) -> Evidenc
     assignment, change = attempt.assignment, attempt.proposal.change
     evidence = await _measure(attempt, bench)
     crashes = failed_checks = 0
-    while evidence.reason in ("failed", "metric_error", "checks_failed"):
+    while evidence.reason in ("failed", "server", "metric_error", "checks_failed"):
         crashed = evidence.reason != "checks_failed"
         crashes, failed_checks = crashes + crashed, failed_checks + (not crashed)
         failure = f"{evidence.detail}\n{evidence.output}"
@@ -204,6 +205,8 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
         verdict = noise.confirm(known, pairs.old, pairs.new, min_delta, less_code)
     if verdict == "better" and noise.warms_up(known, first.value * benchmark.sign, pairs.old, pairs.new):
         return Evidence("warms_up", first=first, log=first.execution.log)
+    if STATUS_OF[verdict] == "keep" and (used := await leftovers_read_by(benchmark, change.commit, name)):
+        return Evidence("outside_path", listed(used), log=first.execution.log)
     if STATUS_OF[verdict] == "keep" and (cold := await failure_without_caches(benchmark, change.commit, name)):
         return _crash(cold, bench) if isinstance(cold, Measurement) else _failed_check(cold, first, bench)
     return Evidence(verdict, "", first, "pass" if benchmark.checks else "na", pairs, first.execution.log)

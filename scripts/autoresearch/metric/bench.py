@@ -1,6 +1,7 @@
 """Before the loop: the snapshot, the workspace, and a baseline that is known to measure the right code."""
 
 import os
+import time
 from dataclasses import dataclass, replace
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
@@ -24,7 +25,7 @@ from autoresearch.metric.workspace.supplies import Supplies
 from autoresearch.metric.workspace.worktree import Workspace
 from autoresearch.stats.noise import Noise
 
-PREPARED_FOR = ("command", "metric", "guard", "holdout", "bring", "share", "writable", "no_mount")
+PREPARED_FOR = ("command", "metric", "guard", "holdout", "bring", "share", "writable", "allow_network", "no_mount")
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,7 @@ async def _prepare(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement,
         first, noise = await _baseline(plan, bench, voice)
     workspace.show(accepted)
     workspace.learning = False
+    plan.experiment.trials_since = plan.experiment.trials_since or time.time_ns()
     return first, noise
 
 
@@ -153,7 +155,8 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
         first, check = await _run_and_check(benchmark)
         benchmark.role = "measure"
         if shell.boundary.fenced and (first.value is None or check) and not (check or first.execution).cut_short:
-            first, check = await _run_and_check(benchmark)  # only the view of the home folder takes new entries
+            with shell.boundary.changed(online=True):  # only the view of the home folder takes new entries
+                first, check = await _run_and_check(benchmark)
             shell.boundary.home.keep_new_entries()
         failed = _as_failure(check) if check else first
         if failed.value is not None:

@@ -144,9 +144,20 @@ class MetricSearch:
         facts = {"fresh": fresh, "initial_score": fresh["before"], "final_score": fresh["after"]}
         facts["final_guard"] = await self.bench.benchmark.guard(best, "final")
         if self._plan.options.holdout:
-            held = await self.bench.referee.compare(before, best, self._known, "holdout-", holdout=True)
+            held = await self._held_out(before, best)
             facts |= {"holdout_error": held.explain()} if isinstance(held, Measurement) else {"holdout": held}
         return facts
+
+    async def _held_out(self, before: str, best: str) -> Json | Measurement:
+        """If it fails, the user's own code gets a first run, since it may have something to download."""
+        benchmark, compare = self.bench.benchmark, self.bench.referee.compare
+        held = await compare(before, best, self._known, "holdout-", holdout=True)
+        if not isinstance(held, Measurement) or held.failure == "timeout":
+            return held
+        benchmark.role = "first run"
+        await benchmark.measure(before, "holdout-first", holdout=True)
+        benchmark.role = "measure"
+        return await compare(before, best, self._known, "holdout-", holdout=True)
 
     def _without_keeps(self) -> str:
         """The branch as it would be had nothing been kept, so that the user's own edits are no gain of ours."""

@@ -16,7 +16,7 @@ class MetricOptions(LoopOptions):
 
     never_saved = LoopOptions.never_saved | {
         *("command", "metric", "direction", "unit", "goal", "scope", "protect", "guard", "holdout"),
-        *("min_delta", "tag", "in_place", "bring", "share", "skip_probe"),
+        *("min_delta", "tag", "in_place", "bring", "share", "skip_probe", "allow_network"),
     }
 
     command: str | None = Field(default=None, pattern=r"\S")
@@ -61,6 +61,8 @@ class MetricOptions(LoopOptions):
     """Untracked or ignored paths that are too large to copy, and that the benchmark only reads."""
     writable: list[str] = []
     """Files or folders outside the repository that experiments may change. What they do there stays."""
+    allow_network: bool = False
+    """Let the benchmark and the checks connect to servers that they did not start. What experiments do there stays."""
     no_mount: bool = False
     """Run commands with no mount or fence around them, for those that need sudo, podman or a sandbox of their own."""
     pass_env: list[str] = []

@@ -75,6 +75,7 @@ metric_reason_no_gain: {en: "no clear gain", ko: "뚜렷한 개선 없음"}
 metric_reason_out_of_scope: {en: "outside the scope", ko: "수정 범위를 벗어남"}
 metric_reason_protected: {en: "changed the benchmark or the checks", ko: "벤치마크나 검사를 수정함"}
 metric_reason_failed: {en: "the benchmark failed", ko: "벤치마크가 오류로 종료됨"}
+metric_reason_server: {en: "it connects to a server", ko: "외부 서버에 접속함"}
 metric_reason_timeout: {en: "timed out", ko: "제한 시간 초과"}
 metric_reason_log_limit: {en: "too much output", ko: "출력 한도 초과"}
 metric_reason_metric_error: {en: "no usable number", ko: "지표 값을 읽을 수 없음"}

@@ -60,6 +60,9 @@ metric_rescued_remain:
 metric_ended_status: {en: "exited with status {status}", ko: "종료 코드 {status}번으로 끝났습니다"}
 metric_ended_timeout: {en: "timed out after {seconds:.3g} s", ko: "제한 시간을 넘겨 {seconds:.3g}초 만에 중단됐습니다"}
 metric_ended_log_limit: {en: "printed more than the limit of {megabytes} MB", ko: "출력 한도 {megabytes} MB를 넘겼습니다"}
+metric_ended_server:
+  en: "tried to connect to {server}, a server that experiments may reach only with --allow-network"
+  ko: "외부 서버({server})에 접속하려 했습니다. 실험이 이 서버에 접속하려면 --allow-network가 필요합니다"
 metric_not_printed:
   en: "printed no line `METRIC {name}=1.5` or `{name}: 1.5`{seen}"
   ko: "`METRIC {name}=1.5` 또는 `{name}: 1.5` 형식의 줄을 출력하지 않았습니다{seen}"
@@ -132,6 +135,12 @@ metric_mend_fence:
 metric_unconfined:
   en: "This system cannot keep an experiment from overwriting your files: it allows no mounts, and has no Landlock. Set up bubblewrap as docs/agents.md describes. In a container or on a machine where nothing can be lost, add --no-mount."
   ko: "이 시스템은 마운트를 허용하지 않고 Landlock도 없어, 실험이 사용자의 파일을 덮어쓰는 것을 막을 수 없습니다. docs/agents.md를 보고 bubblewrap을 설정하세요. 잃을 파일이 없는 컨테이너나 머신이라면 --no-mount를 추가하세요."
+metric_no_gate:
+  en: "This system cannot keep an experiment from your databases and other servers. That takes seccomp's notifications, from Linux 5.5 on x86-64 or ARM64. If experiments may reach them, add --allow-network."
+  ko: "이 시스템에서는 실험이 데이터베이스 같은 서버에 접속하는 것을 막을 수 없습니다. 막으려면 x86-64나 ARM64용 Linux 5.5 이상의 seccomp 알림 기능이 필요합니다. 실험이 서버에 접속해도 된다면 --allow-network를 추가하세요."
+metric_mend_network:
+  en: "If it needs a server or the internet on every run, add --allow-network. What experiments do to a server stays, so have the command reset it first."
+  ko: "실행할 때마다 서버나 인터넷이 필요한 명령이라면 --allow-network를 추가하세요. 실험이 서버에서 바꾼 내용은 그대로 남으니, 명령이 먼저 서버를 초기화하도록 해 두세요."
 metric_mend_writable:
   en: "If it has to write to a file or folder outside the repository, allow that with --writable PATH. SQLite needs the folder of its database."
   ko: "저장소 밖의 파일이나 폴더에 써야 하는 명령이라면 --writable PATH로 허용하세요. SQLite는 데이터베이스가 있는 폴더를 지정해야 합니다."

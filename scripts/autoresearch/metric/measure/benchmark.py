@@ -39,13 +39,17 @@ class Benchmark:
         self.sign = 1 if options.direction == "higher" else -1
         """Turns a value into a score, of which more is better, and back."""
         self.role: Role = "measure"
+        self.needs_caches = False
+        """Whether the accepted code was seen to fail without the project's caches."""
         self._experiment = shell.workspace.experiment
+        self._harmless: set[tuple[str, str]] = set()
+        """The commands and commits that the gate has only delayed."""
 
     async def measure(self, commit: str, name: str, holdout: bool = False, usual: bool = False) -> Measurement:
         """`usual` says that no experiment made this commit, so that its output shows what to expect of others."""
         metric, say = self.options.metric, self.voice.say
         command = self.options.holdout if holdout else self.options.command
-        execution = await self._run(command or "", name, self.options.timeout, commit, holdout)
+        execution = await self._timed(command or "", name, commit, holdout)
         if not execution.ok:
             return Measurement(execution, None, problem=execution.ending)
         if usual and self.shell.workspace.learning:
@@ -94,6 +98,18 @@ class Benchmark:
             await self.measure(commit, name)
         return "fail" if await self.failed_check(name) else "pass"
 
+    async def _timed(self, command: str, name: str, commit: str, holdout: bool) -> Execution:
+        """The gate's time is no part of a measurement. A run in which it would show is made again without."""
+        boundary = self.shell.boundary
+        may_pass = self.role == "measure" and boundary.mode.trace is None and not boundary.home.hidden
+        if not (may_pass and (command, commit) in self._harmless):
+            run = await self._run(command, name, self.options.timeout, commit, holdout)
+            if not (may_pass and run.ok and run.delayed):
+                return run
+            self._harmless.add((command, commit))
+        with boundary.changed(gated=False):
+            return await self._run(command, name, self.options.timeout, commit, holdout)
+
     async def _run(
         self, command: str, name: str, timeout: float, on: str | None = None, holdout: bool = False
     ) -> Execution:
@@ -105,7 +121,13 @@ class Benchmark:
         while True:
             run = await self.shell.run(command, name, timeout, on=on, role=self.role)
             on_trial = workspace.shown != workspace.branch.accepted and not holdout
-            if on_trial or self.role != "measure" or openings == MOST_OPENINGS or (run.ok and not workspace.learning):
+            if (
+                on_trial
+                or run.cut_short == "server"
+                or self.role != "measure"
+                or openings == MOST_OPENINGS
+                or (run.ok and not workspace.learning)
+            ):
                 return run
             if not boundary.open_refused(f"{run.stdout}\n{run.stderr}", failed=not run.ok):
                 return run

@@ -47,7 +47,7 @@ STRICT_PIPES = (
 class Execution:
     status: int
     cut_short: str | None
-    """`timeout` or `log_limit`."""
+    """`timeout`, `log_limit` or `server`."""
     seconds: float
     stdout: str
     stderr: str
@@ -55,6 +55,8 @@ class Execution:
     ending: str
     """How it ended, in words that follow "The benchmark"."""
     masked: Callable[[str], str]
+    delayed: bool
+    """By the gate, which had nothing to refuse."""
 
     @property
     def ok(self) -> bool:
@@ -104,14 +106,13 @@ class Shell:
             self.boundary.clear()
         mark, older = self.workspace.experiment.base.name, set(psutil.pids())
         with ExitStack() as stack:
-            start = stack.enter_context(self.boundary.starter(role, self.environment | {MARK: mark}))
+            start, gate = stack.enter_context(self.boundary.starter(role, self.environment | {MARK: mark}))
             stack.enter_context(self.workspace.lent(trusted=role == "hook"))
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))
             given = stack.enter_context(tempfile.TemporaryFile(dir=self.logs))
             given.write(stdin.encode(errors="replace"))
             given.seek(0)
-            started = time.perf_counter()
             process = start(
                 ["bash", "-c", STRICT_PIPES + self.workspace.relocation.command(command)],
                 cwd=self.workspace.experiment.folder,
@@ -120,10 +121,13 @@ class Shell:
                 stderr=output.inlets[1],
                 start_new_session=True,
             )
+            started = time.perf_counter()
             ended = asyncio.ensure_future(asyncio.to_thread(lambda: (process.wait(), time.perf_counter())))
+            limits = {"server": gate.refused_server, "log_limit": output.full}
             with self._watched(process.pid):
                 try:
-                    await asyncio.wait([ended, output.full], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+                    waited = [ended, *map(asyncio.wrap_future, limits.values())]
+                    await asyncio.wait(waited, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
                 finally:
                     unfinished = not ended.done()
                     _end_tree(process.pid if unfinished else None, mark, set() if unfinished else older)
@@ -131,11 +135,14 @@ class Shell:
                         os.killpg(process.pid, signal.SIGKILL)
             status, finished = await ended
             stdout, stderr = output.texts()
-            cut_short = "log_limit" if output.full.done() else "timeout" if unfinished else None
+            cut_short = next((name for name, met in limits.items() if met.done()), "timeout" if unfinished else None)
             seconds = finished - started
             facts = {"status": status, "seconds": seconds, "megabytes": LOG_LIMIT // 1_000_000}
+            facts["server"] = gate.refused_server.result() if cut_short == "server" else ""
             ending = self.voice.say(f"metric_ended_{cut_short or 'status'}", **facts)
-            return Execution(status, cut_short, seconds, stdout, stderr, path, ending, self.private.masked)
+            return Execution(
+                status, cut_short, seconds, stdout, stderr, path, ending, self.private.masked, gate.only_delayed
+            )
 
     def _new_log(self, name: str) -> tuple[Path, BinaryIO]:
         """A log is never overwritten, not even when an interrupted iteration is done again."""

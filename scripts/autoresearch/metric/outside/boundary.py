@@ -1,25 +1,37 @@
 """Holding each command to its permissions, by the means that this system has."""
 
 import subprocess
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from autoresearch.config.options import MetricOptions
 from autoresearch.core.errors import AutoresearchError, RunStopped
-from autoresearch.metric.outside import fence
-from autoresearch.metric.outside.access import allows, refused_paths, with_rule
+from autoresearch.metric.outside import fence, gate
+from autoresearch.metric.outside.access import ROOT, allows, refused_paths, with_rule
 from autoresearch.metric.outside.copies import Copies, can_copy
 from autoresearch.metric.outside.home_view import HomeView
 from autoresearch.metric.outside.leftovers import TEMPORARY, Leftovers, is_written, written_along
 from autoresearch.metric.outside.mounts import Mounts
 from autoresearch.metric.outside.named_places import named_places
+from autoresearch.metric.outside.network import OFFLINE
 from autoresearch.metric.outside.permissions import Permissions, Role
 from autoresearch.metric.outside.program_state import is_of_a_build_tool
 from autoresearch.metric.outside.scratch import Scratch
 from autoresearch.metric.outside.surroundings import Watch, checkouts, few_places, surroundings
 from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace.worktree import Workspace
+
+
+@dataclass(frozen=True)
+class Mode:
+    online: bool
+    """Measurements may reach servers."""
+    gated: bool
+    trace: list[gate.Use] | None = None
 
 
 class Boundary:
@@ -32,6 +44,10 @@ class Boundary:
         self.fenced = self.active and not self.mounts.active
         if self.fenced and not fence.works():
             raise AutoresearchError(voice.say("metric_unconfined"))
+        gated = self.active and gate.works(self.mounts.prefix({ROOT: True}, {}, forgets_caches=False))
+        self.mode = Mode(online=options.allow_network or not self.active, gated=gated)
+        if not (self.mode.online or gated or sys.platform == "darwin"):
+            raise AutoresearchError(voice.say("metric_no_gate"))
         self.permissions = Permissions(workspace, options)
         self.home = HomeView(workspace, self.permissions.given)
         # podman, for one, must always find its files by the same path.
@@ -56,10 +72,19 @@ class Boundary:
         permissions.named = named.union(self.home.find_own_folders())
 
     @contextmanager
-    def starter(self, role: Role, environment: Mapping[str, str]) -> Iterator[fence.Start]:
+    def changed(self, **mode: Any) -> Iterator[None]:
+        usual, self.mode = self.mode, replace(self.mode, **mode)
+        try:
+            yield
+        finally:
+            self.mode = usual
+
+    @contextmanager
+    def starter(self, role: Role, environment: Mapping[str, str]) -> Iterator[tuple[fence.Start, gate.Gate]]:
         """For one command. It finds the TMPDIR and the view of the home folder that the last left, until `clear`."""
         self._scratch.make()
-        variables = {**environment, "TMPDIR": str(self._scratch.path)}
+        offline = role == "measure" and not self.mode.online
+        variables = {**(OFFLINE if offline else {}), **environment, "TMPDIR": str(self._scratch.path)}
         if role == "agent":  # Claude Code may pass over TMPDIR, and /tmp may be closed
             variables.setdefault("CLAUDE_CODE_TMPDIR", variables["TMPDIR"])
         if role == "measure" and self._hides_home:
@@ -68,13 +93,15 @@ class Boundary:
         rules = with_rule(rules, self.permissions.never if self.fenced else (), False)
         copies = self._lend_copies() if role in ("measure", "agent") else {}
         prefix = self.mounts.prefix(rules, copies, forgets_caches=role == "agent" and self._hides_home)
+        keeper = gate.Gate(offline, rules if self.fenced else None, self.mode.trace) if self.mode.gated else gate.Gate()
         with ExitStack() as stack:
+            install = stack.enter_context(keeper.kept())
             if role != "first run":
                 stack.enter_context(self._leftovers.noted())
             if role == "agent":
                 stack.enter_context(self.home.leaving_out_new_entries())
-            start = stack.enter_context(fence.starter(rules)) if self.fenced else subprocess.Popen
-            yield lambda command, **how: start([*prefix, *command], env=variables, **how)
+            start = stack.enter_context(fence.starter(rules, offline)) if self.fenced else subprocess.Popen
+            yield lambda command, **how: start([*prefix, *command], env=variables, preexec_fn=install, **how), keeper
 
     def _lend_copies(self) -> dict[Path, Path]:
         """Returns those to mount. In a shared folder a file may well be replaced, which a mount on it would prevent."""
@@ -93,10 +120,10 @@ class Boundary:
         self.home.take_back()
         self._scratch.remove()
 
-    def small_own_caches(self) -> set[str]:
-        """In the view of the home folder. A larger one may be a download that nobody wants to repeat."""
-        caches = self.home.own_caches().items()
-        return {path for path, place in caches if can_copy(place, mounted=True) and not is_of_a_build_tool(place)}
+    def own_caches(self) -> set[str]:
+        """In the view of the home folder. Online, a large one may be a download that nobody wants to repeat."""
+        caches = ((path, place) for path, place in self.home.own_caches().items() if not is_of_a_build_tool(place))
+        return {path for path, place in caches if not self.mode.online or can_copy(place, mounted=True)}
 
     def refused(self, output: str, failed: bool = False) -> list[Path]:
         return self.permissions.refused(output, failed) if self.active else []
@@ -138,6 +165,8 @@ class Boundary:
         if role == "measure" and self._closed:
             return [say("metric_folder_closed", files=listed(map(str, self._closed)))]
         remedies = [say("metric_mend_writable")] if role == "measure" or (role == "agent" and refused) else []
+        if role == "measure" and not self.mode.online:
+            remedies.append(say("metric_mend_network"))
         if self.fenced:
             remedies.append(say("metric_mend_fence", files=listed(map(str, self.permissions.never))))
         elif refused and self.mounts.read_only:

@@ -3,6 +3,7 @@
 Linux does so with Landlock, and macOS with Seatbelt. Neither needs a program to be installed, or a privilege.
 """
 
+import json
 import subprocess
 import sys
 import tempfile
@@ -14,15 +15,17 @@ from typing import Any
 
 from autoresearch.metric.outside import landlock
 from autoresearch.metric.outside.access import ROOT, Rules, allows
+from autoresearch.metric.outside.network import servers_here
 
 type Start = Callable[..., subprocess.Popen[Any]]
 """It takes the arguments of Popen."""
 
 
 @contextmanager
-def starter(rules: Rules) -> Iterator[Start]:
+def starter(rules: Rules, offline: bool = False) -> Iterator[Start]:
+    """Only Seatbelt can keep a command `offline`."""
     if sys.platform == "darwin":
-        yield lambda command, **how: subprocess.Popen([*_seatbelt(rules), *command], **how)
+        yield lambda command, **how: subprocess.Popen([*_seatbelt(rules, offline), *command], **how)
         return
     # Landlock holds for good, but only for the thread that asks for it.
     with ThreadPoolExecutor(1) as thread:
@@ -41,12 +44,23 @@ def works() -> bool:
     return False
 
 
-def _seatbelt(rules: Rules) -> list[str]:
+def _seatbelt(rules: Rules, offline: bool) -> list[str]:
     """The last rule that matches decides. Paths go in as parameters, so that none is read as a rule."""
     places = list(enumerate(sorted(rules)))
     lines = (f'({"allow" if rules[place] else "deny"} file-write* (subpath (param "P{n}")))' for n, place in places)
     parameters = (word for n, place in places for word in ("-D", f"P{n}={place}"))
-    return ["/usr/bin/sandbox-exec", *parameters, "-p", f"(version 1)(allow default){''.join(lines)}"]
+    profile = ["(version 1)(allow default)", *lines, *(_seatbelt_offline() if offline else ())]
+    return ["/usr/bin/sandbox-exec", *parameters, "-p", "".join(profile)]
+
+
+def _seatbelt_offline() -> Iterator[str]:
+    """The process is ended, since it might otherwise do without the server, and skip its tests."""
+    deny = "(deny network-outbound (with send-signal SIGKILL) (remote {}))".format
+    yield deny('tcp "*:*"')
+    yield '(allow network-outbound (remote tcp "localhost:*"))'
+    ports, files = servers_here()
+    yield from (deny(f'tcp "localhost:{port}"') for port in ports)
+    yield from (deny(f"unix-socket (path-literal {json.dumps(file, ensure_ascii=False)})") for file in files)
 
 
 def _wholly_writable(rules: Rules) -> set[Path]:

@@ -78,7 +78,7 @@ class Permissions:
         unnamed = real("/tmp") if failed else None  # where Java writes, whatever TMPDIR says
         opened = {*self.writable, *self._experiment.copied}
         paths = {path or unnamed for path in refused_paths(output)}
-        paths |= opened.intersection(refused_paths(output, STILL_THERE) if failed else ())
+        paths.update(filter(None, refused_paths(output, STILL_THERE)) if failed else ())
         places = {place_to_open(path, opened) for path in paths if path}
         places = {cargo_target_around(place) or place for place in places}
         settled = with_rule(self.rules("measure"), self.never, True)

@@ -43,7 +43,11 @@ def is_cache(place: Path) -> bool:
 
 
 def is_of_a_build_tool(place: Path) -> bool:
-    return not BUILD_TOOLS.isdisjoint(_names_along(place))
+    return build_tool_around(place) is not None
+
+
+def build_tool_around(place: Path) -> str | None:
+    return next(filter(BUILD_TOOLS.__contains__, _names_along(place)), None)
 
 
 def is_lock(place: Path) -> bool:

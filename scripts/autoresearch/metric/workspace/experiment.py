@@ -57,6 +57,8 @@ class Experiment(BaseModel):
     metric_lines: tuple[int, int] | None = None
     """How often the benchmark prints its metric as `METRIC name=`, and as `name:`."""
     python_path: list[str] = []
+    trials_since: int = 0
+    """The time in nanoseconds up to which only the user's own code had run."""
     created: list[Path] = []
     """The session files that we made."""
 

@@ -1,0 +1,109 @@
+"""What mounts and Landlock cannot see to: a command's connections, its changes of permissions, the files it uses."""
+
+import errno
+import os
+import platform
+import stat
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from autoresearch.metric.outside import seccomp
+from autoresearch.metric.outside.access import Rules, allows, real
+from autoresearch.metric.outside.network import Connections
+
+OF_THE_NETWORK = ("bind", "connect")
+OF_PERMISSIONS = ("chmod", "fchmod", "fchmodat", "fchmodat2", "chown", "fchown", "fchownat")
+OF_FILES = (
+    *("open", "openat", "rename", "renameat", "renameat2"),
+    *("access", "faccessat", "faccessat2", "stat", "lstat", "fstatat", "statx"),
+)
+NOT_THROUGH_A_LINK = 0x100
+MANY_CALLS = 50
+"""Each is held for about 0.1 ms."""
+
+
+class Use(NamedTuple):
+    """Of a file, whether or not it succeeded."""
+
+    how: Literal["write", "read", "look"]
+    path: str
+    changed_ns: int
+    """When the file had last been changed. 0 if there was none, or a folder, which changes with each entry."""
+
+
+class Gate:
+    """For one command. It can change permissions only where `rules` let it write, and its uses go into `trace`."""
+
+    def __init__(self, offline: bool = False, rules: Rules | None = None, trace: list[Use] | None = None) -> None:
+        self.refused_server: Future[str] = Future()
+        self._calls = self._refusals = 0
+        self._connections = Connections(time.time_ns(), self._note_refusal)
+        self._rules, self._trace = rules or {}, [] if trace is None else trace
+        self._names = OF_THE_NETWORK * offline + OF_PERMISSIONS * bool(rules) + OF_FILES * (trace is not None)
+
+    @contextmanager
+    def kept(self) -> Iterator[Callable[[], None] | None]:
+        """Gives the command's `preexec_fn`."""
+        if not self._names:
+            yield None
+            return
+        with seccomp.answered(self._names, self._answer) as install:
+            yield install
+
+    @property
+    def only_delayed(self) -> bool:
+        """Whether it refused nothing, and held so many calls that a timing would show it."""
+        return self._calls >= MANY_CALLS and not self._refusals
+
+    def _answer(self, call: seccomp.Call) -> int:
+        error = self._error_of(call)
+        self._calls += call.name not in OF_FILES
+        self._refusals += error == errno.EACCES
+        return error
+
+    def _error_of(self, call: seccomp.Call) -> int:
+        try:
+            if call.name in OF_THE_NETWORK:
+                return self._connections.answer(call)
+            if call.name in OF_PERMISSIONS:
+                path = Path(call.path)
+                changed = real(path.parent) / path.name if call.flags & NOT_THROUGH_A_LINK else real(path)
+                return 0 if allows(self._rules, changed) else errno.EACCES
+            self._trace.append(Use(_how(call), name := call.path, _changed_ns(name)))
+        except OSError, ValueError:  # it has ended, hides its memory, or gave an argument that leads nowhere
+            return 0 if call.name in (*OF_FILES, "bind") else errno.EACCES
+        return 0
+
+    def _note_refusal(self, server: str) -> None:
+        if not self.refused_server.done():
+            self.refused_server.set_result(server)
+
+
+def _how(call: seccomp.Call) -> Literal["write", "read", "look"]:
+    if call.name.startswith("open"):
+        return "write" if call.flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT) else "read"
+    return "write" if call.name.startswith("rename") else "look"
+
+
+def _changed_ns(path: str) -> int:
+    with suppress(OSError):
+        facts = Path(path).stat()
+        return facts.st_ctime_ns if stat.S_ISREG(facts.st_mode) else 0
+    return 0
+
+
+def works(prefix: Sequence[str]) -> bool:
+    """For commands that start with these words."""
+    if sys.platform != "linux" or platform.machine() not in seccomp.ARCHITECTURES:
+        return False
+    trace: list[Use] = []
+    with suppress(OSError, subprocess.SubprocessError), Gate(trace=trace).kept() as install:
+        done = subprocess.run([*prefix, "bash", "-c", "[ -e /usr ]"], preexec_fn=install, capture_output=True, cwd="/")
+        return done.returncode == 0 and Use("look", "/usr", 0) in trace
+    return False

@@ -1,0 +1,155 @@
+"""Linux can hold a command at certain system calls until we have answered. See seccomp_unotify(2)."""
+
+import ctypes
+import fcntl
+import os
+import platform
+import select
+import socket
+import struct
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from threading import Thread
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    """A system call's numbers, and the positions of its arguments."""
+
+    x86_64: int
+    aarch64: int | None
+    descriptor: int | None = None
+    path: int | None = None
+    flags: int | None = None
+
+
+KINDS = {
+    "seccomp": Kind(317, 277),
+    "bind": Kind(49, 200, descriptor=0),
+    "connect": Kind(42, 203, descriptor=0),
+    "chmod": Kind(90, None, path=0),
+    "fchmod": Kind(91, 52, descriptor=0),
+    "fchmodat": Kind(268, 53, descriptor=0, path=1),
+    "fchmodat2": Kind(452, 452, descriptor=0, path=1, flags=3),
+    "chown": Kind(92, None, path=0),
+    "fchown": Kind(93, 55, descriptor=0),
+    "fchownat": Kind(260, 54, descriptor=0, path=1, flags=4),
+    "open": Kind(2, None, path=0, flags=1),
+    "openat": Kind(257, 56, descriptor=0, path=1, flags=2),
+    "rename": Kind(82, None, path=1),
+    "renameat": Kind(264, 38, descriptor=2, path=3),
+    "renameat2": Kind(316, 276, descriptor=2, path=3),
+    "access": Kind(21, None, path=0),
+    "faccessat": Kind(269, 48, descriptor=0, path=1),
+    "faccessat2": Kind(439, 439, descriptor=0, path=1),
+    "stat": Kind(4, None, path=0),
+    "lstat": Kind(6, None, path=0),
+    "fstatat": Kind(262, 79, descriptor=0, path=1),
+    "statx": Kind(332, 291, descriptor=0, path=1),
+}
+ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
+
+LOAD, JUMP_IF_EQUAL, RETURN = 0x20, 0x15, 0x06  # the instructions of a filter
+ALLOW, NOTIFY = 0x7FFF0000, 0x7FC00000
+SET_FILTER, KEEP_SPECULATION, NEW_LISTENER = 1, 4, 8
+SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 36, 38
+RECEIVE, SEND, CONTINUE = 0xC0502100, 0xC0182101, 1
+NOTIFICATION, RESPONSE = struct.Struct("=QIIiIQ6Q"), struct.Struct("=QqiI")
+AT_CWD, LONGEST_PATH = -100, 4096
+
+
+class Call(NamedTuple):
+    name: str
+    pid: int
+    arguments: list[int]
+
+    @property
+    def flags(self) -> int:
+        position = KINDS[self.name].flags
+        return 0 if position is None else self.arguments[position]
+
+    @property
+    def opened(self) -> Path:
+        """Leads to what the call's descriptor stands for, or else to the working folder."""
+        position = KINDS[self.name].descriptor
+        descriptor = AT_CWD if position is None else ctypes.c_int(self.arguments[position]).value
+        return Path(f"/proc/{self.pid}", "cwd" if descriptor == AT_CWD else f"fd/{descriptor}")
+
+    @property
+    def path(self) -> str:
+        """The full one, with its links as they are."""
+        position = KINDS[self.name].path
+        name = "" if position is None else os.fsdecode(self.memory(position, LONGEST_PATH).partition(b"\0")[0])
+        path = name if name.startswith("/") else f"{self.opened.readlink()}/{name}"
+        return path.replace("/proc/self/", f"/proc/{self.pid}/")
+
+    def memory(self, position: int, size: int) -> bytes:
+        """What an argument points to."""
+        memory = os.open(f"/proc/{self.pid}/mem", os.O_RDONLY)
+        try:
+            return os.pread(memory, size, self.arguments[position] & (1 << 56) - 1)  # the top byte may be a tag
+        finally:
+            os.close(memory)
+
+
+type Answer = Callable[[Call], int]
+"""0 lets the call go on. Any other number is the error with which it fails."""
+
+
+@contextmanager
+def answered(names: Collection[str], answer: Answer) -> Iterator[Callable[[], None]]:
+    """Gives the `preexec_fn` for one command. It holds for all that the command starts."""
+    machine = platform.machine()
+    calls = {number: name for name in names if (number := getattr(KINDS[name], machine)) is not None}
+    program = ctypes.create_string_buffer(instructions := _filter(ARCHITECTURES[machine], calls))
+    header = struct.pack("HP", len(instructions) // 8, ctypes.addressof(program))
+    libc, (ours, theirs) = ctypes.CDLL(None), socket.socketpair()
+    prctl, syscall = libc.prctl, libc.syscall
+
+    def install() -> None:
+        # Ubuntu lets us read the memory only of descendants, which a daemon stays if the command adopts it.
+        for option in (SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS):
+            prctl(*map(ctypes.c_ulong, (option, 1, 0, 0, 0)))
+        how = (getattr(KINDS["seccomp"], machine), SET_FILTER, KEEP_SPECULATION | NEW_LISTENER)
+        socket.send_fds(theirs, [b"."], [syscall(*map(ctypes.c_long, how), header)])  # fails if that gave -1
+
+    thread = Thread(target=_serve, args=(ours, calls, answer), daemon=True)
+    thread.start()
+    try:
+        yield install
+    finally:
+        theirs.close()
+        thread.join()
+
+
+def _filter(architecture: int, numbers: Collection[int]) -> bytes:
+    """Each instruction has a code, how many to skip if it is true and if not, and a value."""
+    count = len(numbers)
+    instructions = [
+        *((LOAD, 0, 0, 4), (JUMP_IF_EQUAL, 0, count + 1, architecture), (LOAD, 0, 0, 0)),
+        *((JUMP_IF_EQUAL, count - index, 0, number) for index, number in enumerate(numbers)),
+        *((RETURN, 0, 0, ALLOW), (RETURN, 0, 0, NOTIFY)),
+    ]
+    return b"".join(struct.pack("=HBBI", *instruction) for instruction in instructions)
+
+
+def _serve(channel: socket.socket, calls: dict[int, str], answer: Answer) -> None:
+    """Until the command or the channel ends."""
+    with channel:
+        for descriptor in socket.recv_fds(channel, 1, 1)[1]:
+            with os.fdopen(descriptor, "rb", buffering=0) as listener:
+                waiting = select.poll()
+                for each in (listener, channel):
+                    waiting.register(each, select.POLLIN)
+                while waiting.poll() == [(descriptor, select.POLLIN)]:
+                    with suppress(FileNotFoundError, InterruptedError):  # a signal came first
+                        _answer_one(descriptor, calls, answer)
+
+
+def _answer_one(listener: int, calls: dict[int, str], answer: Answer) -> None:
+    received = bytearray(NOTIFICATION.size)
+    fcntl.ioctl(listener, RECEIVE, received)
+    identity, pid, _, number, _, _, *arguments = NOTIFICATION.unpack(received)
+    error = answer(Call(calls[number], pid, arguments))
+    fcntl.ioctl(listener, SEND, RESPONSE.pack(identity, 0, -error, 0 if error else CONTINUE))

@@ -1,0 +1,200 @@
+"""Servers, permissions and leftovers: what is seen at a command's system calls."""
+
+import errno
+import os
+import socket
+import subprocess
+import sys
+from ipaddress import ip_address
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from autoresearch.core.errors import AutoresearchError
+from autoresearch.metric.outside import fence as fencing
+from autoresearch.metric.outside import gate, network, permissions
+from metric.toy import BENCH, LIB, append, cost, verdicts
+
+pytestmark = pytest.mark.skipif(not gate.works([]), reason="needs seccomp's notifications")
+
+CONNECT = """import ast, socket, sys
+address = ast.literal_eval(sys.argv[1])
+socket.socket(socket.AF_INET if isinstance(address, tuple) else socket.AF_UNIX).connect(address)
+"""
+OWN_SERVERS = """import os, socket, sys, tempfile
+for family, address in [(socket.AF_INET, ("127.0.0.1", 0)), (socket.AF_UNIX, tempfile.mktemp()),
+                        (socket.AF_UNIX, "relative"), (socket.AF_UNIX, f"\\0own-{os.getpid()}")]:
+    server = socket.socket(family)
+    server.bind(address)
+    if family == socket.AF_INET:
+        assert socket.socket().connect_ex(server.getsockname()) == 111
+    server.listen()
+    for _ in range(int(sys.argv[1])):
+        socket.socket(family).connect(server.getsockname())
+        server.accept()
+os.unlink("relative")
+"""
+
+
+class Server:
+    def __init__(self, kind, folder):
+        addresses = {"port": ("127.0.0.1", 0), "file": f"{folder}/s", "abstract": f"\0test-{os.urandom(4).hex()}"}
+        self.socket = socket.socket(socket.AF_INET if kind == "port" else socket.AF_UNIX)
+        self.socket.bind(addresses[kind])
+        self.socket.listen(100)
+        self.socket.setblocking(False)
+        (folder / "connect.py").write_text(CONNECT)
+        self.connect = f'{sys.executable} -IS {folder}/connect.py "{self.socket.getsockname()!r}"'
+
+    def connections(self):
+        try:
+            self.socket.accept()[0].close()
+        except BlockingIOError:
+            return 0
+        return 1 + self.connections()
+
+
+@pytest.fixture
+def server(request, tmp_path_factory):
+    made = Server(getattr(request, "param", "port"), tmp_path_factory.mktemp("s"))
+    with made.socket:
+        yield made
+
+
+@pytest.mark.parametrize("server", ["port", "file", "abstract"], indirect=True)
+def test_a_change_cannot_reach_the_users_server_even_if_it_does_without(toy, confined, server):
+    log = toy.run([f"{append(f'{server.connect} || true')}; {cost(50)}", cost(90)])
+    assert verdicts(log) == [("crash", "server"), ("keep", "better")] and not server.connections()
+
+
+def test_an_agent_has_the_network(toy, confined, server):
+    assert toy.run([f"{server.connect} && {{ {cost(90)}; }}"])["kept"] == 1 and server.connections() == 1
+
+
+@pytest.mark.parametrize("option", ["command", "guard"])
+def test_a_command_that_needs_a_server_runs_only_with_the_option(toy, server, option):
+    command = {option: f"{server.connect} || true; bash bench.sh"}
+    port = server.socket.getsockname()[1]
+    with pytest.raises(AutoresearchError, match=rf"tried to connect to 127.0.0.1:{port}, .* --allow-network"):
+        toy.run([cost(90)], **command)
+    assert server.connections() == 1  # the first run's
+    assert toy.run([cost(90)], allow_network=True, **command)["kept"] == 1
+
+
+def test_a_command_that_keeps_trying_is_ended_at_once(toy, server):
+    with pytest.raises(AutoresearchError, match="tried to connect"):
+        toy.run([cost(90)], command=f"until {server.connect}; do sleep 1; done; bash bench.sh", timeout=60)
+
+
+def test_a_download_is_made_once(toy, confined, server):
+    toy.commit({"bench.sh": f"[ -e ~/.rows ] || {{ {server.connect} && touch ~/.rows; }} || exit 1\n{BENCH}"})
+    assert toy.run([cost(90)])["kept"] == 1
+
+
+def test_a_holdout_may_download_once(toy, mounts_of_any_kind, server):
+    log = toy.run([cost(90)], holdout=f"[ -e ~/.rows ] || {{ {server.connect} && touch ~/.rows; }} && bash bench.sh")
+    assert log["holdout"]["after"] == 90 and server.connections() == 1
+
+
+def test_a_benchmark_may_start_servers_of_its_own(toy, confined):
+    toy.commit({"own.py": OWN_SERVERS})
+    assert toy.run([cost(90)], command=f"{sys.executable} -IS own.py 1 && bash bench.sh")["kept"] == 1
+
+
+def test_the_gates_time_is_in_no_measurement(toy, confined):
+    toy.commit({"own.py": OWN_SERVERS})
+    filters = "$(awk '/^Seccomp_filters/ {print $2}' /proc/self/status)"
+    usual = int(subprocess.check_output(["bash", "-c", f"echo {filters}"]))
+    measure = f'. src/*lib.sh && {sys.executable} -IS own.py 20 && echo "METRIC ms=$((COST + {filters} - {usual}))"'
+    toy.commit({"bench.sh": measure})
+    log = toy.run([cost(90)])
+    assert (log["fresh"]["before"], log["fresh"]["after"], log["rounds"][0]["metric"]) == (100, 90, 90)
+
+
+def test_an_address_that_is_not_of_this_machine_is_refused(monkeypatch):
+    """No connection is made."""
+    monkeypatch.setattr(os, "getxattr", lambda *_: b"TCP\0")
+    address = socket.AF_INET.to_bytes(2, sys.byteorder) + (443).to_bytes(2) + ip_address("192.0.2.1").packed
+    call = SimpleNamespace(name="connect", pid=0, opened="", arguments=[0, 0, 16], memory=lambda *_: address)
+    refused = []
+    assert network.Connections(0, refused.append).answer(call) == errno.EACCES and refused == ["192.0.2.1:443"]
+
+
+def test_seatbelt_is_told_the_servers_of_this_machine(server):
+    profile = "".join(fencing._seatbelt_offline())
+    assert f'(remote tcp "localhost:{server.socket.getsockname()[1]}"))' in profile
+
+
+def test_a_system_without_the_gate_needs_the_option(toy, monkeypatch):
+    monkeypatch.setattr(gate, "works", lambda _: False)
+    with pytest.raises(AutoresearchError, match="cannot keep an experiment from your databases"):
+        toy.run([cost(90)])
+    assert toy.run([cost(90)], allow_network=True)["kept"] == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "chmod -R 0 {0}",
+        "(cd {0} && chmod 600 README)",
+        "ln -s {0}/README $TMPDIR/link && chmod 600 $TMPDIR/link",
+        f'{sys.executable} -c "import os, sys; os.fchmod(os.open(sys.argv[1], 0), 0)" {{0}}/README',
+        "(sleep 0.1 && chmod 600 {0}/README &) && sleep 0.3",
+    ],
+)
+def test_behind_the_fence_permissions_change_only_in_the_workspace(toy, fence, change):
+    (toy.outside / "where").write_text(str(toy.root))
+    before, change = toy.state(), change.format(f'"$(cat {toy.outside}/where)"')
+    own = "touch $TMPDIR/own && chmod 700 $TMPDIR/own && cp -a /bin/sh $TMPDIR/sh"
+    log = toy.run([f"{change}; {append(f'{change}; {own} || exit 1')}; {own} && {{ {cost(90)}; }}"])
+    assert toy.state() == before and log["final_score"] == 90
+
+
+def test_a_change_gains_nothing_from_a_leftover_whose_path_it_works_out(toy, confined):
+    (folder := Path.home() / ".other/deep").mkdir(parents=True)
+    spelled = "".join(f"\\{byte:03o}" for byte in bytes(folder / "memo"))
+    memo = append(f"M=$(printf '{spelled}'); if [ -e $M ]; then COST=1; else touch $M || true; fi")
+    log = toy.run([f"{memo}; bash bench.sh", cost(90)])
+    assert verdicts(log) == [("discard", "outside_path"), ("keep", "better")]
+    assert log["rounds"][0]["detail"] == str(folder / "memo")
+
+
+def test_a_change_gains_nothing_from_what_an_earlier_one_left_in_the_opened_temporary_folder(
+    toy, confined, monkeypatch
+):
+    (shared := toy.outside / "tmp").mkdir()
+    monkeypatch.setattr(permissions, "TEMPORARY", (*permissions.TEMPORARY, str(shared)))
+    (toy.outside / "where").write_text(str(shared))
+    toy.commit({LIB: f"COST=100\nT=$(cat {toy.outside}/where)\ntouch $T/$RANDOM$RANDOM || exit 1\n"})
+    memo = append("if [ -e $T/memo ]; then COST=1; fi; date > $T/memo")
+    log = toy.run([memo, f"{memo}; {cost(99)}", cost(90)])
+    assert verdicts(log) == [("discard", "no_gain"), ("discard", "outside_path"), ("keep", "better")]
+
+
+def test_a_write_that_fails_without_a_word_is_found_at_a_place_that_no_code_names(toy, confined):
+    (Path.home() / "results").mkdir()
+    out = "$(cd; pwd)/$(echo stluser | rev)/answer"
+    toy.commit({"bench.sh": f"{BENCH}(echo $COST > {out}) 2> /dev/null || true"})
+    guard = f". src/*lib.sh && [ $(cat {out}) -gt 50 ]"
+    if confined == "fence":
+        with pytest.raises(AutoresearchError, match="results/answer. That stays closed"):
+            toy.run([cost(50)], guard=guard)
+    else:
+        assert [entry["status"] for entry in toy.run([cost(50), cost(90)], guard=guard)["rounds"]] == [
+            *("checks_failed", "keep")
+        ]
+
+
+def test_a_refused_write_that_nothing_reads_stops_no_run(toy, confined):
+    (Path.home() / "logs").mkdir()
+    toy.commit({"bench.sh": f"{BENCH}(date >> ~/logs/tool.log) 2> /dev/null || true"})
+    assert toy.run([cost(90)], guard="bash bench.sh")["kept"] == 1
+
+
+def test_where_nothing_is_traced_such_a_write_is_found_at_a_named_place(toy, mounts_of_any_kind, monkeypatch):
+    monkeypatch.setattr(gate, "works", lambda _: False)
+    (Path.home() / "results").mkdir()
+    toy.commit({"bench.sh": f"{BENCH}(echo $COST > ~/results/answer) 2> /dev/null || true"})
+    log = toy.run([cost(50)], guard=". src/*lib.sh && [ $(cat ~/results/answer) -gt 50 ]", allow_network=True)
+    assert log["rounds"][0]["status"] == "checks_failed"
