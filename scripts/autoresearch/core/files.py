@@ -4,6 +4,7 @@ import json
 import os
 import re
 import stat
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -59,8 +60,16 @@ def write_bytes(path: Path, content: bytes, mode: int | None = None) -> None:
 
 
 def literal_pattern(path: str) -> str:
-    """As a line of .gitignore."""
-    return "/" + re.sub(r"[*?\[\]\\]", r"\\\g<0>", os.path.normpath(path))
+    """As a line of .gitignore, which can hold neither a line break nor a last space."""
+    return "/" + re.sub(r"\n|\s\Z", "?", re.sub(r"[*?\[\]\\]", r"\\\g<0>", os.path.normpath(path)))
+
+
+def exclude_from_git(exclude: Path, paths: Iterable[str], undo: bool = False) -> None:
+    """In a repository's info/exclude, by their paths from its top. The file's other lines stay."""
+    ours = [os.fsencode(literal_pattern(path)) for path in paths]
+    theirs = [line for line in (exclude.read_bytes() if exclude.exists() else b"").splitlines() if line not in ours]
+    exclude.parent.mkdir(exist_ok=True)
+    write_bytes(exclude.resolve(), b"".join(line + b"\n" for line in (theirs if undo else theirs + ours)))
 
 
 def keep_out_of_git(folder: Path, *patterns: str) -> None:

@@ -1,19 +1,18 @@
 """Keeping a file that the user asked for out of `git add -A`. `git add -f` still takes it."""
 
 import os
-import re
 import subprocess
 from contextlib import suppress
 from pathlib import Path
 
 from autoresearch.core.errors import AutoresearchError
-from autoresearch.core.files import keep_out_of_git, literal_pattern, write_bytes
+from autoresearch.core.files import exclude_from_git, keep_out_of_git, literal_pattern
 
 
 def hide_from_git(path: Path) -> None:
     """info/exclude comes first, since no tracked file changes. A `!` line in a .gitignore outranks it."""
     path = path.resolve()
-    pattern = re.sub(r"\n|\s$", "?", literal_pattern(path.name))
+    pattern = literal_pattern(path.name)
     try:
         found = _git(path.parent, "rev-parse", "--git-path", "info/exclude", "--show-prefix")
     except FileNotFoundError, subprocess.CalledProcessError:  # no git, or no repository yet
@@ -21,19 +20,11 @@ def hide_from_git(path: Path) -> None:
             keep_out_of_git(path.parent, pattern)
         return
     place, _, prefix = found.removesuffix(b"\n").partition(b"\n")
-    _exclude(path.parent / os.fsdecode(place), prefix + os.fsencode(path.name))
+    exclude_from_git(path.parent / os.fsdecode(place), [os.fsdecode(prefix) + path.name])
     try:
         _git(path.parent, "check-ignore", "--quiet", "--no-index", f"./{path.name}")
     except subprocess.CalledProcessError:
         keep_out_of_git(path.parent, pattern)
-
-
-def _exclude(file: Path, name: bytes) -> None:
-    pattern = b"/" + re.sub(rb"[\\*?\[ ]", rb"\\\g<0>", name).replace(b"\n", b"?")
-    known = file.read_bytes() if file.exists() else b""
-    if pattern not in known.splitlines():
-        file.parent.mkdir(exist_ok=True)
-        write_bytes(file.resolve(), known + b"\n" * (known[-1:] not in b"\n") + pattern + b"\n")
 
 
 def _git(folder: Path, *arguments: str) -> bytes:

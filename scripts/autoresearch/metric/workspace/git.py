@@ -13,7 +13,7 @@ from pathlib import Path
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_fixed
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
-from autoresearch.core.files import literal_pattern, write_bytes
+from autoresearch.core.files import exclude_from_git
 
 LOCATING_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 SETTINGS = ("core.hooksPath=/dev/null", "core.quotePath=false", "core.safecrlf=false", "diff.relative=false")
@@ -203,11 +203,8 @@ class Git:
 
     def exclude(self, files: Iterable[Path], undo: bool = False) -> None:
         """Keep these out of `git add`, without touching a .gitignore."""
-        path = self.own_path("--git-path", "info/exclude")
-        ours = [os.fsencode(literal_pattern(str(file.relative_to(self.root)))) for file in files]
-        theirs = [line for line in (path.read_bytes() if path.exists() else b"").splitlines() if line not in ours]
-        path.parent.mkdir(exist_ok=True)
-        write_bytes(path, b"".join(line + b"\n" for line in (theirs if undo else theirs + ours)))
+        paths = (str(file.relative_to(self.root)) for file in files)
+        exclude_from_git(self.own_path("--git-path", "info/exclude"), paths, undo)
 
     def commit(self, tree: str, parent: str, message: str) -> str:
         """Makes the commit from full ids, and moves no branch."""
