@@ -135,7 +135,7 @@ metric_mend_fence:
 metric_unconfined:
   en: "This system cannot keep an experiment from overwriting your files: it allows no mounts, and has no Landlock. Set up bubblewrap as docs/agents.md describes. In a container or on a machine where nothing can be lost, add --no-mount."
   ko: "이 시스템은 마운트를 허용하지 않고 Landlock도 없어, 실험이 사용자의 파일을 덮어쓰는 것을 막을 수 없습니다. docs/agents.md를 보고 bubblewrap을 설정하세요. 잃을 파일이 없는 컨테이너나 머신이라면 --no-mount를 추가하세요."
-metric_no_gate:
+metric_no_sentry:
   en: "This system cannot keep an experiment from your databases and other servers. That takes seccomp's notifications, from Linux 5.5 on x86-64 or ARM64. If experiments may reach them, add --allow-network."
   ko: "이 시스템에서는 실험이 데이터베이스 같은 서버에 접속하는 것을 막을 수 없습니다. 막으려면 x86-64나 ARM64용 Linux 5.5 이상의 seccomp 알림 기능이 필요합니다. 실험이 서버에 접속해도 된다면 --allow-network를 추가하세요."
 metric_mend_network:

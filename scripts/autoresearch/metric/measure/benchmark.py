@@ -43,7 +43,7 @@ class Benchmark:
         """Whether the accepted code was seen to fail without the project's caches."""
         self._experiment = shell.workspace.experiment
         self._harmless: set[tuple[str, str]] = set()
-        """The commands and commits that the gate has only delayed."""
+        """The commands and commits that the sentry has only delayed."""
 
     async def measure(self, commit: str, name: str, holdout: bool = False, usual: bool = False) -> Measurement:
         """`usual` says that no experiment made this commit, so that its output shows what to expect of others."""
@@ -99,7 +99,7 @@ class Benchmark:
         return "fail" if await self.failed_check(name) else "pass"
 
     async def _timed(self, command: str, name: str, commit: str, holdout: bool) -> Execution:
-        """The gate's time is no part of a measurement. A run in which it would show is made again without."""
+        """The sentry's time is no part of a measurement. A run in which it would show is made again without."""
         boundary = self.shell.boundary
         may_pass = self.role == "measure" and boundary.mode.trace is None and not boundary.home.hidden
         if not (may_pass and (command, commit) in self._harmless):
@@ -107,7 +107,7 @@ class Benchmark:
             if not (may_pass and run.ok and run.delayed):
                 return run
             self._harmless.add((command, commit))
-        with boundary.changed(gated=False):
+        with boundary.changed(has_sentry=False):
             return await self._run(command, name, self.options.timeout, commit, holdout)
 
     async def _run(

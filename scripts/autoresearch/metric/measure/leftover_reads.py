@@ -5,14 +5,14 @@ from pathlib import Path
 from autoresearch.metric.measure.benchmark import Benchmark
 from autoresearch.metric.measure.tracing import uses_outside
 from autoresearch.metric.outside.access import allows, with_rule
-from autoresearch.metric.outside.program_state import build_tool_around, is_cache
+from autoresearch.metric.outside.program_state import build_tool_around, is_in_a_cache
 
 
 async def leftovers_read_by(benchmark: Benchmark, commit: str, name: str) -> list[str]:
     """Less those that the accepted code uses too."""
     workspace, boundary = benchmark.shell.workspace, benchmark.shell.boundary
     experiment = workspace.experiment
-    if not boundary.mode.gated or not (benchmark.options.agent or experiment.writable):
+    if not boundary.mode.has_sentry or not (benchmark.options.agent or experiment.writable):
         return []
     found = {use.path: use.changed_ns for use in reversed(await uses_outside(benchmark, commit, f"{name}-traced"))}
     new = [Path(path) for path, changed_ns in found.items() if changed_ns > experiment.trials_since]
@@ -26,7 +26,7 @@ async def leftovers_read_by(benchmark: Benchmark, commit: str, name: str) -> lis
 
 def _cache_around(path: Path, shared: list[Path]) -> str | Path | None:
     """A program's cache counts as one file, since it has other entries for other code."""
-    caches = (place for place in shared if path.is_relative_to(place) and is_cache(place))
+    caches = (place for place in shared if path.is_relative_to(place) and is_in_a_cache(place))
     return build_tool_around(path) or next(caches, None)
 
 

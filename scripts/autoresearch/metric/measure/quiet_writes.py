@@ -19,7 +19,7 @@ from autoresearch.metric.workspace.worktree import Workspace
 async def open_quiet_writes(benchmark: Benchmark) -> None:
     """After the first run."""
     workspace, boundary = benchmark.shell.workspace, benchmark.shell.boundary
-    find = _traced_outputs if boundary.mode.gated else _watched_outputs
+    find = _traced_outputs if boundary.mode.has_sentry else _watched_outputs
     for file, is_rewritten in await find(benchmark):
         if not _closed(benchmark, [file]):  # its folder has just been opened
             continue

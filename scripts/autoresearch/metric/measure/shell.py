@@ -56,7 +56,7 @@ class Execution:
     """How it ended, in words that follow "The benchmark"."""
     masked: Callable[[str], str]
     delayed: bool
-    """By the gate, which had nothing to refuse."""
+    """By the sentry, which had nothing to refuse."""
 
     @property
     def ok(self) -> bool:
@@ -106,7 +106,7 @@ class Shell:
             self.boundary.clear()
         mark, older = self.workspace.experiment.base.name, set(psutil.pids())
         with ExitStack() as stack:
-            start, gate = stack.enter_context(self.boundary.starter(role, self.environment | {MARK: mark}))
+            start, sentry = stack.enter_context(self.boundary.starter(role, self.environment | {MARK: mark}))
             stack.enter_context(self.workspace.lent(trusted=role == "hook"))
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))
@@ -123,7 +123,7 @@ class Shell:
             )
             started = time.perf_counter()
             ended = asyncio.ensure_future(asyncio.to_thread(lambda: (process.wait(), time.perf_counter())))
-            limits = {"server": gate.refused_server, "log_limit": output.full}
+            limits = {"server": sentry.refused_server, "log_limit": output.full}
             with self._watched(process.pid):
                 try:
                     waited = [ended, *map(asyncio.wrap_future, limits.values())]
@@ -138,10 +138,10 @@ class Shell:
             cut_short = next((name for name, met in limits.items() if met.done()), "timeout" if unfinished else None)
             seconds = finished - started
             facts = {"status": status, "seconds": seconds, "megabytes": LOG_LIMIT // 1_000_000}
-            facts["server"] = gate.refused_server.result() if cut_short == "server" else ""
+            facts["server"] = sentry.refused_server.result() if cut_short == "server" else ""
             ending = self.voice.say(f"metric_ended_{cut_short or 'status'}", **facts)
             return Execution(
-                status, cut_short, seconds, stdout, stderr, path, ending, self.private.masked, gate.only_delayed
+                status, cut_short, seconds, stdout, stderr, path, ending, self.private.masked, sentry.only_delayed
             )
 
     def _new_log(self, name: str) -> tuple[Path, BinaryIO]:

@@ -5,7 +5,7 @@ from functools import cache
 
 from autoresearch.metric.measure.benchmark import Benchmark
 from autoresearch.metric.outside.access import real
-from autoresearch.metric.outside.gate import Use
+from autoresearch.metric.outside.sentry import Use
 
 OF_THE_SYSTEM = re.compile(r"/(?:proc|sys|run|var/log|dev(?!/shm/))/|[^/]")
 """These change by themselves, or are no files, as `pipe:[7]` is not."""

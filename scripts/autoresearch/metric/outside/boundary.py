@@ -10,7 +10,7 @@ from typing import Any
 
 from autoresearch.config.options import MetricOptions
 from autoresearch.core.errors import AutoresearchError, RunStopped
-from autoresearch.metric.outside import fence, gate
+from autoresearch.metric.outside import fence, sentry
 from autoresearch.metric.outside.access import ROOT, allows, refused_paths, with_rule
 from autoresearch.metric.outside.copies import Copies, can_copy
 from autoresearch.metric.outside.home_view import HomeView
@@ -30,8 +30,8 @@ from autoresearch.metric.workspace.worktree import Workspace
 class Mode:
     online: bool
     """Measurements may reach servers."""
-    gated: bool
-    trace: list[gate.Use] | None = None
+    has_sentry: bool
+    trace: list[sentry.Use] | None = None
 
 
 class Boundary:
@@ -44,10 +44,10 @@ class Boundary:
         self.fenced = self.active and not self.mounts.active
         if self.fenced and not fence.works():
             raise AutoresearchError(voice.say("metric_unconfined"))
-        gated = self.active and gate.works(self.mounts.prefix({ROOT: True}, {}, forgets_caches=False))
-        self.mode = Mode(online=options.allow_network or not self.active, gated=gated)
-        if not (self.mode.online or gated or sys.platform == "darwin"):
-            raise AutoresearchError(voice.say("metric_no_gate"))
+        has_sentry = self.active and sentry.works(self.mounts.prefix({ROOT: True}, {}, forgets_caches=False))
+        self.mode = Mode(online=options.allow_network or not self.active, has_sentry=has_sentry)
+        if not (self.mode.online or has_sentry or sys.platform == "darwin"):
+            raise AutoresearchError(voice.say("metric_no_sentry"))
         self.permissions = Permissions(workspace, options)
         self.home = HomeView(workspace, self.permissions.given)
         # podman, for one, must always find its files by the same path.
@@ -80,7 +80,7 @@ class Boundary:
             self.mode = usual
 
     @contextmanager
-    def starter(self, role: Role, environment: Mapping[str, str]) -> Iterator[tuple[fence.Start, gate.Gate]]:
+    def starter(self, role: Role, environment: Mapping[str, str]) -> Iterator[tuple[fence.Start, sentry.Sentry]]:
         """For one command. It finds the TMPDIR and the view of the home folder that the last left, until `clear`."""
         self._scratch.make()
         offline = role == "measure" and not self.mode.online
@@ -93,9 +93,13 @@ class Boundary:
         rules = with_rule(rules, self.permissions.never if self.fenced else (), False)
         copies = self._lend_copies() if role in ("measure", "agent") else {}
         prefix = self.mounts.prefix(rules, copies, forgets_caches=role == "agent" and self._hides_home)
-        keeper = gate.Gate(offline, rules if self.fenced else None, self.mode.trace) if self.mode.gated else gate.Gate()
+        keeper = (
+            sentry.Sentry(offline, rules if self.fenced else None, self.mode.trace)
+            if self.mode.has_sentry
+            else sentry.Sentry()
+        )
         with ExitStack() as stack:
-            install = stack.enter_context(keeper.kept())
+            install = stack.enter_context(keeper.posted())
             if role != "first run":
                 stack.enter_context(self._leftovers.noted())
             if role == "agent":

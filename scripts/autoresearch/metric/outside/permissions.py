@@ -24,8 +24,8 @@ from autoresearch.metric.outside.leftovers import TEMPORARY
 from autoresearch.metric.outside.named_places import expanded
 from autoresearch.metric.outside.program_state import (
     cargo_target_around,
-    is_cache,
     is_disposable,
+    is_in_a_cache,
     is_lock,
     is_of_a_build_tool,
     program_state,
@@ -101,7 +101,7 @@ class Permissions:
     def _is_shared(self, place: Path) -> bool:
         """A temporary folder as a whole, a lock, or a cache that is not the project's own."""
         own = any(place.is_relative_to(named) or named.is_relative_to(place) for named in self.named)
-        of_a_program = is_lock(place) or is_of_a_build_tool(place) or (is_cache(place) and not own)
+        of_a_program = is_lock(place) or is_of_a_build_tool(place) or (is_in_a_cache(place) and not own)
         return place in map(real, TEMPORARY) or (of_a_program and not cargo_target_around(place))
 
     def _widened(self, place: Path) -> Path:

@@ -35,10 +35,10 @@ def program_state(closed: Collection[Path] = ()) -> Rules:
 
 
 def is_disposable(place: Path) -> bool:
-    return _is_scratch(place) or is_cache(place)
+    return _is_scratch(place) or is_in_a_cache(place)
 
 
-def is_cache(place: Path) -> bool:
+def is_in_a_cache(place: Path) -> bool:
     return any("cache" in name for name in _names_along(place))
 
 

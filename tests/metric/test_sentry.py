@@ -13,10 +13,10 @@ import pytest
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.outside import fence as fencing
-from autoresearch.metric.outside import gate, network, permissions
+from autoresearch.metric.outside import network, permissions, sentry
 from metric.toy import BENCH, LIB, append, cost, verdicts
 
-pytestmark = pytest.mark.skipif(not gate.works([]), reason="needs seccomp's notifications")
+pytestmark = pytest.mark.skipif(not sentry.works([]), reason="needs seccomp's notifications")
 
 CONNECT = """import ast, socket, sys
 address = ast.literal_eval(sys.argv[1])
@@ -102,7 +102,7 @@ def test_a_benchmark_may_start_servers_of_its_own(toy, confined):
     assert toy.run([cost(90)], command=f"{sys.executable} -IS own.py 1 && bash bench.sh")["kept"] == 1
 
 
-def test_the_gates_time_is_in_no_measurement(toy, confined):
+def test_the_sentrys_time_is_in_no_measurement(toy, confined):
     toy.commit({"own.py": OWN_SERVERS})
     filters = "$(awk '/^Seccomp_filters/ {print $2}' /proc/self/status)"
     usual = int(subprocess.check_output(["bash", "-c", f"echo {filters}"]))
@@ -126,8 +126,8 @@ def test_seatbelt_is_told_the_servers_of_this_machine(server):
     assert f'(remote tcp "localhost:{server.socket.getsockname()[1]}"))' in profile
 
 
-def test_a_system_without_the_gate_needs_the_option(toy, monkeypatch):
-    monkeypatch.setattr(gate, "works", lambda _: False)
+def test_a_system_without_the_sentry_needs_the_option(toy, monkeypatch):
+    monkeypatch.setattr(sentry, "works", lambda _: False)
     with pytest.raises(AutoresearchError, match="cannot keep an experiment from your databases"):
         toy.run([cost(90)])
     assert toy.run([cost(90)], allow_network=True)["kept"] == 1
@@ -193,7 +193,7 @@ def test_a_refused_write_that_nothing_reads_stops_no_run(toy, confined):
 
 
 def test_where_nothing_is_traced_such_a_write_is_found_at_a_named_place(toy, mounts_of_any_kind, monkeypatch):
-    monkeypatch.setattr(gate, "works", lambda _: False)
+    monkeypatch.setattr(sentry, "works", lambda _: False)
     (Path.home() / "results").mkdir()
     toy.commit({"bench.sh": f"{BENCH}(echo $COST > ~/results/answer) 2> /dev/null || true"})
     log = toy.run([cost(50)], guard=". src/*lib.sh && [ $(cat ~/results/answer) -gt 50 ]", allow_network=True)

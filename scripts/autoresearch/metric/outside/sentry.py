@@ -37,7 +37,7 @@ class Use(NamedTuple):
     """When the file had last been changed. 0 if there was none, or a folder, which changes with each entry."""
 
 
-class Gate:
+class Sentry:
     """For one command. It can change permissions only where `rules` let it write, and its uses go into `trace`."""
 
     def __init__(self, offline: bool = False, rules: Rules | None = None, trace: list[Use] | None = None) -> None:
@@ -48,7 +48,7 @@ class Gate:
         self._names = OF_THE_NETWORK * offline + OF_PERMISSIONS * bool(rules) + OF_FILES * (trace is not None)
 
     @contextmanager
-    def kept(self) -> Iterator[Callable[[], None] | None]:
+    def posted(self) -> Iterator[Callable[[], None] | None]:
         """Gives the command's `preexec_fn`."""
         if not self._names:
             yield None
@@ -103,7 +103,7 @@ def works(prefix: Sequence[str]) -> bool:
     if sys.platform != "linux" or platform.machine() not in seccomp.ARCHITECTURES:
         return False
     trace: list[Use] = []
-    with suppress(OSError, subprocess.SubprocessError), Gate(trace=trace).kept() as install:
+    with suppress(OSError, subprocess.SubprocessError), Sentry(trace=trace).posted() as install:
         done = subprocess.run([*prefix, "bash", "-c", "[ -e /usr ]"], preexec_fn=install, capture_output=True, cwd="/")
         return done.returncode == 0 and Use("look", "/usr", 0) in trace
     return False
