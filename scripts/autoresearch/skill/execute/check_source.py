@@ -11,13 +11,13 @@ from collections.abc import Collection, Iterator
 DYNAMIC = {"eval", "exec", "compile", "globals", "locals", "__import__", "__builtins__", "__loader__", "__spec__"}
 INSIDES = {
     *("__main__", "builtins", "atexit", "gc", "inspect", "importlib", "pkgutil", "runpy", "marshal", "mock"),
-    *("modules", "f_back", "f_globals", "f_locals", "f_builtins", "FunctionType", "methodcaller"),
+    *("modules", "f_back", "f_globals", "f_locals", "f_builtins", "FunctionType", "methodcaller", "meta_path"),
 }
 """Modules and attributes that lead to other code's variables."""
-PLAIN_DUNDERS = {"__name__", "__qualname__", "__doc__", "__file__", "__version__", "__class__", "__init__", "__new__"}
+PLAIN_DUNDERS = {f"__{name}__" for name in ("name", "doc", "file", "version", "future", "class", "init", "new")}
 BY_NAME = {"getattr", "setattr", "delattr", "vars"}
 READERS = {"read_text", "read_bytes"}
-"""If the check is given one of these or `open` to call, none of the agent's code is on the stack when it reads."""
+"""If the check is given one of these, `open` or a library's `partial`, no code of the agent's is on the stack."""
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 MAIN_GUARD = ast.dump(ast.parse("__name__ == '__main__'", mode="eval").body)
 
@@ -76,8 +76,11 @@ class Source:
             names = [alias.name for alias in node.names]
             modules = ".".join([node.module or ""] if isinstance(node, ast.ImportFrom) else names).split(".")
             return any(map(_leads_inside, modules + names)) or any(module in closed for module in modules)
+        if isinstance(node, ast.Call):
+            is_partial = getattr(node.func, "id", getattr(node.func, "attr", "")) == "partial"
+            return is_partial and any(map(self._is_borrowed, node.args[:1]))
         if isinstance(node, ast.Attribute):
-            if not isinstance(node.ctx, ast.Load):
+            if not isinstance(node.ctx, ast.Load) or node.attr == "__dict__":
                 return self._is_borrowed(node.value)
             if node.attr in READERS and not _is_self(node.value):
                 return not call

@@ -33,9 +33,14 @@ INSPECTING_EVENTS = (
     *("sys.monitoring.register_callback", "gc.get_objects", "gc.get_referrers", "gc.get_referents"),
 )
 EXIT_EVENT, UNWIND_EVENT = "witness.exit", "witness.unwind"
+STDLIB = os.path.dirname(os.__file__)
+BYTECODE_READERS = ("get_data", "_read_pyc")
+"""The functions with which Python and pytest load a .pyc file."""
 RUNNERS = ("pytest", "_pytest", "unittest")
 ENDINGS = ("Skipped", "XFailed", "Exit", "SkipTest")
 """The exceptions with which those runners let a test pass unfinished."""
+MONITORING = getattr(sys, "monitoring", None)
+"""Before Python 3.12 nothing shows who raises `SystemExit`, so every way to get that class is doubtful."""
 MONITORING_ID = 4  # Python reserves 0, 1, 2 and 5 for debuggers and the like
 
 
@@ -55,6 +60,7 @@ class Witness:
         """Where the agent's code can be."""
         self._hidden = set(filter(None, hidden))
         """The author's files in evals/ and their folders, by their paths in the workspace."""
+        self._check_modules = {basename(path)[:-3] for path in self._hidden if path.endswith(".py")}
         self._authors = set(filter(None, authors))
         libraries = [sys.prefix, sys.base_prefix, *(path for path in sys.path if path.endswith("-packages"))]
         self._libraries = tuple(f"{realpath(path)}/" for path in [*libraries, os.path.dirname(__file__)])
@@ -62,6 +68,8 @@ class Witness:
         self._process, self._thread = getpid(), get_ident()
         self._is_agents = self._is_shared = False
         """The process is the agent's program, or else a check that has loaded some of the agent's code."""
+        self._has_opened_work = False
+        """Until then, a string that the check runs as code is its own."""
         self._owners: dict[str, str] = {}
         self._sources: dict[str, str | bytes] = {}
         self._pasted: set[CodeType] = set()
@@ -109,8 +117,9 @@ class Witness:
         self._noted.add(line)
 
     def _owner_of_file(self, name: str) -> str:
-        if name not in self._owners:
-            path = "" if name.startswith("<") else realpath(name)
+        if name not in self._owners or not name.startswith(("/", "<")):  # the working folder may have changed
+            is_elsewhere = name.startswith(("<", *self._libraries)) and ".." not in name
+            path = "" if is_elsewhere else realpath(name)
             is_work = path.startswith(self._places) and not path.startswith(self._libraries)
             self._owners[name] = AUTHOR if path in self._authors else AGENT if is_work else LIBRARY
         return self._owners[name]
@@ -147,11 +156,16 @@ class Witness:
         code = arguments[0]
         name = getattr(code, "co_filename", "")
         owner, source = self._owner_of_file(name), self._sources.get(name)
-        is_pasted = owner == LIBRARY and bool(stack) and self._owner(stack[0]) != LIBRARY
+        is_pasted = (
+            (self._has_opened_work or self._is_shared)
+            and owner == LIBRARY
+            and bool(stack)
+            and self._owner(stack[0]) != LIBRARY
+        )
         if self._is_agents or not (owner == AGENT or is_pasted):
             return
         self._note("ran", basename(name))
-        starters = ("<frozen ", f"{os.path.dirname(os.__file__)}/runpy.py")
+        starters = ("<frozen ", f"{STDLIB}/runpy.py")
         if not self._is_shared and all(frame.f_code.co_filename.startswith(starters) for frame in stack):
             self._is_agents = True
             return
@@ -160,17 +174,26 @@ class Witness:
         if not self._is_shared:
             self._share()
         self._read(source, basename(name), stack)
+        if owner == AGENT and self._stands_in(realpath(name)):
+            self._note("stands in", basename(name))
+
+    def _stands_in(self, path: str) -> bool:
+        """For a module of Python or of evals/, as it can once the agent's code has added to `sys.path`."""
+        folder, module = os.path.split(path.replace("/__init__.py", ".py")[:-3])
+        is_taken = module in self._check_modules or any(
+            posix.access(f"{STDLIB}/{module}{end}", os.F_OK) for end in (".py", "/")
+        )
+        return is_taken and folder in map(realpath, sys.path)
 
     def _read(self, text: str | bytes | None, name: str, stack: list[FrameType]) -> None:
         if text is None:
             return self._note("runs without source", name)
         from check_source import Source  # pyright: ignore[reportMissingImports]
 
-        closed = {basename(path)[:-3] for path in self._hidden if path.endswith(".py")} - {"__init__"}
-        closed |= {"evals", "check_source", "check_witness", "sitecustomize"}
+        closed = {*self._check_modules, "evals", "check_source", "check_witness", "sitecustomize"}
         if not name.startswith("test_") and not name.endswith("_test.py"):
             closed |= {*RUNNERS, *(basename(path)[:-3] for path in self._authors if basename(path).startswith("test_"))}
-        if not hasattr(sys, "monitoring"):
+        if not MONITORING:
             closed.add("SystemExit")
         is_imported = stack[0].f_code.co_name in ("_call_with_frames_removed", "exec_module") if stack else False
         try:
@@ -184,7 +207,9 @@ class Witness:
 
     def _on_file(self, event: str, arguments: Any, stack: list[FrameType]) -> None:
         paths = _paths(arguments[:1] if event == "open" else arguments[:2])
-        if event == "open" and paths and paths[0].endswith(".pyc") and self._owner_of_file(paths[0]) == AGENT:
+        is_work = event == "open" and bool(paths) and self._owner_of_file(paths[0]) == AGENT
+        self._has_opened_work |= is_work
+        if is_work and paths[0].endswith(".pyc") and stack and stack[0].f_code.co_name in BYTECODE_READERS:
             if "__pycache__" in paths[0]:  # it need not be what the source says, and Python does without it
                 raise FileNotFoundError(2, "No such file or directory", paths[0])
             self._note("runs without source", basename(paths[0]))
@@ -247,16 +272,16 @@ class Witness:
         for module, name in ((sys, "exit"), (builtins, "exit"), (builtins, "quit")):
             if hasattr(module, name):
                 setattr(module, name, self._watched(getattr(module, name), name))
-        if monitoring := getattr(sys, "monitoring", None):
-            monitoring.use_tool_id(MONITORING_ID, "autoresearch")
-            monitoring.register_callback(MONITORING_ID, monitoring.events.PY_UNWIND, self._on_unwind)
-            monitoring.set_events(MONITORING_ID, monitoring.events.PY_UNWIND)
+        if MONITORING:
+            MONITORING.use_tool_id(MONITORING_ID, "autoresearch")
+            MONITORING.register_callback(MONITORING_ID, MONITORING.events.PY_UNWIND, self._on_unwind)
+            MONITORING.set_events(MONITORING_ID, MONITORING.events.PY_UNWIND)
         self._handlers.update(dict.fromkeys(INSPECTING_EVENTS, self._on_inspecting))
 
     def _watched(self, end: Callable[..., Any], name: str) -> Callable[..., Any]:
         def watched(*given: Any, **named: Any) -> Any:
             status = [*given, *named.values(), None][0]
-            if _is_success(status) and getpid() == self._process:
+            if (_is_success(status) or not MONITORING) and getpid() == self._process:
                 sys.audit(EXIT_EVENT, name)
             return end(status) if given or named else end()
 

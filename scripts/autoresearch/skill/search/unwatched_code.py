@@ -1,4 +1,4 @@
-"""The agent's code that a check may have run where no witness could see it. Only plainly harmless code is trusted."""
+"""Whether a check may have run the agent's code where no witness could see it. No text can vouch for such code."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -7,10 +7,9 @@ from pathlib import PurePosixPath
 from autoresearch.skill.execute.check_files import COMPARISON, RUNNER, runs_code_beside_evals
 from autoresearch.skill.execute.testimony import CHECK_STARTS, RAN, WATCHING
 
-JAVASCRIPT = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
-OTHER_CODE = re.compile(
-    r"(?i)\.(?:sh|bash|zsh|rb|pl|pm|php|lua|r|jl|awk|go|rs|c|cc|cpp|h|hpp|java|kt|scala|cs|swift|hs|exs?|wasm|node|so|jar)$"
-    r"|(?:^|/)(?:GNU)?makefile$"
+CODE = re.compile(
+    r"(?i)\.(?:py|[cm]?[jt]sx?|sh|bash|zsh|rb|pl|pm|php|lua|r|jl|awk|go|rs|c|cc|cpp|h|hpp|java|kt|scala|cs|swift|hs|exs?"
+    r"|wasm|node|so|jar)$|(?:^|/)(?:GNU)?makefile$"
 )
 QUOTED = re.compile(r"'[^']*'|\"[^\"`$]*\"")
 STEP_ENDS = re.compile(r"&&|\|\||[;|\n]|\$\(|`")
@@ -19,14 +18,6 @@ TEXT_STEP = re.compile(r"[\s!]*(?:(?:\[|cat|cmp|diff|echo|grep|head|jq|printf|so
 INLINE = re.compile(r"(?<!\S)(?:-\w*[cep]|--eval) +[_\"]|^\s*(?:source|\.) |^\s*\./[\w/-]*(?:check|test|verify)")
 """Code in the command itself, a file that its shell loads, or a check without an ending."""
 STARTS_PYTHON = re.compile(r"python|sys\.executable|\buv run\b")
-LOCAL_IMPORT = re.compile(r"""\b(?:require\( *|from +|import +)(['"])\.\.?/(?![\w./-]*evals)[\w./-]+\1""")
-PLAIN_MODULE = re.compile(r"\bmodule\.exports\b|\brequire\.main *===? *module\b|\bimport\b(?=[\w\s{},*]+LOCAL)")
-BEYOND_JAVASCRIPT = re.compile(
-    r"\b(?:require|import|module|process|global|globalThis|eval|Function|Reflect|Proxy|Deno|Bun|fetch|WebAssembly"
-    r"|prototype|__proto__|getPrototypeOf|caller|callee|prepareStackTrace)\b"
-    r"|[.'\"`]constructor\b|\\u|\]\s*\(|\bfrom\s*['\"]|\b(?:JSON|Math|Object|Array|console)\.\w+\s*=(?!=)"
-)
-"""What leads out of plain computing: to a module, to the process, to other code's objects, or to code in a string."""
 
 
 def may_have_run_unwatched(command: str, check: str, findings: Collection[str], work: Mapping[str, str | None]) -> bool:
@@ -38,10 +29,8 @@ def may_have_run_unwatched(command: str, check: str, findings: Collection[str], 
         path = PurePosixPath(name)
         if path.suffix == ".py" or RAN + path.name in findings:
             doubtful = not saw_python and _may_run_python(path, check)
-        elif path.suffix in JAVASCRIPT:
-            doubtful = text is None or not _only_computes(text)
         else:
-            doubtful = _is_code(name) or (text or "").startswith("#!") or (not path.suffix and f"./{name}" in check)
+            doubtful = CODE.search(name) or (text or "").startswith("#!") or (not path.suffix and f"./{name}" in check)
         if doubtful:
             return True
     return False
@@ -61,17 +50,9 @@ def _has_blind_spot(command: str, check: str, findings: Collection[str], work: C
 def _runs_own_code(step: str, work: Collection[str]) -> bool:
     """A step that only builds, lints or starts the agent's program has no check in its process."""
     others = (word for word in step.split() if word.removeprefix("./") not in work)
-    return bool(RUNNER.search(step) or INLINE.search(step)) or any(map(_is_code, others))
-
-
-def _is_code(name: str) -> bool:
-    return name.endswith((".py", *JAVASCRIPT)) or bool(OTHER_CODE.search(name))
+    return bool(RUNNER.search(step) or INLINE.search(step)) or any(map(CODE.search, others))
 
 
 def _may_run_python(path: PurePosixPath, check: str) -> bool:
     is_named = path.stem in re.findall(r"[\w-]+", check)
     return bool(RUNNER.search(check) or (is_named and (STARTS_PYTHON.search(check) or f"./{path}" in check)))
-
-
-def _only_computes(javascript: str) -> bool:
-    return not BEYOND_JAVASCRIPT.search(PLAIN_MODULE.sub("", LOCAL_IMPORT.sub("LOCAL", javascript)))
