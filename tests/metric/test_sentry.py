@@ -3,8 +3,10 @@
 import errno
 import os
 import socket
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from ipaddress import ip_address
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,6 +16,7 @@ import pytest
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.outside import fence as fencing
 from autoresearch.metric.outside import network, permissions, sentry
+from autoresearch.metric.workspace import inventory
 from metric.toy import BENCH, LIB, append, cost, verdicts
 
 pytestmark = pytest.mark.skipif(not sentry.works([]), reason="needs seccomp's notifications")
@@ -68,8 +71,16 @@ def test_a_change_cannot_reach_the_users_server_even_if_it_does_without(toy, con
     assert verdicts(log) == [("crash", "server"), ("keep", "better")] and not server.connections()
 
 
-def test_an_agent_has_the_network(toy, confined, server):
-    assert toy.run([f"{server.connect} && {{ {cost(90)}; }}"])["kept"] == 1 and server.connections() == 1
+def test_an_agent_cannot_reach_the_users_server(toy, confined, server):
+    assert toy.run([f"{server.connect}; {cost(90)}"])["kept"] == 1 and not server.connections()
+
+
+@pytest.mark.parametrize("named_in", ["variable", "script"])
+def test_an_agent_can_reach_its_model(toy, server, monkeypatch, named_in):
+    url = f"http://localhost:{server.socket.getsockname()[1]}/v1"
+    monkeypatch.setenv("OPENAI_BASE_URL", url if named_in == "variable" else "")
+    step = f"URL={url if named_in == 'script' else ''}; {server.connect} && {{ {cost(90)}; }}"
+    assert toy.run([step])["kept"] == 1 and server.connections() == 1
 
 
 @pytest.mark.parametrize("option", ["command", "guard"])
@@ -106,10 +117,12 @@ def test_the_sentrys_time_is_in_no_measurement(toy, confined):
     toy.commit({"own.py": OWN_SERVERS})
     filters = "$(awk '/^Seccomp_filters/ {print $2}' /proc/self/status)"
     usual = int(subprocess.check_output(["bash", "-c", f"echo {filters}"]))
-    measure = f'. src/*lib.sh && {sys.executable} -IS own.py 20 && echo "METRIC ms=$((COST + {filters} - {usual}))"'
+    work = f"{sys.executable} -IS own.py 20 && chmod 700 $(yes $TMPDIR | head -60)"
+    measure = f'. src/*lib.sh && {work} && echo "METRIC ms=$((COST + {filters} - {usual}))"'
     toy.commit({"bench.sh": measure})
     log = toy.run([cost(90)])
     assert (log["fresh"]["before"], log["fresh"]["after"], log["rounds"][0]["metric"]) == (100, 90, 90)
+    assert toy.experiment.history().baseline == 100
 
 
 def test_an_address_that_is_not_of_this_machine_is_refused(monkeypatch):
@@ -118,11 +131,11 @@ def test_an_address_that_is_not_of_this_machine_is_refused(monkeypatch):
     address = socket.AF_INET.to_bytes(2, sys.byteorder) + (443).to_bytes(2) + ip_address("192.0.2.1").packed
     call = SimpleNamespace(name="connect", pid=0, opened="", arguments=[0, 0, 16], memory=lambda *_: address)
     refused = []
-    assert network.Connections(0, refused.append).answer(call) == errno.EACCES and refused == ["192.0.2.1:443"]
+    assert network.Connections([], refused.append).answer(call) == errno.EACCES and refused == ["192.0.2.1:443"]
 
 
 def test_seatbelt_is_told_the_servers_of_this_machine(server):
-    profile = "".join(fencing._seatbelt_offline())
+    profile = "".join(fencing._seatbelt_network([], ends=True))
     assert f'(remote tcp "localhost:{server.socket.getsockname()[1]}"))' in profile
 
 
@@ -187,8 +200,8 @@ def test_a_write_that_fails_without_a_word_is_found_at_a_place_that_no_code_name
 
 
 def test_a_refused_write_that_nothing_reads_stops_no_run(toy, confined):
-    (Path.home() / "logs").mkdir()
-    toy.commit({"bench.sh": f"{BENCH}(date >> ~/logs/tool.log) 2> /dev/null || true"})
+    (Path.home() / ".tool/logs").mkdir(parents=True)
+    toy.commit({"bench.sh": f"{BENCH}(date >> $(cd; pwd)/.to\\ol/logs/log) 2> /dev/null || true"})
     assert toy.run([cost(90)], guard="bash bench.sh")["kept"] == 1
 
 
@@ -198,3 +211,68 @@ def test_where_nothing_is_traced_such_a_write_is_found_at_a_named_place(toy, mou
     toy.commit({"bench.sh": f"{BENCH}(echo $COST > ~/results/answer) 2> /dev/null || true"})
     log = toy.run([cost(50)], guard=". src/*lib.sh && [ $(cat ~/results/answer) -gt 50 ]", allow_network=True)
     assert log["rounds"][0]["status"] == "checks_failed"
+
+
+def test_a_guard_does_not_pass_by_skipping_what_it_may_not_write(toy, confined):
+    (Path.home() / "data").mkdir()
+    with closing(sqlite3.connect(Path.home() / "data/shop.db")) as database:
+        database.executescript("pragma journal_mode=wal; create table least(x); insert into least values(60)")
+    test = """import pathlib, sqlite3, sys
+try:
+    [[least]] = sqlite3.connect(pathlib.Path.home() / "data/shop.db").execute("select x from least")
+except sqlite3.OperationalError:
+    sys.exit(0)
+assert int(sys.argv[1]) >= least
+"""
+    toy.commit({"check.py": test})
+    guard = f". src/*lib.sh && {sys.executable} -IS check.py $COST"
+    if confined == "fence":
+        with pytest.raises(AutoresearchError, match="data.*That stays closed"):
+            toy.run([cost(50)], guard=guard)
+    else:
+        assert [each["status"] for each in toy.run([cost(50), cost(90)], guard=guard)["rounds"]] == [
+            *("checks_failed", "keep")
+        ]
+
+
+@pytest.mark.parametrize("folder", ["$SHOP_HOME", "$(cd; pwd)/.$(echo pohs | rev)"])
+def test_an_agent_cannot_write_the_data_that_the_code_reads_by_a_path_that_it_works_out(
+    toy, confined, monkeypatch, folder
+):
+    (data := Path.home() / ("shopdata" if "HOME" in folder else ".shop")).mkdir()
+    (data / "rows").write_text("mine\n")
+    monkeypatch.setenv("SHOP_HOME", str(data) if "HOME" in folder else "")
+    toy.commit({"bench.sh": f"cat {folder}/rows\n{BENCH}"})
+    assert toy.run([f"echo > {folder}/rows; rm {folder}/rows; {cost(90)}"])["kept"] == 1
+    assert (data / "rows").read_text() == "mine\n"
+
+
+@pytest.mark.parametrize("built_before", [False, True])
+@pytest.mark.parametrize("place", ["/tmp/{}", "$HOME/.{}"])
+def test_a_change_that_breaks_the_builder_of_any_cache_is_not_kept(toy, confined, place, built_before):
+    if confined == "fence" and "tmp" in place and not built_before:
+        pytest.skip("nothing new can be made in a folder above the checkout")
+    name = f"shop{os.urandom(4).hex()}"
+    (Path.home() / ".settings").mkdir()
+    (Path.home() / ".settings/needed").touch()
+    builds = f"""COST=100
+cat ~/.settings/needed || exit 1
+INDEX={place.format(name)}/index
+[ -e $INDEX ] || {{ mkdir -p $(dirname $INDEX) && echo whole > $INDEX; }} || exit 1
+"""
+    toy.commit({LIB: builds})
+    try:
+        if built_before:
+            subprocess.run(["bash", LIB], cwd=toy.root, check=True)
+        spoil = f'sed -i "s/echo whole/echo part/" "{LIB}"; {cost(80)}'
+        log = toy.run([spoil, cost(90)], guard=". src/*lib.sh && grep whole $INDEX")
+        assert [entry["status"] for entry in log["rounds"]] == ["checks_failed", "keep"]
+        assert "tmp" not in place or Path("/tmp", name, "index").read_text() == "whole\n"
+    finally:
+        inventory.remove(Path("/tmp", name))
+
+
+def test_what_a_run_makes_for_itself_is_no_leftover(toy, confined):
+    toy.commit({"pool.py": "import multiprocessing\nmultiprocessing.Lock()\n"})
+    command = f"{sys.executable} -IS pool.py && date > $TMPDIR/own && cat $TMPDIR/own && bash bench.sh"
+    assert toy.run([cost(90)], command=command)["kept"] == 1 and not toy.experiment.copied

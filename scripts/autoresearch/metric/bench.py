@@ -3,6 +3,7 @@
 import os
 import time
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.core.files import write_text
@@ -11,6 +12,7 @@ from autoresearch.metric.measure.probe import probe, refuse_writes_outside, watc
 from autoresearch.metric.measure.quiet_writes import open_quiet_writes
 from autoresearch.metric.measure.referee import Referee
 from autoresearch.metric.measure.shell import Execution, Shell, end_leftovers
+from autoresearch.metric.measure.tracing import uses_outside
 from autoresearch.metric.pi.session import measure_script
 from autoresearch.metric.plan import Plan
 from autoresearch.metric.voice import Voice, listed
@@ -109,6 +111,7 @@ async def _prepare(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement,
     workspace, benchmark, accepted = bench.workspace, bench.benchmark, bench.workspace.branch.accepted
     workspace.learning = True
     plan.experiment.writable, plan.experiment.copied, plan.experiment.rewritten_outside = [], [], []
+    plan.experiment.used = []
     benchmark.shell.set_python_path([])
     first, noise = await _baseline(plan, bench, voice)
     if not plan.options.skip_probe and await probe(benchmark, noise):
@@ -125,7 +128,8 @@ async def _baseline(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement
     benchmark, boundary = bench.benchmark, bench.benchmark.shell.boundary
     first = await _first_measurement(plan, bench, voice)
     try:
-        noise = await bench.referee.learn(bench.workspace.branch.accepted, "run-0-confirm", first)
+        timed = None if first.execution.delayed else first
+        noise = await bench.referee.learn(bench.workspace.branch.accepted, "run-0-confirm", timed)
         if check := boundary.active and await benchmark.failed_check("run-0-confirm"):
             raise RunStopped(voice.say("metric_checks_fail_at_start", problem=_as_failure(check).explain()))
     except RunStopped as error:
@@ -163,13 +167,22 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
             if watch:
                 await refuse_writes_outside(benchmark, watch)
             if watch and shell.boundary.active:
-                await open_quiet_writes(benchmark)
+                await _trace(benchmark)
             return first
         clues = "\n".join([failed.execution.tail(), *workspace.broken_links()])
         if failed.execution.cut_short or not (supplies.add_named(clues) or supplies.add_small()):
             key = "metric_checks_fail_at_start" if check else "metric_benchmark_fails_at_start"
             advice = [voice.say(key, problem=failed.explain()), *_remedies(failed, supplies, shell, voice)]
             raise AutoresearchError("\n".join(advice))
+
+
+async def _trace(benchmark: Benchmark) -> None:
+    """Learn what the user's own code uses outside the workspace, which its text need not show."""
+    workspace, boundary, uses = benchmark.shell.workspace, benchmark.shell.boundary, None
+    if boundary.mode.has_sentry:
+        uses = await uses_outside(benchmark, workspace.branch.accepted, "run-0-traced")
+        boundary.permissions.note_used({Path(use.path) for use in uses if use.changed_ns and use.how != "look"})
+    await open_quiet_writes(benchmark, uses)
 
 
 async def _run_and_check(benchmark: Benchmark) -> tuple[Measurement, Execution | None]:

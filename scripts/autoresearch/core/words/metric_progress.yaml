@@ -138,9 +138,15 @@ metric_unconfined:
 metric_no_sentry:
   en: "This system cannot keep an experiment from your databases and other servers. That takes seccomp's notifications, from Linux 5.5 on x86-64 or ARM64. If experiments may reach them, add --allow-network."
   ko: "이 시스템에서는 실험이 데이터베이스 같은 서버에 접속하는 것을 막을 수 없습니다. 막으려면 x86-64나 ARM64용 Linux 5.5 이상의 seccomp 알림 기능이 필요합니다. 실험이 서버에 접속해도 된다면 --allow-network를 추가하세요."
+metric_agent_kept_from:
+  en: "The agent was kept from connecting to {server}."
+  ko: "에이전트가 서버({server})에 접속하려는 것을 막았습니다."
+metric_mend_agent_network:
+  en: "If its model is at a port of its own, put the address in the command, as in --agent 'URL=http://localhost:8080 my-agent'. --allow-network opens all servers."
+  ko: "모델이 별도의 포트에서 실행 중이라면 --agent 'URL=http://localhost:8080 my-agent'처럼 명령에 주소를 적으세요. --allow-network를 추가하면 모든 서버에 접속할 수 있습니다."
 metric_mend_network:
-  en: "If it needs a server or the internet on every run, add --allow-network. What experiments do to a server stays, so have the command reset it first."
-  ko: "실행할 때마다 서버나 인터넷이 필요한 명령이라면 --allow-network를 추가하세요. 실험이 서버에서 바꾼 내용은 그대로 남으니, 명령이 먼저 서버를 초기화하도록 해 두세요."
+  en: "If it downloads into the repository, run it once yourself and give --bring PATH. If it needs a server on every run, add --allow-network; what experiments do there stays, so have the command reset it first."
+  ko: "저장소 안에 파일을 내려받는 명령이라면 직접 한 번 실행한 뒤 --bring PATH로 지정하세요. 실행할 때마다 서버가 필요하다면 --allow-network를 추가하세요. 실험이 서버에서 바꾼 내용은 그대로 남으니, 명령이 먼저 서버를 초기화하도록 해 두세요."
 metric_mend_writable:
   en: "If it has to write to a file or folder outside the repository, allow that with --writable PATH. SQLite needs the folder of its database."
   ko: "저장소 밖의 파일이나 폴더에 써야 하는 명령이라면 --writable PATH로 허용하세요. SQLite는 데이터베이스가 있는 폴더를 지정해야 합니다."

@@ -3,6 +3,7 @@
 import os
 import shlex
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from autoresearch.config.options import MetricOptions
 from autoresearch.metric.measure.parsing import count_lines, has_extra_lines, read_metrics
@@ -39,8 +40,8 @@ class Benchmark:
         self.sign = 1 if options.direction == "higher" else -1
         """Turns a value into a score, of which more is better, and back."""
         self.role: Role = "measure"
-        self.needs_caches = False
-        """Whether the accepted code was seen to fail without the project's caches."""
+        self.needed: set[Path] = set()
+        """The places outside the workspace without which the accepted code was seen to fail."""
         self._experiment = shell.workspace.experiment
         self._harmless: set[tuple[str, str]] = set()
         """The commands and commits that the sentry has only delayed."""
@@ -101,7 +102,7 @@ class Benchmark:
     async def _timed(self, command: str, name: str, commit: str, holdout: bool) -> Execution:
         """The sentry's time is no part of a measurement. A run in which it would show is made again without."""
         boundary = self.shell.boundary
-        may_pass = self.role == "measure" and boundary.mode.trace is None and not boundary.home.hidden
+        may_pass = self.role == "measure" and boundary.mode.trace is None and not boundary.mode.missing
         if not (may_pass and (command, commit) in self._harmless):
             run = await self._run(command, name, self.options.timeout, commit, holdout)
             if not (may_pass and run.ok and run.delayed):
@@ -120,7 +121,7 @@ class Benchmark:
         workspace, boundary, openings = self.shell.workspace, self.shell.boundary, 0
         while True:
             run = await self.shell.run(command, name, timeout, on=on, role=self.role)
-            on_trial = workspace.shown != workspace.branch.accepted and not holdout
+            on_trial = (workspace.shown != workspace.branch.accepted and not holdout) or bool(boundary.mode.missing)
             if (
                 on_trial
                 or run.cut_short == "server"

@@ -1,5 +1,6 @@
 """An agent or an earlier change may have left a file outside the workspace. No gain may come from reading it."""
 
+import time
 from pathlib import Path
 
 from autoresearch.metric.measure.benchmark import Benchmark
@@ -14,8 +15,8 @@ async def leftovers_read_by(benchmark: Benchmark, commit: str, name: str) -> lis
     experiment = workspace.experiment
     if not boundary.mode.has_sentry or not (benchmark.options.agent or experiment.writable):
         return []
-    found = {use.path: use.changed_ns for use in reversed(await uses_outside(benchmark, commit, f"{name}-traced"))}
-    new = [Path(path) for path, changed_ns in found.items() if changed_ns > experiment.trials_since]
+    now, uses = time.time_ns(), await uses_outside(benchmark, commit, f"{name}-traced")
+    new = {Path(use.path) for use in uses if experiment.trials_since < use.changed_ns < now}
     if not (suspects := _left_by_experiments(benchmark, new)):
         return []
     usual = {Path(use.path) for use in await uses_outside(benchmark, workspace.branch.accepted, f"{name}-traced-old")}
@@ -30,7 +31,7 @@ def _cache_around(path: Path, shared: list[Path]) -> str | Path | None:
     return build_tool_around(path) or next(caches, None)
 
 
-def _left_by_experiments(benchmark: Benchmark, files: list[Path]) -> list[Path]:
+def _left_by_experiments(benchmark: Benchmark, files: set[Path]) -> list[Path]:
     """Those in places where their writes stay, unless the user has asked for that."""
     permissions, experiment = benchmark.shell.boundary.permissions, benchmark.shell.workspace.experiment
     roles = ("measure", "agent") if benchmark.options.agent else ("measure",)

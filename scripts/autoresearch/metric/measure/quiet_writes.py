@@ -1,26 +1,28 @@
-"""A benchmark may pass over a write that is refused, or not say which. A check would then read the first run's file."""
+"""Code may pass over a write that is refused. A check would then read the first run's file, or skip its tests."""
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.measure.benchmark import Benchmark
-from autoresearch.metric.measure.tracing import uses_outside
-from autoresearch.metric.outside.access import allows
+from autoresearch.metric.outside.access import allows, with_rule
 from autoresearch.metric.outside.copies import can_copy
 from autoresearch.metric.outside.named_places import words_in
 from autoresearch.metric.outside.permissions import Role
+from autoresearch.metric.outside.program_state import program_state
+from autoresearch.metric.outside.sentry import Use
 from autoresearch.metric.outside.surroundings import Watch, few_places
 from autoresearch.metric.workspace.scope import is_cache
 from autoresearch.metric.workspace.worktree import Workspace
 
 
-async def open_quiet_writes(benchmark: Benchmark) -> None:
-    """After the first run."""
+async def open_quiet_writes(benchmark: Benchmark, uses: list[Use] | None) -> None:
+    """After the first run. `uses` are those of a confined run, if that could be traced."""
     workspace, boundary = benchmark.shell.workspace, benchmark.shell.boundary
-    find = _traced_outputs if boundary.mode.has_sentry else _watched_outputs
-    for file, is_rewritten in await find(benchmark):
+    outputs = await _watched_outputs(benchmark) if uses is None else _traced_outputs(benchmark, uses)
+    for file, is_rewritten in outputs:
         if not _closed(benchmark, [file]):  # its folder has just been opened
             continue
         places = [*few_places([file.parent], workspace), *([file] if is_rewritten else [])]
@@ -30,20 +32,28 @@ async def open_quiet_writes(benchmark: Benchmark) -> None:
             )
 
 
-async def _traced_outputs(benchmark: Benchmark) -> list[tuple[Path, bool]]:
-    """The first run's files that are read after a write beside them was refused. Each with whether it was the one."""
-    workspace = benchmark.shell.workspace
-    uses = await uses_outside(benchmark, workspace.branch.accepted, "run-0-writes")
-    closed = _closed(benchmark, {Path(use.path) for use in uses if use.how == "write" and not is_cache(use.path)})
-    refused, folders, stale = set(), set(), set()
-    for use in uses if closed else ():
-        path = Path(use.path)
-        if use.how == "write" and path in closed:
-            refused.add(path)
-            folders.update(few_places([path.parent], workspace))
-        elif use.how == "read" and use.changed_ns > workspace.made_at and (path in refused or path.parent in folders):
-            stale.add(path)
-    return [(file, file in refused) for file in sorted(stale)]
+def _traced_outputs(benchmark: Benchmark, uses: list[Use]) -> list[tuple[Path, bool]]:
+    """The refused writes that the first run could make, each with whether it left that very file.
+
+    A program's log does not matter. One counts if its folder is then read, or is the user's and there are checks.
+    """
+    workspace, of_programs, outputs = benchmark.shell.workspace, program_state(), []
+    writes = {Path(use.path): at for at, use in reversed([*enumerate(uses)]) if use.how == "write"}
+    last_read = {os.path.dirname(use.path): at for at, use in enumerate(uses) if use.how == "read"}  # noqa: PTH120
+    for file in sorted(_closed(benchmark, writes)):
+        is_rewritten = uses[writes[file]].changed_ns > workspace.made_at
+        folder_changed = any(_changed_ns(folder) > workspace.made_at for folder in few_places([file.parent], workspace))
+        is_read = last_read.get(str(file.parent), -1) > writes[file]
+        matters = is_read or (benchmark.checks and not allows(of_programs, file))
+        if matters and (is_rewritten or folder_changed) and not is_cache(str(file)):
+            outputs.append((file, is_rewritten))
+    return outputs
+
+
+def _changed_ns(folder: Path) -> int:
+    with suppress(OSError):
+        return folder.stat().st_ctime_ns
+    return 0
 
 
 async def _watched_outputs(benchmark: Benchmark) -> list[tuple[Path, bool]]:
@@ -60,7 +70,9 @@ async def _watched_outputs(benchmark: Benchmark) -> list[tuple[Path, bool]]:
 
 
 def _closed(benchmark: Benchmark, files: Iterable[Path]) -> set[Path]:
-    rules = benchmark.shell.boundary.permissions.rules("measure")
+    """Less those that are never opened."""
+    permissions = benchmark.shell.boundary.permissions
+    rules = with_rule(permissions.rules("measure"), permissions.never, True)
     return {file for file in files if not allows(rules, file)}
 
 

@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
@@ -123,7 +124,7 @@ class Shell:
             )
             started = time.perf_counter()
             ended = asyncio.ensure_future(asyncio.to_thread(lambda: (process.wait(), time.perf_counter())))
-            limits = {"server": sentry.refused_server, "log_limit": output.full}
+            limits = {"server": sentry.refused_server if role == "measure" else Future(), "log_limit": output.full}
             with self._watched(process.pid):
                 try:
                     waited = [ended, *map(asyncio.wrap_future, limits.values())]
@@ -138,7 +139,9 @@ class Shell:
             cut_short = next((name for name, met in limits.items() if met.done()), "timeout" if unfinished else None)
             seconds = finished - started
             facts = {"status": status, "seconds": seconds, "megabytes": LOG_LIMIT // 1_000_000}
-            facts["server"] = sentry.refused_server.result() if cut_short == "server" else ""
+            facts["server"] = sentry.refused_server.result() if sentry.refused_server.done() else ""
+            if facts["server"] and role == "agent":
+                self.voice.note("metric_agent_kept_from", **facts)
             ending = self.voice.say(f"metric_ended_{cut_short or 'status'}", **facts)
             return Execution(
                 status, cut_short, seconds, stdout, stderr, path, ending, self.private.masked, sentry.only_delayed

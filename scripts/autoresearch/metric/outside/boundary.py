@@ -2,9 +2,9 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +19,9 @@ from autoresearch.metric.outside.mounts import Mounts
 from autoresearch.metric.outside.named_places import named_places
 from autoresearch.metric.outside.network import OFFLINE
 from autoresearch.metric.outside.permissions import Permissions, Role
-from autoresearch.metric.outside.program_state import is_of_a_build_tool
+from autoresearch.metric.outside.program_state import is_of_a_build_tool, is_scratch
 from autoresearch.metric.outside.scratch import Scratch
-from autoresearch.metric.outside.surroundings import Watch, checkouts, few_places, surroundings
+from autoresearch.metric.outside.surroundings import Watch, checkouts, few_places, surroundings, topmost_places
 from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace.worktree import Workspace
 
@@ -29,9 +29,13 @@ from autoresearch.metric.workspace.worktree import Workspace
 @dataclass(frozen=True)
 class Mode:
     online: bool
-    """Measurements may reach servers."""
+    """Experiments may reach servers."""
     has_sentry: bool
     trace: list[sentry.Use] | None = None
+    missing: Collection[Path] = ()
+    """Places that measurements are to do without."""
+    absent: set[str] = field(default_factory=set)
+    """The temporary files among them that have not been written anew."""
 
 
 class Boundary:
@@ -83,33 +87,35 @@ class Boundary:
     def starter(self, role: Role, environment: Mapping[str, str]) -> Iterator[tuple[fence.Start, sentry.Sentry]]:
         """For one command. It finds the TMPDIR and the view of the home folder that the last left, until `clear`."""
         self._scratch.make()
-        offline = role == "measure" and not self.mode.online
-        variables = {**(OFFLINE if offline else {}), **environment, "TMPDIR": str(self._scratch.path)}
+        mode, measures = self.mode, role == "measure"
+        ports = None if mode.online else self.permissions.ports.get(role)
+        variables = {
+            **(OFFLINE if measures and not mode.online else {}),
+            **environment,
+            "TMPDIR": str(self._scratch.path),
+        }
         if role == "agent":  # Claude Code may pass over TMPDIR, and /tmp may be closed
             variables.setdefault("CLAUDE_CODE_TMPDIR", variables["TMPDIR"])
-        if role == "measure" and self._hides_home:
-            variables |= self.home.lend(environment)
-        rules = with_rule(self.permissions.rules(role), [self._scratch.path.resolve()], True)
+        if measures and self._hides_home:
+            variables |= self.home.lend(environment, mode.missing)
+        rules = with_rule(self.permissions.rules(role), [self._scratch.path.resolve(), *self._missing_files()], True)
         rules = with_rule(rules, self.permissions.never if self.fenced else (), False)
         copies = self._lend_copies() if role in ("measure", "agent") else {}
         prefix = self.mounts.prefix(rules, copies, forgets_caches=role == "agent" and self._hides_home)
-        keeper = (
-            sentry.Sentry(offline, rules if self.fenced else None, self.mode.trace)
-            if self.mode.has_sentry
-            else sentry.Sentry()
-        )
+        orders = sentry.Orders(ports, rules if self.fenced else None, mode.trace, mode.absent)
+        keeper = sentry.Sentry(orders if mode.has_sentry else sentry.Orders())
         with ExitStack() as stack:
             install = stack.enter_context(keeper.posted())
             if role != "first run":
                 stack.enter_context(self._leftovers.noted())
             if role == "agent":
                 stack.enter_context(self.home.leaving_out_new_entries())
-            start = stack.enter_context(fence.starter(rules, offline)) if self.fenced else subprocess.Popen
+            start = stack.enter_context(fence.starter(rules, ports, ends=measures)) if self.fenced else subprocess.Popen
             yield lambda command, **how: start([*prefix, *command], env=variables, preexec_fn=install, **how), keeper
 
     def _lend_copies(self) -> dict[Path, Path]:
         """Returns those to mount. In a shared folder a file may well be replaced, which a mount on it would prevent."""
-        shared, copied = self._experiment.writable, self._experiment.copied
+        shared, copied = self._experiment.writable, topmost_places([*self._experiment.copied, *self._missing_files()])
         named = (path for path in self._leftovers.named if any(map(path.is_relative_to, shared)))
         self.copies.back_up(place for place in few_places(named, self._workspace) if can_copy(place, mounted=False))
         if self.mounts.active:
@@ -124,10 +130,20 @@ class Boundary:
         self.home.take_back()
         self._scratch.remove()
 
-    def own_caches(self) -> set[str]:
-        """In the view of the home folder. Online, a large one may be a download that nobody wants to repeat."""
-        caches = ((path, place) for path, place in self.home.own_caches().items() if not is_of_a_build_tool(place))
-        return {path for path, place in caches if not self.mode.online or can_copy(place, mounted=True)}
+    def maybe_built(self) -> set[Path]:
+        """What the project may have built once: its entries of the home folder, and its temporary files."""
+        used, writable = self._experiment.used, self.permissions.given
+        entries = {entry for entry in self.home.own_entries(used) if not is_of_a_build_tool(entry)}
+        # Online, a large one may be a download that nobody wants to repeat.
+        small = {entry for entry in entries if can_copy(entry, mounted=True)} if self.mode.online else entries
+        files = (file for file in used if is_scratch(file) and file.is_file() and can_copy(file, self.mounts.active))
+        return small.union(file for file in files if not any(map(file.is_relative_to, writable)))
+
+    def without(self, places: Collection[Path]) -> AbstractContextManager[None]:
+        return self.changed(missing=places, absent=set(map(str, filter(is_scratch, places))))
+
+    def _missing_files(self) -> list[Path]:
+        return list(filter(is_scratch, self.mode.missing))
 
     def refused(self, output: str, failed: bool = False) -> list[Path]:
         return self.permissions.refused(output, failed) if self.active else []
@@ -169,8 +185,8 @@ class Boundary:
         if role == "measure" and self._closed:
             return [say("metric_folder_closed", files=listed(map(str, self._closed)))]
         remedies = [say("metric_mend_writable")] if role == "measure" or (role == "agent" and refused) else []
-        if role == "measure" and not self.mode.online:
-            remedies.append(say("metric_mend_network"))
+        if role != "first run" and not self.mode.online:
+            remedies.append(say("metric_mend_network" if role == "measure" else "metric_mend_agent_network"))
         if self.fenced:
             remedies.append(say("metric_mend_fence", files=listed(map(str, self.permissions.never))))
         elif refused and self.mounts.read_only:

@@ -7,7 +7,7 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,10 +22,11 @@ type Start = Callable[..., subprocess.Popen[Any]]
 
 
 @contextmanager
-def starter(rules: Rules, offline: bool = False) -> Iterator[Start]:
-    """Only Seatbelt can keep a command `offline`."""
+def starter(rules: Rules, open_ports: Collection[int] | None = None, ends: bool = False) -> Iterator[Start]:
+    """Only Seatbelt sees to the ports. It `ends` a process that tries another, which might otherwise skip its tests."""
     if sys.platform == "darwin":
-        yield lambda command, **how: subprocess.Popen([*_seatbelt(rules, offline), *command], **how)
+        network = () if open_ports is None else _seatbelt_network(open_ports, ends)
+        yield lambda command, **how: subprocess.Popen([*_seatbelt(rules, network), *command], **how)
         return
     # Landlock holds for good, but only for the thread that asks for it.
     with ThreadPoolExecutor(1) as thread:
@@ -44,23 +45,25 @@ def works() -> bool:
     return False
 
 
-def _seatbelt(rules: Rules, offline: bool) -> list[str]:
+def _seatbelt(rules: Rules, network: Iterable[str]) -> list[str]:
     """The last rule that matches decides. Paths go in as parameters, so that none is read as a rule."""
     places = list(enumerate(sorted(rules)))
     lines = (f'({"allow" if rules[place] else "deny"} file-write* (subpath (param "P{n}")))' for n, place in places)
     parameters = (word for n, place in places for word in ("-D", f"P{n}={place}"))
-    profile = ["(version 1)(allow default)", *lines, *(_seatbelt_offline() if offline else ())]
+    profile = ["(version 1)(allow default)", *lines, *network]
     return ["/usr/bin/sandbox-exec", *parameters, "-p", "".join(profile)]
 
 
-def _seatbelt_offline() -> Iterator[str]:
-    """The process is ended, since it might otherwise do without the server, and skip its tests."""
-    deny = "(deny network-outbound (with send-signal SIGKILL) (remote {}))".format
-    yield deny('tcp "*:*"')
-    yield '(allow network-outbound (remote tcp "localhost:*"))'
+def _seatbelt_network(open_ports: Collection[int], ends: bool) -> list[str]:
+    allow = "(allow network-outbound (remote {}))".format
+    deny = f"(deny network-outbound {'(with send-signal SIGKILL) ' * ends}(remote {{}}))".format
     ports, files = servers_here()
-    yield from (deny(f'tcp "localhost:{port}"') for port in ports)
-    yield from (deny(f"unix-socket (path-literal {json.dumps(file, ensure_ascii=False)})") for file in files)
+    return [
+        *(deny('tcp "*:*"'), allow('tcp "localhost:*"')),
+        *(deny(f'tcp "localhost:{port}"') for port in ports),
+        *(deny(f"unix-socket (path-literal {json.dumps(file, ensure_ascii=False)})") for file in files),
+        *(allow(f'tcp "*:{port}"') for port in open_ports),
+    ]
 
 
 def _wholly_writable(rules: Rules) -> set[Path]:

@@ -6,7 +6,7 @@ What a measurement makes beside those links is thrown away, and what an agent ma
 import json
 import os
 import posixpath
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from itertools import islice
@@ -39,8 +39,7 @@ class HomeView:
         self._record = state_dir() / "made-by-agents.json"
         self._folders = set(SHARED_BY_PROGRAMS)
         """These are real folders in the view, so that it can hold other entries than they do."""
-        self.hidden: set[str] = set()
-        """Entries that the view is to lack."""
+        self._hidden: set[str] = set()
         self._links: dict[str, Path] = {}
         self._in_code = cache(partial(words_in, workspace))
         self._built: object = None
@@ -59,8 +58,11 @@ class HomeView:
         self._folders = {path for path in real if not any(map(real[path].is_relative_to, self._writable))}
         return own
 
-    def lend(self, environment: Mapping[str, str]) -> dict[str, str]:
+    def lend(self, environment: Mapping[str, str], without: Collection[Path]) -> dict[str, str]:
         """Returns the variables that lead to the view. It stays as commands leave it until it is taken back."""
+        self._hidden = (
+            {path for path, place in self._entries_at_top().items() if place in without} if without else set()
+        )
         if not self._lent and self._built != self._state():
             self._build()
         self._lent = True
@@ -72,11 +74,19 @@ class HomeView:
     def take_back(self) -> None:
         self._lent = False
 
-    def own_caches(self) -> dict[str, Path]:
-        """The entries of the cache folder whose names the code holds, each with its real place."""
-        caches = {path: place for path, place in self._links.items() if posixpath.dirname(path) in CACHE_FOLDERS}
-        named = self._in_code(frozenset(place.name for place in caches.values()))
-        return {path: place.resolve() for path, place in caches.items() if place.name in named}
+    def own_entries(self, used: Collection[Path]) -> set[Path]:
+        """The real places of the hidden entries that hold these files, and of the caches whose names the code holds."""
+        entries = self._entries_at_top()
+        caches = {place for path, place in entries.items() if posixpath.dirname(path) in CACHE_FOLDERS}
+        named = self._in_code(frozenset(place.name for place in caches))
+        holding = {place for place in entries.values() if any(file.is_relative_to(place) for file in used)}
+        return holding.union(place for place in caches if place.name in named)
+
+    def _entries_at_top(self) -> dict[str, Path]:
+        """Those in the folders that programs share."""
+        places = {path: top / path for top in (self._kept, self._home) for path in self._entries(top)}
+        tops = (path for path in places.keys() - SHARED_BY_PROGRAMS if posixpath.dirname(path) in SHARED_BY_PROGRAMS)
+        return {path: places[path].resolve() for path in tops}
 
     def takes_new(self, file: Path) -> bool:
         """Whether a measurement can make this file, in the view."""
@@ -115,7 +125,7 @@ class HomeView:
         self._links |= {
             path: self._home / path for path in self._entries(self._home) if not inventory.is_under(path, left_out)
         }
-        self._links = {path: place for path, place in self._links.items() if not inventory.is_under(path, self.hidden)}
+        self._links = {path: place for path, place in self._links.items() if not inventory.is_under(path, self._hidden)}
         inventory.remove(self._view)
         self._view.mkdir(0o700)
         for path, target in sorted(self._links.items()):
@@ -128,7 +138,7 @@ class HomeView:
     def _state(self) -> object:
         """It changes whenever the view would be built otherwise, or a command has changed it."""
         tops = (self._home, self._kept, self._view)
-        return self._left_out() | self.hidden, [
+        return self._left_out() | self._hidden, [
             _changed_at(f"{top}/{folder}/") for top in tops for folder in self._folders
         ]
 

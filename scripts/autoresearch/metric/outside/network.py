@@ -1,11 +1,15 @@
-"""A server keeps what an experiment does to it. So a measurement may connect only to those that it starts itself."""
+"""A server keeps what an experiment does to it. So a command may connect only to those that it starts itself.
+
+An agent, which may well run the changed code, can also reach its model and the web.
+"""
 
 import errno
 import os
 import re
 import socket
 import sys
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from itertools import filterfalse
@@ -13,6 +17,7 @@ from pathlib import Path
 
 import psutil
 
+from autoresearch.metric.outside.named_places import LARGEST_SETTINGS
 from autoresearch.metric.outside.seccomp import Call
 
 OFFLINE = {
@@ -26,14 +31,19 @@ OF_THE_SYSTEM = re.compile(
 )
 """The sockets for names, logs, the screen, sound and the GPU."""
 NAME_LOOKUP = 53
+OF_AGENTS = {NAME_LOOKUP, 80, 443, 1234, 11434}
+"""The last two are LM Studio's and Ollama's."""
+OF_A_MODEL = re.compile("anthropic|claude|openai|codex|gemini|google|ollama|llm|proxy", re.IGNORECASE)
+URL_PORT = re.compile(r"\b(?:https?|socks\w*)://[^\s/]+:(\d+)")
 LISTENING = "0A"
 
 
 class Connections:
-    """Those of one command. `refused` is told each server that it may not reach."""
+    """Those of one command. Any server may be reached at the `open_ports`, and `refused` is told each other one."""
 
-    def __init__(self, started_ns: int, refused: Callable[[str], None]) -> None:
-        self._started_ns = started_ns
+    def __init__(self, open_ports: Collection[int], refused: Callable[[str], None]) -> None:
+        self._open_ports = open_ports
+        self._started_ns = time.time_ns()
         self._refused = refused
         self._own_sockets: set[str] = set()
         self._own_addresses: set[int | str] = set()
@@ -61,7 +71,7 @@ class Connections:
         return self._refuse(name) if file.is_socket() and file.stat().st_ctime_ns < self._started_ns else 0
 
     def _to_port(self, host: IPv4Address | IPv6Address, port: int, pid: int) -> int:
-        if port == NAME_LOOKUP:
+        if port in self._open_ports:
             return 0
         if not is_this_machine(host):
             return self._refuse(f"{host}:{port}")
@@ -77,6 +87,15 @@ class Connections:
     def _refuse(self, server: str) -> int:
         self._refused(server)
         return errno.EACCES
+
+
+def agent_ports(command: str, scripts: Iterable[Path]) -> set[int]:
+    """With those of the addresses in its command, in its scripts, and in variables that are for models."""
+    texts = [command, *(value for name, value in os.environ.items() if OF_A_MODEL.search(name))]
+    for script in scripts:
+        with suppress(OSError), script.open(errors="replace") as file:
+            texts.append(file.read(LARGEST_SETTINGS))
+    return OF_AGENTS.union(map(int, URL_PORT.findall("\n".join(texts))))
 
 
 def is_this_machine(host: IPv4Address | IPv6Address) -> bool:

@@ -22,6 +22,7 @@ from autoresearch.metric.outside.copies import can_copy
 from autoresearch.metric.outside.home_view import SHARED_BY_PROGRAMS
 from autoresearch.metric.outside.leftovers import TEMPORARY
 from autoresearch.metric.outside.named_places import expanded
+from autoresearch.metric.outside.network import NAME_LOOKUP, agent_ports
 from autoresearch.metric.outside.program_state import (
     cargo_target_around,
     is_disposable,
@@ -49,9 +50,14 @@ class Permissions:
         self._workspace = workspace
         self._experiment = workspace.experiment
         self.given = [real(path) for path in options.writable]
-        scripts = (real(expanded(word)) for word in words(options.agent or "") if re.match(r"(~|\$HOME)?/", word))
-        folders = (script.parent for script in scripts if os.path.isfile(script))  # noqa: PTH113
-        self._beside_agent = [folder for folder in folders if stands_apart(folder, workspace)]
+        paths = (real(expanded(word)) for word in words(options.agent or "") if re.match(r"(~|\$HOME)?/", word))
+        scripts = list(filter(os.path.isfile, paths))
+        self._beside_agent = [script.parent for script in scripts if stands_apart(script.parent, workspace)]
+        self.ports: dict[Role, set[int]] = {
+            "measure": {NAME_LOOKUP},
+            "agent": agent_ports(options.agent or "", scripts),
+        }
+        """Where these roles may reach a server that they did not start."""
         self._agent_names = {*KNOWN_AGENTS, *re.findall(r"(?<![\w.])[a-z]+(?![\w/])", options.agent or "")}
         self.never: list[Path] = []
         """The checkouts, and what the benchmark is given from outside."""
@@ -72,6 +78,12 @@ class Permissions:
         else:
             rules, opened = {ROOT: role != "measure"}, self.writable
         return with_rule(rules, (*KERNEL_FOLDERS, self._experiment.base, *opened, *self._experiment.copied), True)
+
+    def note_used(self, files: Iterable[Path]) -> None:
+        """By the user's own code. Those that look like a program's state are the project's all the same."""
+        of_programs = with_rule(program_state(), self.never, False)
+        hidden = (file for file in files if allows(of_programs, file) and not is_of_a_build_tool(file))
+        self._experiment.used = few_places(hidden, self._workspace)
 
     def refused(self, output: str, failed: bool = False) -> list[Path]:
         """The places that a measurement with this output was kept from writing, and could be allowed to."""
@@ -113,9 +125,10 @@ class Permissions:
     def _named_data(self) -> list[Path]:
         """A file stands for its folder, since a cache is apt to be put beside it."""
         needed = (*self._beside_agent, self._experiment.checkout, *self.writable)
-        folders = (path.parent for path in self.named if os.path.isfile(path))  # noqa: PTH113
+        named = self.named.union(self._experiment.used)
+        folders = (path.parent for path in named if os.path.isfile(path))  # noqa: PTH113
         free = (folder for folder in folders if not any(place.is_relative_to(folder) for place in needed))
-        places = few_places(filterfalse(self._agent_needs, [*self.named, *free]), self._workspace)
+        places = few_places(filterfalse(self._agent_needs, [*named, *free]), self._workspace)
         return [place for place in places if not place.is_relative_to(self._experiment.checkout)]
 
     def _agent_needs(self, path: Path) -> bool:

@@ -35,7 +35,7 @@ def program_state(closed: Collection[Path] = ()) -> Rules:
 
 
 def is_disposable(place: Path) -> bool:
-    return _is_scratch(place) or is_in_a_cache(place)
+    return is_scratch(place) or is_in_a_cache(place)
 
 
 def is_in_a_cache(place: Path) -> bool:
@@ -62,13 +62,13 @@ def cargo_target_around(place: Path) -> Path | None:
 
 def _names_along(place: Path) -> list[str]:
     """None for a place of the user's, or a temporary one."""
-    if _is_scratch(place) or not allows(program_state(), place):
+    if is_scratch(place) or not allows(program_state(), place):
         return []
     home = real(Path.home())
     inside = place.relative_to(home) if place.is_relative_to(home) else place
     return [name.lower().lstrip(".") for name in inside.parts]
 
 
-def _is_scratch(place: Path) -> bool:
+def is_scratch(place: Path) -> bool:
     """A home folder is not, wherever it lies."""
     return is_temporary(place) and not place.is_relative_to(real(Path.home()))

@@ -6,10 +6,10 @@ import platform
 import stat
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -28,24 +28,39 @@ MANY_CALLS = 50
 """Each is held for about 0.1 ms."""
 
 
+type How = Literal["write", "read", "look"]
+
+
 class Use(NamedTuple):
     """Of a file, whether or not it succeeded."""
 
-    how: Literal["write", "read", "look"]
+    how: How
     path: str
     changed_ns: int
     """When the file had last been changed. 0 if there was none, or a folder, which changes with each entry."""
 
 
-class Sentry:
-    """For one command. It can change permissions only where `rules` let it write, and its uses go into `trace`."""
+@dataclass(frozen=True)
+class Orders:
+    open_ports: Collection[int] | None = None
+    """None leaves the network open."""
+    rules: Rules | None = None
+    """Permissions can be changed only where these allow a write."""
+    trace: list[Use] | None = None
+    absent: set[str] = field(default_factory=set)
+    """These files seem not to exist, until they are written."""
 
-    def __init__(self, offline: bool = False, rules: Rules | None = None, trace: list[Use] | None = None) -> None:
+
+class Sentry:
+    """For one command."""
+
+    def __init__(self, orders: Orders) -> None:
         self.refused_server: Future[str] = Future()
+        self._orders = orders
         self._calls = self._refusals = 0
-        self._connections = Connections(time.time_ns(), self._note_refusal)
-        self._rules, self._trace = rules or {}, [] if trace is None else trace
-        self._names = OF_THE_NETWORK * offline + OF_PERMISSIONS * bool(rules) + OF_FILES * (trace is not None)
+        self._connections = Connections(orders.open_ports or (), self._note_refusal)
+        self._names = OF_THE_NETWORK * (orders.open_ports is not None) + OF_PERMISSIONS * bool(orders.rules)
+        self._names += OF_FILES * (orders.trace is not None or bool(orders.absent))
 
     @contextmanager
     def posted(self) -> Iterator[Callable[[], None] | None]:
@@ -71,21 +86,27 @@ class Sentry:
         try:
             if call.name in OF_THE_NETWORK:
                 return self._connections.answer(call)
-            if call.name in OF_PERMISSIONS:
+            if call.name in OF_PERMISSIONS and self._orders.rules:
                 path = Path(call.path)
                 changed = real(path.parent) / path.name if call.flags & NOT_THROUGH_A_LINK else real(path)
-                return 0 if allows(self._rules, changed) else errno.EACCES
-            self._trace.append(Use(_how(call), name := call.path, _changed_ns(name)))
+                return 0 if allows(self._orders.rules, changed) else errno.EACCES
+            return self._use(_how(call), call.path)
         except OSError, ValueError:  # it has ended, hides its memory, or gave an argument that leads nowhere
             return 0 if call.name in (*OF_FILES, "bind") else errno.EACCES
-        return 0
+
+    def _use(self, how: How, path: str) -> int:
+        if self._orders.trace is not None:
+            self._orders.trace.append(Use(how, path, _changed_ns(path)))
+        if how == "write":
+            self._orders.absent.discard(os.path.normpath(path))
+        return errno.ENOENT if os.path.normpath(path) in self._orders.absent else 0
 
     def _note_refusal(self, server: str) -> None:
         if not self.refused_server.done():
             self.refused_server.set_result(server)
 
 
-def _how(call: seccomp.Call) -> Literal["write", "read", "look"]:
+def _how(call: seccomp.Call) -> How:
     if call.name.startswith("open"):
         return "write" if call.flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT) else "read"
     return "write" if call.name.startswith("rename") else "look"
@@ -103,7 +124,7 @@ def works(prefix: Sequence[str]) -> bool:
     if sys.platform != "linux" or platform.machine() not in seccomp.ARCHITECTURES:
         return False
     trace: list[Use] = []
-    with suppress(OSError, subprocess.SubprocessError), Sentry(trace=trace).posted() as install:
+    with suppress(OSError, subprocess.SubprocessError), Sentry(Orders(trace=trace)).posted() as install:
         done = subprocess.run([*prefix, "bash", "-c", "[ -e /usr ]"], preexec_fn=install, capture_output=True, cwd="/")
         return done.returncode == 0 and Use("look", "/usr", 0) in trace
     return False
