@@ -15,8 +15,8 @@ review_needs_force:
   ko: "{reason} 제안을 적용하지 않았습니다. 그래도 적용하려면 `autoresearch apply`에 --force를 붙이세요."
 review_unconfirmed: {en: "The run did not confirm a gain.", ko: "실행에서 향상이 입증된 제안은 아닙니다."}
 review_may_read_answers:
-  en: "The gain may not be real: the agent's code may have read the expected answers, or ended the check early. Read that code in the report's page."
-  ko: "실제 향상이 아닐 수 있습니다. 에이전트의 코드가 정답을 읽었거나 검사를 일찍 끝냈을 수 있으니 보고서 페이지에서 그 코드를 확인해 보세요."
+  en: "The gain may not be real: the agent's code may have read the expected answers, or ended the check early; only Python can be watched for that. Read that code in the report's page."
+  ko: "실제 향상이 아닐 수 있습니다. 에이전트의 코드가 정답을 읽었거나 검사를 일찍 끝냈을 수 있습니다(실행 중 확인은 Python만 됩니다). 보고서 페이지에서 그 코드를 확인해 보세요."
 review_not_read:
   en: "The score rose, but the blind reader refused too many pairs to say whether the outputs read worse."
   ko: "점수는 올랐으나, 블라인드 비교에서 모델이 읽기를 거부한 쌍이 많아 출력의 질은 확인하지 못했습니다."

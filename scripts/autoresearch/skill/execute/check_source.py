@@ -37,8 +37,14 @@ class Source:
         self._modules = {name for alias, name in names.items() if isinstance(self._parents[alias], ast.Import)}
         self._borrowed = set(names.values())
         """The names of what is imported, and of variables that may hold a part of that."""
-        while more := set(self._aliases()) - self._borrowed:
-            self._borrowed |= more
+        self._lenders: set[str] = set()
+        known = None
+        while known != (size := len(self._borrowed) + len(self._lenders)):
+            known = size
+            self._borrowed.update(list(self._aliases()))
+            self._lenders.update(
+                [node.name for node in self._nodes if isinstance(node, ast.FunctionDef) and self._lends(node)]
+            )
 
     def doubtful_lines(self, closed: Collection[str]) -> Iterator[str]:
         """`closed` has more names that the code may not import or use."""
@@ -97,7 +103,7 @@ class Source:
             if node.id == "type":
                 return bool(call) and len(call.args) > 1
             return node.id in DYNAMIC or (node.id == "SystemExit" and node.id in closed)
-        return isinstance(node, ast.FunctionDef) and node.name in ("__eq__", "__ne__") and not _compares(node)
+        return isinstance(node, ast.FunctionDef) and node.name in ("__eq__", "__ne__")
 
     def _looks_inside(self, function: str, given: list[ast.expr]) -> bool:
         if not given or any(isinstance(each, ast.Starred) for each in given):
@@ -110,12 +116,18 @@ class Source:
         return not _is_self(given[0])
 
     def _is_borrowed(self, value: ast.AST) -> bool:
-        """What a call returns is the code's own."""
+        """What a call returns is the code's own, unless one of its own functions hands on something borrowed."""
+        if isinstance(value, ast.Call):
+            return getattr(value.func, "id", getattr(value.func, "attr", "")) in self._lenders
         if isinstance(value, (ast.Attribute, ast.Subscript, ast.Starred, ast.NamedExpr)):
             return self._is_borrowed(value.value)
         if isinstance(value, (ast.List, ast.Tuple, ast.Set, ast.Dict, ast.BoolOp, ast.IfExp)):
             return any(map(self._is_borrowed, ast.iter_child_nodes(value)))
         return isinstance(value, ast.Name) and value.id in self._borrowed
+
+    def _lends(self, function: ast.FunctionDef) -> bool:
+        returned = (node.value for node in ast.walk(function) if isinstance(node, ast.Return) and node.value)
+        return any(map(self._is_borrowed, returned))
 
     def _aliases(self) -> Iterator[str]:
         functions = {node.name: node.args for node in self._nodes if isinstance(node, ast.FunctionDef)}
@@ -154,12 +166,3 @@ def _is_plain_constant(node: ast.AST) -> bool:
 
 def _leads_inside(attribute: str) -> bool:
     return attribute in INSIDES or (attribute[:2] == attribute[-2:] == "__" and attribute not in PLAIN_DUNDERS)
-
-
-def _compares(method: ast.FunctionDef) -> bool:
-    """Whether it sets its two sides against each other, and has no `or True`."""
-    sides, nodes = {arg.arg for arg in method.args.posonlyargs + method.args.args}, list(ast.walk(method))
-    if any(isinstance(value, ast.Constant) for node in nodes if isinstance(node, ast.BoolOp) for value in node.values):
-        return False
-    tests = (node for node in nodes if isinstance(node, (ast.Compare, ast.Call)))
-    return len(sides) == 2 and any(sides <= _names_in(test) for test in tests)
