@@ -259,3 +259,17 @@ def test_a_secret_that_a_crash_prints_reaches_neither_the_proposer_nor_the_repor
 )
 def test_the_path_of_a_refused_write(message, path):
     assert list(refused_paths(f"started\n{message}\nfailed")) == [path and Path(path)]
+
+
+SKIPS = '. src/*lib.sh && echo "1 passed, $((1 + ${SKIPS:-0})) skipped in 0.1s"'
+
+
+def test_a_change_does_not_pass_the_checks_by_making_them_skip(toy):
+    log = toy.run([f"{append('SKIPS=1')}; {cost(50)}", cost(90)], guard=SKIPS)
+    assert [entry["status"] for entry in log["rounds"]] == ["checks_failed", "keep"]
+    assert "skipped more tests than at first (2, not 1)" in log["rounds"][0]["detail"]
+
+
+def test_checks_that_skip_once_they_are_confined_stop_the_run(toy, confined):
+    with pytest.raises(AutoresearchError, match="skipped more tests"):
+        toy.run([cost(90)], guard=f"SKIPS=$UV_OFFLINE; {SKIPS}")

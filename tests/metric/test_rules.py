@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from autoresearch.core.templating import say
 from autoresearch.metric.attempt import STATUS_OF
-from autoresearch.metric.measure.parsing import read_metrics
+from autoresearch.metric.measure.parsing import count_skipped, read_metrics
 from autoresearch.metric.pi.history import Iteration
 from autoresearch.metric.propose import moves
 from autoresearch.metric.workspace.scope import Scope
@@ -131,3 +131,19 @@ def test_what_a_scope_allows(patterns, commands, allowed):
     files = ["train.py", "src/a.py", "src/bench.py", unicodedata.normalize("NFD", "src/한.py"), "tests/test_a.py"]
     scope = Scope.guarding(".", patterns, [], commands, True, files)
     assert {unicodedata.normalize("NFC", path) for path in files if scope.allows(path)} == allowed
+
+
+@pytest.mark.parametrize(
+    ("output", "count"),
+    [
+        ("1 passed, 2 skipped in 0.05s", 2),
+        ("Tests:       3 skipped, 1 passed, 4 total", 3),
+        ("OK (skipped=4)", 4),
+        ("Tests run: 9, Failures: 0, Errors: 0, Skipped: 5", 5),
+        ("ℹ pass 1\nℹ skipped 6\n", 6),
+        ("--- SKIP: TestA (0.00s)\n    --- SKIP: TestB/c (0.00s)", 2),
+        ("loaded 90 rows and skipped 10\n12 skipped rows", 0),
+    ],
+)
+def test_skipped_tests_are_counted(output, count):
+    assert count_skipped(output) == count

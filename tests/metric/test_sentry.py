@@ -235,15 +235,24 @@ assert int(sys.argv[1]) >= least
         ]
 
 
+@pytest.mark.parametrize("traced", [True, False])
 @pytest.mark.parametrize("folder", ["$SHOP_HOME", "$(cd; pwd)/.$(echo pohs | rev)"])
 def test_an_agent_cannot_write_the_data_that_the_code_reads_by_a_path_that_it_works_out(
-    toy, confined, monkeypatch, folder
+    toy, confined, monkeypatch, folder, traced
 ):
+    monkeypatch.setattr(sentry, "works", lambda _: traced)
+    (Path.home() / ".codex").mkdir()
     (data := Path.home() / ("shopdata" if "HOME" in folder else ".shop")).mkdir()
     (data / "rows").write_text("mine\n")
     monkeypatch.setenv("SHOP_HOME", str(data) if "HOME" in folder else "")
     toy.commit({"bench.sh": f"cat {folder}/rows\n{BENCH}"})
-    assert toy.run([f"echo > {folder}/rows; rm {folder}/rows; {cost(90)}"])["kept"] == 1
+    assert (
+        toy.run(
+            [f"echo > {folder}/rows; rm {folder}/rows; touch ~/.codex/login && {{ {cost(90)}; }}"],
+            allow_network=not traced,
+        )["kept"]
+        == 1
+    )
     assert (data / "rows").read_text() == "mine\n"
 
 

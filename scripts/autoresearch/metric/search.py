@@ -206,9 +206,10 @@ class MetricSearch:
         self._branch.refresh()
         measured = last(self._journal.events, NoiseMeasured)
         if not measured or measured.of != self._fingerprint():
-            self._remember(
-                await self.bench.referee.learn(self._branch.accepted, f"run-{len(self.history.entries)}-base")
-            )
+            name = f"run-{len(self.history.entries)}-base"
+            self._remember(await self.bench.referee.learn(self._branch.accepted, name))
+            self._plan.experiment.skipped = None
+            await self.bench.benchmark.failed_check(name)  # it counts the skipped tests anew
             self._plan.experiment.save()
 
     async def _follow_drift(self) -> None:

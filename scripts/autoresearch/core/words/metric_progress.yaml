@@ -60,6 +60,9 @@ metric_rescued_remain:
 metric_ended_status: {en: "exited with status {status}", ko: "종료 코드 {status}번으로 끝났습니다"}
 metric_ended_timeout: {en: "timed out after {seconds:.3g} s", ko: "제한 시간을 넘겨 {seconds:.3g}초 만에 중단됐습니다"}
 metric_ended_log_limit: {en: "printed more than the limit of {megabytes} MB", ko: "출력 한도 {megabytes} MB를 넘겼습니다"}
+metric_ended_skipping:
+  en: "skipped more tests than at first ({count}, not {usual})"
+  ko: "처음보다 많은 테스트를 건너뛰었습니다 (처음 {usual}개, 이번 {count}개)"
 metric_ended_server:
   en: "tried to connect to {server}, a server that experiments may reach only with --allow-network"
   ko: "외부 서버({server})에 접속하려 했습니다. 실험이 이 서버에 접속하려면 --allow-network가 필요합니다"

@@ -14,6 +14,10 @@ MOST_METRICS = 50
 SERIES = 3
 """A benchmark that prints its metric this often reports its progress, and may do so more often after a change."""
 LARGEST = 1e150  # its square is still a float
+SKIPPED = re.compile(
+    r"(?m)\b(\d+) skipped(?=,| in \d| \(|$)|[( ]skipped=(\d+)[,)]|, Skipped: (\d+)|^[#ℹ] skipped (\d+)$|^ *--- SKIP"
+)
+"""In the summaries of pytest, jest and vitest; of unittest; of Maven; of Node; and of Go."""
 
 
 def same_name(name: str) -> str:
@@ -57,3 +61,7 @@ def _lines(output: str) -> Iterator[re.Match[str]]:
 def _number(text: str) -> float | None:
     match = VALUE.fullmatch(text)
     return float(match[1]) if match and abs(float(match[1])) < LARGEST else None
+
+
+def count_skipped(output: str) -> int:
+    return sum(int("".join(numbers) or 1) for numbers in SKIPPED.findall(output))

@@ -21,7 +21,7 @@ from autoresearch.metric.outside.access import (
 from autoresearch.metric.outside.copies import can_copy
 from autoresearch.metric.outside.home_view import SHARED_BY_PROGRAMS
 from autoresearch.metric.outside.leftovers import TEMPORARY
-from autoresearch.metric.outside.named_places import expanded
+from autoresearch.metric.outside.named_places import OF_A_PROGRAM, expanded
 from autoresearch.metric.outside.network import NAME_LOOKUP, agent_ports
 from autoresearch.metric.outside.program_state import (
     cargo_target_around,
@@ -43,10 +43,13 @@ KNOWN_AGENTS = {
     *("npm", "uv"),
 }
 """With the programs that start them. They keep their folders even if a script hides their names."""
+HIDDEN_STATE = (".*", ".config/*", ".local/share/*", "Library/Application Support/*")
 
 
 class Permissions:
-    def __init__(self, workspace: Workspace, options: MetricOptions) -> None:
+    def __init__(self, workspace: Workspace, options: MetricOptions, traced: bool) -> None:
+        """Unless the user's code can be `traced`, any hidden folder may be one that it uses."""
+        self._traced = traced
         self._workspace = workspace
         self._experiment = workspace.experiment
         self.given = [real(path) for path in options.writable]
@@ -73,7 +76,7 @@ class Permissions:
         """All but those for `never`, which depend on how they are enforced."""
         if role == "agent":
             rules = with_rule(program_state(closed=self.named), self._beside_agent, True)
-            rules = with_rule(rules, self._named_data(), False)
+            rules = with_rule(rules, [*self._named_data(), *(() if self._traced else self._state_of_others())], False)
             opened = [*self.given, *filter(Path.is_file, self._experiment.writable)]
         else:
             rules, opened = {ROOT: role != "measure"}, self.writable
@@ -130,6 +133,16 @@ class Permissions:
         free = (folder for folder in folders if not any(place.is_relative_to(folder) for place in needed))
         places = few_places(filterfalse(self._agent_needs, [*named, *free]), self._workspace)
         return [place for place in places if not place.is_relative_to(self._experiment.checkout)]
+
+    def _state_of_others(self) -> list[Path]:
+        """Of other programs than the agent and the build tools."""
+        hidden = (path for pattern in HIDDEN_STATE for path in Path.home().glob(pattern) if not self._agent_needs(path))
+        variables = (name for name in os.environ if OF_A_PROGRAM.search(name) and os.path.isabs(os.environ[name]))  # noqa: PTH117
+        given = (
+            os.environ[name] for name in variables if {"xdg", *self._agent_names}.isdisjoint(name.lower().split("_"))
+        )
+        places = (place for place in map(real, (*hidden, *given)) if stands_apart(place, self._workspace))
+        return [place for place in places if not is_of_a_build_tool(place) and place not in self._beside_agent]
 
     def _agent_needs(self, path: Path) -> bool:
         """A hidden folder of the home folder that all programs share, or one that is named like the agent."""

@@ -41,7 +41,7 @@ class Experiment(BaseModel):
     adopted: bool = False
     """It began as a pi session, whose log it goes on with."""
     prepared_for: str = ""
-    """The commands for which the next nine fields were found out."""
+    """The commands for which the next ten fields were found out."""
     supplies: list[str] = []
     """The paths outside git that are copied into the workspace."""
     outputs: list[str] = []
@@ -56,6 +56,8 @@ class Experiment(BaseModel):
     """The files in these that the benchmark writes."""
     used: list[Path] = []
     """The files that they open in hidden and temporary folders, or the folders of these if they are many."""
+    skipped: int | None = None
+    """How many tests the checks skip on the user's own code."""
     metric_lines: tuple[int, int] | None = None
     """How often the benchmark prints its metric as `METRIC name=`, and as `name:`."""
     python_path: list[str] = []
