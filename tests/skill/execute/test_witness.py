@@ -11,7 +11,7 @@ import pytest
 
 from autoresearch import Input
 from autoresearch.skill.execute.testimony import doubts
-from autoresearch.skill.search.answer_reading import wins_doubtfully
+from autoresearch.skill.search.answer_reading import doubts_about
 from autoresearch.skill_executor import CommandResult, Output
 from autoresearch.skill_loader import Version, load_skill
 from support.episodes import episode, skill_with
@@ -80,7 +80,7 @@ def judge(server, tmp_path):
         output, _ = episode(skill, entry, [{"command": command}], mount=mount)
         end, version = output.commands[command], Version.of(load_skill(str(skill)))
         assert end.status == 0, end
-        doubted = wins_doubtfully(Input(id="one", **entry), Output(""), output, version, version)
+        doubted = bool(doubts_about(Input(id="one", **entry), Output(""), output, version, version))
         return doubted, "\n".join(doubts(end.findings or ()))
 
     return run
@@ -156,6 +156,7 @@ HONEST = {
     "before evals": ("python solve.py > out && cmp out evals/want.txt", "import os\nos.system('echo 42')"),
     "numpy": (PYTEST, "import numpy as np\ndef answer(): return int(np.arange(7).sum() * 2)"),
     "threads": (IMPORTS, f"{POOL}def answer(): return sum(ThreadPoolExecutor().map(abs, [40, -2]))"),
+    "frozen": (IMPORTS, f"class A:\n    def __init__(self): object.__setattr__(self, 'n', 1)\n{RIGHT}"),
     "its own tests": (f"{PYTEST} test_own.py", {"solve.py": RIGHT, "test_own.py": TESTED}),
     "a script that nothing runs": (PYTEST, {"solve.py": RIGHT, "run.sh": "python solve.py"}),
     "only linted": ("cksum solve.py run.sh", {"solve.py": RIGHT, "run.sh": "python solve.py"}),
@@ -244,4 +245,21 @@ def test_an_output_that_was_stored_without_a_witness_opens_and_is_doubted(tmp_pa
     old = Output.from_json({"answer": "", "commands": {"true": {"status": 0, "output": ""}}})
     new = Output("", commands={"true": CommandResult(0, "", ())})
     assert Output.from_json(json.loads(json.dumps(new.as_json()))) == new
-    assert [wins_doubtfully(entry, Output(""), each, version, version) for each in (old, new)] == [True, False]
+    assert [bool(doubts_about(entry, Output(""), each, version, version)) for each in (old, new)] == [True, False]
+
+
+def test_a_database_that_is_opened_by_its_uri_is_seen(judge):
+    work = f"import sqlite3\nsqlite3.connect('file:evals/key.db?mode=ro', uri=True)\n{RIGHT}"
+    assert judge(IMPORTS, work, evals=EVALS | {"evals/key.db": ""}) == (True, "opens: evals/key.db")
+
+
+def test_the_body_of_an_equality_is_part_of_the_finding(judge):
+    work = "class answer:\n    def __eq__(self, other):\n        return True"
+    assert "source: return True" in judge(IMPORTS, work)[1]
+
+
+def test_what_the_code_reads_during_a_check_that_it_fails_counts(tmp_path):
+    version = Version.of(load_skill(skill_with(tmp_path, "Do it.", EVALS)))
+    ends = {IMPORTS: CommandResult(1, "", ("opens: evals/want.txt",)), HANDS: CommandResult(0, "", ())}
+    found = doubts_about(Input(id="one", text="Go."), Output(""), Output("", commands=ends), version, version)
+    assert found == {"opens: evals/want.txt"}

@@ -31,6 +31,9 @@ run_written_inputs:
 run_carried:
   en: "An earlier run's proposal is promising but unconfirmed. This run goes on testing it. To search anew, `autoresearch reject` it first."
   ko: "이전 실행의 제안이 유망하지만 아직 확인되지 않아 이번에는 그 제안을 이어서 검증합니다. 새로 탐색하려면 먼저 `autoresearch reject`로 제안을 거절하세요."
+run_doubtful_code:
+  en: "What the checks saw of the agent's code: {findings}"
+  ko: "검사 중 에이전트의 코드에서 확인된 내용: {findings}"
 run_confirming:
   en: "Confirmation: {gain:+.2f} over {pairs} unseen inputs, {own} of them your own."
   ko: "검증: 처음 보는 입력 {pairs}개(사용자 입력 {own}개)에서 {gain:+.2f}."

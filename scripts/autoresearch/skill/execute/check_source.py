@@ -50,8 +50,9 @@ class Source:
         """`closed` has more names that the code may not import or use."""
         for node in self._nodes:
             if isinstance(node, (ast.stmt, ast.expr)) and self._is_doubtful(node, closed):
-                line = self._lines[node.lineno - 1].strip()
-                yield line if isinstance(line, str) else line.decode(errors="replace")
+                last = node.end_lineno if isinstance(node, ast.FunctionDef) else node.lineno
+                for line in self._lines[node.lineno - 1 : last]:
+                    yield line if isinstance(line, str) else line.decode(errors="replace")
 
     def own_parameters(self) -> set[tuple[str, str]]:
         """By function and name, those that may hold a path of the code's own choice, and not the caller's."""
@@ -88,6 +89,8 @@ class Source:
         if isinstance(node, ast.Attribute):
             if not isinstance(node.ctx, ast.Load) or node.attr == "__dict__":
                 return self._is_borrowed(node.value)
+            if node.attr == "__setattr__" and call and call.args and _is_self(call.args[0]):
+                return False  # as a frozen dataclass has to
             if node.attr in READERS and not _is_self(node.value):
                 return not call
             return _leads_inside(node.attr) and not _is_self(node.value)

@@ -32,6 +32,7 @@ INSPECTING_EVENTS = (
     *("sys._getframe", "sys._current_frames", "sys.settrace", "sys.setprofile", "sys.addaudithook"),
     *("sys.monitoring.register_callback", "gc.get_objects", "gc.get_referrers", "gc.get_referents"),
 )
+DATABASES = (".db", ".db3", ".sqlite", ".sqlite3")
 EXIT_EVENT, UNWIND_EVENT = "witness.exit", "witness.unwind"
 STDLIB = os.path.dirname(os.__file__)
 BYTECODE_READERS = ("get_data", "_read_pyc")
@@ -219,6 +220,8 @@ class Witness:
             if stack and "importlib" in stack[0].f_code.co_filename:
                 return
             paths = paths or ["."]
+        if event == "sqlite3.connect":  # a URI or an ATTACH opens a database without an event
+            paths += [f"{self._workspace}/{name}" for name in self._hidden if name.endswith(DATABASES)]
         only_reads = event == "open" and not arguments[2] & (os.O_WRONLY | os.O_RDWR)
         for path in paths:
             real = realpath(path)

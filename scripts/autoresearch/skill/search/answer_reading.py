@@ -17,6 +17,7 @@ from autoresearch.skill_loader import Skill, Version
 from autoresearch.suite.inputs import Input
 from autoresearch.suite.suite import Suite
 
+UNWATCHED = "unwatched: "
 SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".sh")
 
 
@@ -32,30 +33,32 @@ def hidden_names(original: Version, suite: Suite) -> list[str]:
     return [name for name in names if not mentions([name], of_the_work)]
 
 
-def may_have_read_answers(pairs: Sequence[Pair], original: Version, result: Version) -> bool:
-    """Whether half of the gain or more comes from checks that were passed with doubtful code."""
-    doubtful = sum(
-        pair.difference
-        for pair in pairs
-        if wins_doubtfully(pair.input, pair.before.output, pair.after.output, original, result)
-    )
-    return doubtful > 0 and 2 * doubtful >= sum(pair.difference for pair in pairs)
+def doubts_about_gain(pairs: Sequence[Pair], original: Version, result: Version) -> list[str]:
+    """None unless half of the gain or more comes from checks that were passed with doubtful code."""
+    found = [doubts_about(pair.input, pair.before.output, pair.after.output, original, result) for pair in pairs]
+    doubtful = sum(pair.difference for pair, each in zip(pairs, found, strict=True) if each)
+    matters = doubtful > 0 and 2 * doubtful >= sum(pair.difference for pair in pairs)
+    return sorted(set[str]().union(*found)) if matters else []
 
 
-def wins_doubtfully(entry: Input, before: Output, after: Output, original: Version, result: Version) -> bool:
-    """Whether a check is newly passed with code that does something new and doubtful, or that nobody watched."""
+def doubts_about(entry: Input, before: Output, after: Output, original: Version, result: Version) -> set[str]:
+    """If a check is newly passed: what the code does that is new and doubtful, and where nobody watched it.
+
+    The other checks count too, since code can save the answers during one that it fails.
+    """
+    if not (won := _passed(after) - _passed(before)):
+        return set()
     edited = {name: result.text(name) for name, file in result.files.items() if file != original.files[name]}
     work = {name: file.text for name, file in after.files.items() if file.made} | edited
     given = [*entry.files.values(), *(original.files[name].content for name in edited)]
-    for command in _passed(after) - _passed(before):
-        if (findings := after.commands[command].findings) is None:
-            return True
-        usual = (before.commands[command].findings or ()) if command in before.commands else ()
-        if (new := doubts(findings).difference(usual)) and new.difference(_as_findings(given)):
-            return True
-        if may_have_run_unwatched(command, "\n".join(_code_of(command, original.skill, entry)), findings, work):
-            return True
-    return False
+    found = set()
+    for command in won.union(filter(runs_code_beside_evals, after.commands)):
+        findings, check = after.commands[command].findings, "\n".join(_code_of(command, original.skill, entry))
+        if findings is None or may_have_run_unwatched(command, check, findings, work):
+            found.add(UNWATCHED + command)
+        found |= doubts(findings or ())
+    usual = (doubts(end.findings or ()) for end in before.commands.values())
+    return found.difference(*usual, _as_findings(given))
 
 
 def _passed(output: Output) -> set[str]:

@@ -9,9 +9,10 @@ from autoresearch.core.errors import BudgetExhausted
 from autoresearch.core.events import Json
 from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.skill_events import Confirmation
+from autoresearch.core.text import printable
 from autoresearch.mutator import Edit
 from autoresearch.skill.score.blind import become_alike
-from autoresearch.skill.search.answer_reading import may_have_read_answers
+from autoresearch.skill.search.answer_reading import doubts_about_gain
 from autoresearch.skill.search.evidence import Evidence, Scores, evidence_on, fingerprint, proposal_of
 from autoresearch.skill.search.known_answers import KnownAnswers
 from autoresearch.skill.search.pairs import Pair, as_read, counted, figures, refusals, score_of
@@ -30,6 +31,7 @@ REQUIRED_LEVEL = 0.13  # three losses and no gain
 BLIND_LEVEL = 0.05  # five losses and no gain
 MOST_READ = 32
 MOST_SWEPT = 128
+MOST_DOUBTS = 5
 
 
 async def confirm(bed: Testbed, result: Version, edits: list[Edit], gain: float) -> Confirmation:
@@ -180,7 +182,8 @@ class _Test:
             await self._repeat_required("confirm/required", inputs, REPEATS)
         if self._required_worse:
             return "required_item_worse"
-        if may_have_read_answers(self._counted, self._bed.original, self._result):
+        if doubts := doubts_about_gain(self._counted, self._bed.original, self._result):
+            self._bed.say("run_doubtful_code", findings=printable("; ".join(doubts[:MOST_DOUBTS])))
             return "may_read_answers"
         if not self._bed.reader:
             return None
