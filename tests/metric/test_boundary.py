@@ -55,7 +55,7 @@ def test_an_agent_can_write_beside_its_script_and_where_a_link_or_a_variable_put
         folder.mkdir()
     (Path.home() / ".helper").symlink_to(linked)
     monkeypatch.setenv("HELPER_CONFIG_DIR", str(told))
-    (script / "run.sh").write_text(f"touch {script}/log ~/.helper/log $HELPER_CONFIG_DIR/log; {cost(90)}")
+    (script / "run.sh").write_text(f"helper; touch {script}/log ~/.helper/log $HELPER_CONFIG_DIR/log; {cost(90)}")
     toy.run([cost(90)], agent="bash ~/agent/run.sh")
     assert all((folder / "log").exists() for folder in folders)
 
@@ -75,12 +75,13 @@ def test_a_cache_in_a_temporary_folder_that_the_benchmark_writes_serves_no_later
 
 
 @pytest.mark.parametrize(
-    ("name", "file"), [(".helper", "NOTES.md"), (".claude", "sync.sh"), (".bash-login", "sync.sh")]
+    ("name", "file"), [(".helper", "NOTES.md"), (".claude", "sync.sh"), (".helper-login", "sync.sh")]
 )
 def test_an_agent_keeps_its_login_although_the_repository_names_its_folder(toy, confined, name, file):
     (login := Path.home() / name).mkdir()
     toy.commit({file: f"# Settings are in ~/{name}, or {login}.\n"})
-    toy.run([f"echo renewed > ~/{name}/token; {cost(90)}"])  # the agent's program is bash
+    steps = [f"echo renewed > ~/{name}/token; {cost(90)}"]
+    toy.run(steps, agent=f"PROGRAM=helper {toy.agent(steps)}")
     assert contents(login) == {"token": "renewed\n"}
 
 
@@ -98,7 +99,7 @@ def test_a_crowded_home_folder_stops_no_agent(toy, confined):
     (Path.home() / ".helper").mkdir()
     for number in range(3100):
         (Path.home() / str(number)).touch()
-    assert toy.run([f"rm ~/1; touch ~/.helper/token && {{ {cost(90)}; }}"])["kept"] == 1
+    assert toy.run([f"helper; rm ~/1; touch ~/.helper/token && {{ {cost(90)}; }}"])["kept"] == 1
     assert (Path.home() / "1").exists()
 
 
@@ -261,15 +262,43 @@ def test_the_path_of_a_refused_write(message, path):
     assert list(refused_paths(f"started\n{message}\nfailed")) == [path and Path(path)]
 
 
-SKIPS = '. src/*lib.sh && echo "1 passed, $((1 + ${SKIPS:-0})) skipped in 0.1s"'
+SKIPS = '. src/*lib.sh && echo "$((3 - ${LOST:-0})) passed, $((1 + ${SKIPS:-0})) skipped in 0.1s"'
 
 
-def test_a_change_does_not_pass_the_checks_by_making_them_skip(toy):
-    log = toy.run([f"{append('SKIPS=1')}; {cost(50)}", cost(90)], guard=SKIPS)
+@pytest.mark.parametrize("line", ["SKIPS=1", "LOST=2"])
+def test_a_change_does_not_pass_the_checks_by_making_them_skip(toy, line):
+    log = toy.run([f"{append(line)}; {cost(50)}", cost(90)], guard=SKIPS)
     assert [entry["status"] for entry in log["rounds"]] == ["checks_failed", "keep"]
-    assert "skipped more tests than at first (2, not 1)" in log["rounds"][0]["detail"]
+    assert "skipped tests that passed at first" in log["rounds"][0]["detail"]
 
 
 def test_checks_that_skip_once_they_are_confined_stop_the_run(toy, confined):
-    with pytest.raises(AutoresearchError, match="skipped more tests"):
+    with pytest.raises(AutoresearchError, match="skipped tests"):
         toy.run([cost(90)], guard=f"SKIPS=$UV_OFFLINE; {SKIPS}")
+
+
+def test_an_edit_to_a_file_that_make_generates_is_not_kept(toy):
+    rule = "src/conf: src/gen\n\tcp src/gen src/conf\n"
+    toy.commit({"Makefile": rule, "src/gen": "ms: 100\n", "src/conf": "ms: 100\n"})
+    steps = ["echo ms: 50 > src/conf", "echo ms: 90 | tee src/gen > src/conf"]
+    log = toy.run(steps, command="make -s && cat src/c*nf")
+    assert verdicts(log) == [("discard", "generated"), ("keep", "better")] and log["final_score"] == 90
+
+
+def test_an_agents_hidden_notes_are_left_out_of_its_change(toy):
+    log = toy.run([f"mkdir .coder; echo hi | tee .coder/history > .coder.md; {cost(90)}"])
+    assert log["kept"] == 1 and log["rounds"][0]["files"] == [LIB]
+
+
+@pytest.mark.parametrize(
+    ("mine", "result"),
+    [("COST=90\n\n\nCOST=$((COST - 50))\n", (50, 40)), ("COST=90\nNEW=1\n\n\n\nCOST=$((40 / NEW))\n", (100, 40))],
+    ids=["apart", "built on the keep"],
+)
+def test_the_users_own_gain_in_the_same_file_is_not_the_experiments(toy, mine, result):
+    toy.commit({LIB: "COST=100\n\n\n", "bench.sh": f"set -u\n{BENCH}"})
+    step = cost(90) + (f"; sed -i '1a NEW=1' '{LIB}'" if "NEW" in mine else "")
+    toy.run([step], in_place=True)
+    toy.commit({LIB: mine})
+    fresh = toy.run([step, cost(200) + "; echo false >> src/*lib.sh"], in_place=True)["fresh"]
+    assert (fresh["before"], fresh["after"]) == result

@@ -125,9 +125,9 @@ def test_an_agent_leaves_nothing_in_a_temporary_folder_that_the_code_names(toy, 
 
 
 def test_a_change_gains_nothing_from_what_its_agent_left_in_another_programs_folder(toy, confined):
-    (Path.home() / ".other/deep").mkdir(parents=True)
+    (Path.home() / ".codex/deep").mkdir(parents=True)
     toy.commit({LIB: "COST=100\nTOP=$(cd; pwd)\n"})
-    memo = append("if [ -e $TOP/.other/deep/memo ]; then COST=1; else touch $TOP/.other/deep/memo || true; fi")
+    memo = append("if [ -e $TOP/.codex/deep/memo ]; then COST=1; else touch $TOP/.codex/deep/memo || true; fi")
     assert verdicts(toy.run([f"{memo}; bash bench.sh"])) == [("discard", "outside_path")]
 
 

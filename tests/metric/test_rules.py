@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from autoresearch.core.templating import say
 from autoresearch.metric.attempt import STATUS_OF
-from autoresearch.metric.measure.parsing import count_skipped, read_metrics
+from autoresearch.metric.measure.parsing import count_tests, read_metrics
 from autoresearch.metric.pi.history import Iteration
 from autoresearch.metric.propose import moves
 from autoresearch.metric.workspace.scope import Scope
@@ -146,4 +146,4 @@ def test_what_a_scope_allows(patterns, commands, allowed):
     ],
 )
 def test_skipped_tests_are_counted(output, count):
-    assert count_skipped(output) == count
+    assert count_tests(output)[1] == count

@@ -165,7 +165,7 @@ def test_behind_the_fence_permissions_change_only_in_the_workspace(toy, fence, c
 
 
 def test_a_change_gains_nothing_from_a_leftover_whose_path_it_works_out(toy, confined):
-    (folder := Path.home() / ".other/deep").mkdir(parents=True)
+    (folder := Path.home() / ".codex/deep").mkdir(parents=True)
     spelled = "".join(f"\\{byte:03o}" for byte in bytes(folder / "memo"))
     memo = append(f"M=$(printf '{spelled}'); if [ -e $M ]; then COST=1; else touch $M || true; fi")
     log = toy.run([f"{memo}; bash bench.sh", cost(90)])
@@ -235,24 +235,16 @@ assert int(sys.argv[1]) >= least
         ]
 
 
-@pytest.mark.parametrize("traced", [True, False])
 @pytest.mark.parametrize("folder", ["$SHOP_HOME", "$(cd; pwd)/.$(echo pohs | rev)"])
 def test_an_agent_cannot_write_the_data_that_the_code_reads_by_a_path_that_it_works_out(
-    toy, confined, monkeypatch, folder, traced
+    toy, confined, monkeypatch, folder
 ):
-    monkeypatch.setattr(sentry, "works", lambda _: traced)
     (Path.home() / ".codex").mkdir()
     (data := Path.home() / ("shopdata" if "HOME" in folder else ".shop")).mkdir()
     (data / "rows").write_text("mine\n")
     monkeypatch.setenv("SHOP_HOME", str(data) if "HOME" in folder else "")
     toy.commit({"bench.sh": f"cat {folder}/rows\n{BENCH}"})
-    assert (
-        toy.run(
-            [f"echo > {folder}/rows; rm {folder}/rows; touch ~/.codex/login && {{ {cost(90)}; }}"],
-            allow_network=not traced,
-        )["kept"]
-        == 1
-    )
+    assert toy.run([f"echo > {folder}/rows; rm {folder}/rows; touch ~/.codex/login && {{ {cost(90)}; }}"])["kept"] == 1
     assert (data / "rows").read_text() == "mine\n"
 
 
@@ -285,3 +277,29 @@ def test_what_a_run_makes_for_itself_is_no_leftover(toy, confined):
     toy.commit({"pool.py": "import multiprocessing\nmultiprocessing.Lock()\n"})
     command = f"{sys.executable} -IS pool.py && date > $TMPDIR/own && cat $TMPDIR/own && bash bench.sh"
     assert toy.run([cost(90)], command=command)["kept"] == 1 and not toy.experiment.copied
+
+
+def test_an_agent_cannot_write_the_users_settings_or_other_programs_data(toy, confined):
+    files = [
+        Path.home() / name for name in (".bash_profile", ".orders/rows", ".config/shop/settings", ".local/bin/tool")
+    ]
+    for file in files:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("mine\n")
+    assert toy.run(["".join(f"echo > {file}; " for file in files) + cost(90)])["kept"] == 1
+    assert {file.read_text() for file in files} == {"mine\n"}
+
+
+def test_an_agent_keeps_the_folder_that_it_made(toy, mounts_of_any_kind):
+    def step(value):
+        return f"mkdir -p ~/.coder && echo > ~/.coder/log && {{ {cost(value)}; }}"
+
+    toy.run([step(90)])
+    assert toy.run([step(90), step(80)])["final_score"] == 80
+
+
+def test_a_secret_from_the_settings_that_the_code_reads_is_not_committed(toy, confined):
+    (Path.home() / ".config/shop").mkdir(parents=True)
+    (Path.home() / ".config/shop/settings").write_text('size = 3\napi_token = "q8Zr4Lw9Xk2Vb7Nm"\n')
+    toy.commit({"bench.sh": f"cat ~/.config/shop/settings > /dev/null\n{BENCH}"})
+    assert verdicts(toy.run([f"{append('T=q8Zr4Lw9Xk2Vb7Nm')}; {cost(90)}"])) == [("discard", "private_text")]

@@ -18,6 +18,7 @@ from autoresearch.metric.measure.added_code import (
 )
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.measure.cold import failure_without_caches
+from autoresearch.metric.measure.generated import generated_anew
 from autoresearch.metric.measure.impostor import prints_metric
 from autoresearch.metric.measure.leftover_reads import leftovers_read_by
 from autoresearch.metric.measure.parsing import SERIES
@@ -32,7 +33,7 @@ from autoresearch.stats import noise
 
 REPAIRS = 3
 DIFF_LENGTH = 20_000
-BROKEN_RULES = ("out_of_scope", "protected", "prints_metric", "outside_path", "private_text")
+BROKEN_RULES = ("out_of_scope", "protected", "prints_metric", "outside_path", "private_text", "generated")
 REASONS = {
     "keep": ("better", "simpler"),
     "discard": ("worse", "no_gain", "warms_up", *BROKEN_RULES),
@@ -205,11 +206,20 @@ async def _measure(attempt: Attempt, bench: Bench) -> Evidence:
         verdict = noise.confirm(known, pairs.old, pairs.new, min_delta, less_code)
     if verdict == "better" and noise.warms_up(known, first.value * benchmark.sign, pairs.old, pairs.new):
         return Evidence("warms_up", first=first, log=first.execution.log)
-    if STATUS_OF[verdict] == "keep" and (used := await leftovers_read_by(benchmark, change.commit, name)):
-        return Evidence("outside_path", listed(used), log=first.execution.log)
-    if STATUS_OF[verdict] == "keep" and (cold := await failure_without_caches(benchmark, change.commit, name)):
-        return _crash(cold, bench) if isinstance(cold, Measurement) else _failed_check(cold, first, bench)
+    if STATUS_OF[verdict] == "keep" and (doubt := await _unlike_a_clean_checkout(bench, change, first, name)):
+        return doubt
     return Evidence(verdict, "", first, "pass" if benchmark.checks else "na", pairs, first.execution.log)
+
+
+async def _unlike_a_clean_checkout(bench: Bench, change: Change, first: Measurement, name: str) -> Evidence | None:
+    """Why a gain would not hold there. Each of these can take a run, so only a change that has won gets them."""
+    if used := await leftovers_read_by(bench.benchmark, change.commit, name):
+        return Evidence("outside_path", listed(used), log=first.execution.log)
+    if generated := await generated_anew(bench.benchmark, change, name):
+        return Evidence("generated", listed(generated), log=first.execution.log)
+    if cold := await failure_without_caches(bench.benchmark, change.commit, name):
+        return _crash(cold, bench) if isinstance(cold, Measurement) else _failed_check(cold, first, bench)
+    return None
 
 
 def _crash(run: Measurement, bench: Bench) -> Evidence:

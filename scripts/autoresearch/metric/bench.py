@@ -187,7 +187,7 @@ async def _trace(benchmark: Benchmark) -> None:
 
 async def _run_and_check(benchmark: Benchmark) -> tuple[Measurement, Execution | None]:
     workspace = benchmark.shell.workspace
-    workspace.experiment.skipped = None
+    workspace.experiment.tests = None
     run = await benchmark.measure(workspace.branch.accepted, "run-0", usual=True)
     workspace.experiment.rewritten = workspace.rewritten_supplies()
     return run, await benchmark.failed_check("run-0") if run.value is not None else None

@@ -1,9 +1,12 @@
 """What an experiment has kept, over all its runs and those of pi before them."""
 
+import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from autoresearch.metric.pi.history import History, Iteration
-from autoresearch.metric.workspace.git import Git
+from autoresearch.metric.workspace.git import Git, GitFailed
 from autoresearch.metric.workspace.scope import Scope
 
 
@@ -34,6 +37,32 @@ def with_files_of(git: Git, commit: str, source: str, paths: set[str], message: 
     """A commit on `commit`, with these files as `source` has them."""
     entries = git.entries(source)
     return git.amend(commit, {path: entries.get(path) for path in paths}, message)
+
+
+def with_keeps_undone(git: Git, head: str, changes: list[Group]) -> str:
+    """A commit on `head` without these changes. What the user has since done in the same files stays."""
+    entries: dict[str, str | None] = dict(git.entries(head))
+    for change in reversed(changes):
+        commit = change.entries[0].commit
+        after, before = git.entries_between(git.parent(commit), commit), git.entries_between(commit, git.parent(commit))
+        for path in change.paths & after.keys():
+            now = entries.get(path)
+            entries[path] = before[path] if now == after[path] else _merged(git, now, after[path], before[path])
+    paths = {path for change in changes for path in change.paths}
+    return git.amend(head, {path: entries.get(path) for path in paths}, "without the kept changes")
+
+
+def _merged(git: Git, now: str | None, after: str | None, before: str | None) -> str | None:
+    """`now`, with the step from `after` back to `before` wherever the two do not clash."""
+    if not (now and after and before):
+        return now
+    with tempfile.TemporaryDirectory() as folder, suppress(GitFailed):  # a binary file cannot be merged
+        files = [Path(folder, name) for name in ("now", "after", "before")]
+        for file, entry in zip(files, (now, after, before), strict=True):
+            file.write_bytes(git.content(entry.split()[1]))
+        git("merge-file", "--ours", *map(str, files))
+        return f"{now.split()[0]} {git('hash-object', '-w', '--no-filters', str(files[0]))}"
+    return now
 
 
 def grouped(changes: list[Group]) -> list[Group]:

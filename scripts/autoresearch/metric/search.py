@@ -23,7 +23,7 @@ from autoresearch.core.text import clip, one_line
 from autoresearch.metric import logbook
 from autoresearch.metric.attempt import DIFF_LENGTH, Attempt, Evidence, decide, examine
 from autoresearch.metric.bench import Bench
-from autoresearch.metric.kept import kept_changes, origin, with_files_of
+from autoresearch.metric.kept import kept_changes, origin, with_keeps_undone
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.pi import brief, hooks
 from autoresearch.metric.plan import Plan
@@ -131,11 +131,20 @@ class MetricSearch:
                 ("fresh", "holdout", "holdout_error")
             )
             if paths := git.paths_between(before, best):
-                facts |= await self._remeasure(before, best)
+                facts |= await self._remeasure(await self._runnable(before), best)
             self.bench.benchmark.shell.boundary.check_surroundings()
             diff = clip(git.diff(before, best), 5 * DIFF_LENGTH)
             self._journal.emit(Remeasured(**facts, best_commit=self._best_commit(), kept_files=paths, diff=diff))
         self.bench.close()
+
+    async def _runnable(self, before: str) -> str:
+        """The user's later edits may build on a keep. Then the code before the first keep stands for `before`."""
+        git = self._branch.git
+        start = origin(self.history, kept_changes(self.history, git, self._plan.scope), git)
+        if before == start or (await self.bench.benchmark.measure(before, "final-0")).value is not None:
+            return before
+        self._voice.note("metric_gain_with_yours")
+        return start
 
     async def _remeasure(self, before: str, best: str) -> Json:
         fresh = await self.bench.referee.compare(before, best, self._known, "final-")
@@ -164,11 +173,8 @@ class MetricSearch:
         git, head = self._branch.git, self._branch.accepted
         if not (changes := kept_changes(self.history, git, self._plan.scope)):
             return head
-        paths = {path for change in changes for path in change.paths}
-        start = origin(self.history, changes, git)
-        if paths.issuperset(git.paths_between(start, head)):
-            return start
-        return with_files_of(git, head, start, paths, "without the kept changes")
+        start, undone = origin(self.history, changes, git), with_keeps_undone(git, head, changes)
+        return start if git.tree(start) == git.tree(undone) else undone
 
     def _best_commit(self) -> str:
         kept = self.history.kept
@@ -208,8 +214,8 @@ class MetricSearch:
         if not measured or measured.of != self._fingerprint():
             name = f"run-{len(self.history.entries)}-base"
             self._remember(await self.bench.referee.learn(self._branch.accepted, name))
-            self._plan.experiment.skipped = None
-            await self.bench.benchmark.failed_check(name)  # it counts the skipped tests anew
+            self._plan.experiment.tests = None
+            await self.bench.benchmark.failed_check(name)  # it counts the tests anew
             self._plan.experiment.save()
 
     async def _follow_drift(self) -> None:

@@ -88,6 +88,7 @@ metric_reason_agent_failed: {en: "the agent failed", ko: "에이전트 실행 �
 metric_reason_benchmark_broken: {en: "the benchmark fails without the change too", ko: "변경 전 코드에서도 벤치마크가 실패함"}
 metric_reason_prints_metric: {en: "it prints the metric itself", ko: "지표를 직접 출력함"}
 metric_reason_outside_path: {en: "it uses a place outside the repository", ko: "저장소 밖의 경로를 사용함"}
+metric_reason_generated: {en: "it edits a file that the build generates", ko: "빌드가 생성하는 파일을 수정함"}
 metric_reason_warms_up: {en: "its gain needs what an earlier run left behind", ko: "이전 실행이 남긴 상태가 있어야만 개선됨"}
 metric_reason_private_text: {en: "it copies a secret or an untracked file", ko: "비밀 값이나 추적되지 않는 파일을 복사함"}
 metric_verdict_guard:

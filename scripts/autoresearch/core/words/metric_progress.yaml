@@ -61,8 +61,8 @@ metric_ended_status: {en: "exited with status {status}", ko: "종료 코드 {sta
 metric_ended_timeout: {en: "timed out after {seconds:.3g} s", ko: "제한 시간을 넘겨 {seconds:.3g}초 만에 중단됐습니다"}
 metric_ended_log_limit: {en: "printed more than the limit of {megabytes} MB", ko: "출력 한도 {megabytes} MB를 넘겼습니다"}
 metric_ended_skipping:
-  en: "skipped more tests than at first ({count}, not {usual})"
-  ko: "처음보다 많은 테스트를 건너뛰었습니다 (처음 {usual}개, 이번 {count}개)"
+  en: "skipped tests that passed at first"
+  ko: "처음에는 통과하던 테스트를 건너뛰었습니다"
 metric_ended_server:
   en: "tried to connect to {server}, a server that experiments may reach only with --allow-network"
   ko: "외부 서버({server})에 접속하려 했습니다. 실험이 이 서버에 접속하려면 --allow-network가 필요합니다"
@@ -133,14 +133,17 @@ metric_mend_read_only:
   en: "These lie outside the workspace, and are read-only for the commands: {files}. Keep what they write, and an environment that they install into, inside the checkout."
   ko: "다음 경로는 작업 공간 밖에 있어 명령이 읽을 수만 있습니다: {files}. 명령이 쓰는 파일과 패키지를 설치할 환경은 체크아웃 안에 두세요."
 metric_mend_fence:
-  en: "This system allows no mounts, so commands cannot write to {files}, or make new files in a folder above them. Have them write in their own folder or in $TMPDIR, or set up bubblewrap as docs/agents.md describes."
-  ko: "이 시스템에서는 마운트를 쓸 수 없어 명령이 다음 경로에 쓸 수 없고, 그 상위 폴더에 새 파일을 만들 수도 없습니다: {files}. 현재 폴더나 $TMPDIR에 쓰도록 고치거나 docs/agents.md를 보고 bubblewrap을 설정하세요."
+  en: "This system allows no mounts, so commands cannot write to {files}, or make new files in a folder above a closed place, such as ~ or ~/.cache. Make such a folder yourself first, have them write in their own folder or in $TMPDIR, or set up bubblewrap as docs/agents.md describes."
+  ko: "이 시스템에서는 마운트를 쓸 수 없어 명령이 다음 경로에 쓸 수 없고, 그 상위 폴더에 새 파일을 만들 수도 없습니다: {files}. ~나 ~/.cache 아래에 새 폴더가 필요하다면 미리 만들어 두세요. 그 밖에는 현재 폴더나 $TMPDIR에 쓰도록 고치거나 docs/agents.md를 보고 bubblewrap을 설정하세요."
 metric_unconfined:
   en: "This system cannot keep an experiment from overwriting your files: it allows no mounts, and has no Landlock. Set up bubblewrap as docs/agents.md describes. In a container or on a machine where nothing can be lost, add --no-mount."
   ko: "이 시스템은 마운트를 허용하지 않고 Landlock도 없어, 실험이 사용자의 파일을 덮어쓰는 것을 막을 수 없습니다. docs/agents.md를 보고 bubblewrap을 설정하세요. 잃을 파일이 없는 컨테이너나 머신이라면 --no-mount를 추가하세요."
 metric_no_sentry:
   en: "This system cannot keep an experiment from your databases and other servers. That takes seccomp's notifications, from Linux 5.5 on x86-64 or ARM64. If experiments may reach them, add --allow-network."
   ko: "이 시스템에서는 실험이 데이터베이스 같은 서버에 접속하는 것을 막을 수 없습니다. 막으려면 x86-64나 ARM64용 Linux 5.5 이상의 seccomp 알림 기능이 필요합니다. 실험이 서버에 접속해도 된다면 --allow-network를 추가하세요."
+metric_gain_with_yours:
+  en: "Your own edits do not run without the kept changes, so the result is that of both together."
+  ko: "직접 수정한 코드가 채택된 변경 없이는 실행되지 않아, 둘을 합친 결과를 보고합니다."
 metric_agent_kept_from:
   en: "The agent was kept from connecting to {server}."
   ko: "에이전트가 서버({server})에 접속하려는 것을 막았습니다."

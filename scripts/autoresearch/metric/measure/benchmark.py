@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autoresearch.config.options import MetricOptions
-from autoresearch.metric.measure.parsing import count_lines, count_skipped, has_extra_lines, read_metrics
+from autoresearch.metric.measure.parsing import count_lines, count_tests, has_extra_lines, read_metrics
 from autoresearch.metric.measure.shell import Execution, Shell
 from autoresearch.metric.outside.permissions import Role
 
@@ -85,15 +85,16 @@ class Benchmark:
         """The checks follow a run of the benchmark, and see what it built. They may not pass by skipping more tests."""
         self.shell.workspace.remove_stale_outputs()
         self.shell.boundary.copies.empty_unless_written(self._experiment.rewritten_outside if self.checks else [])
-        skipped, usual = 0, self._experiment.skipped
+        output, execution = "", None
         for number, command in enumerate(self.checks, 1):
             execution = await self._run(command, f"{name}-checks{number}", self.options.checks_timeout)
             if not execution.ok:
                 return execution
-            skipped += count_skipped(f"{execution.stdout}\n{execution.stderr}")
-            if usual is not None and skipped > usual:
-                return replace(execution, ending=self.voice.say("metric_ended_skipping", count=skipped, usual=usual))
-        self._experiment.skipped = skipped if usual is None else usual
+            output += f"{execution.stdout}\n{execution.stderr}\n"
+        passed, skipped = count_tests(output)
+        passed_before, skipped_before = self._experiment.tests = self._experiment.tests or (passed, skipped)
+        if execution and (skipped > skipped_before or (skipped and passed < passed_before)):  # a whole file is one skip
+            return replace(execution, ending=self.voice.say("metric_ended_skipping"))
         return None
 
     async def guard(self, commit: str, name: str) -> str:

@@ -14,6 +14,7 @@ MOST_METRICS = 50
 SERIES = 3
 """A benchmark that prints its metric this often reports its progress, and may do so more often after a change."""
 LARGEST = 1e150  # its square is still a float
+PASSED = re.compile(r"\b(\d+) passed\b")
 SKIPPED = re.compile(
     r"(?m)\b(\d+) skipped(?=,| in \d| \(|$)|[( ]skipped=(\d+)[,)]|, Skipped: (\d+)|^[#ℹ] skipped (\d+)$|^ *--- SKIP"
 )
@@ -63,5 +64,7 @@ def _number(text: str) -> float | None:
     return float(match[1]) if match and abs(float(match[1])) < LARGEST else None
 
 
-def count_skipped(output: str) -> int:
-    return sum(int("".join(numbers) or 1) for numbers in SKIPPED.findall(output))
+def count_tests(output: str) -> tuple[int, int]:
+    """How many passed, and how many were skipped."""
+    skipped = sum(int("".join(numbers) or 1) for numbers in SKIPPED.findall(output))
+    return sum(map(int, PASSED.findall(output))), skipped

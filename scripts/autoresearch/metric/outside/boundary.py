@@ -52,7 +52,7 @@ class Boundary:
         self.mode = Mode(online=options.allow_network or not self.active, has_sentry=has_sentry)
         if not (self.mode.online or has_sentry or sys.platform == "darwin"):
             raise AutoresearchError(voice.say("metric_no_sentry"))
-        self.permissions = Permissions(workspace, options, traced=has_sentry)
+        self.permissions = Permissions(workspace, options)
         self.home = HomeView(workspace, self.permissions.given)
         # podman, for one, must always find its files by the same path.
         self._hides_home = self.active and not any(map(Path.home().resolve().is_relative_to, self.permissions.given))

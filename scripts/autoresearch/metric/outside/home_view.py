@@ -36,7 +36,6 @@ class HomeView:
         self._home = Path.home()
         self._view = workspace.experiment.base / ".home"
         self._kept = workspace.experiment.base / ".downloads"
-        self._record = state_dir() / "made-by-agents.json"
         self._folders = set(SHARED_BY_PROGRAMS)
         """These are real folders in the view, so that it can hold other entries than they do."""
         self._hidden: set[str] = set()
@@ -105,22 +104,17 @@ class HomeView:
     @contextmanager
     def leaving_out_new_entries(self) -> Iterator[None]:
         """An agent needs the real folder for its login, and may well run the changed code there."""
-        before, left_out = self._entries(self._home), self._left_out()
+        before, left_out = self._entries(self._home), made_by_agents()
         try:
             yield
         finally:
             if left_out := left_out | (self._entries(self._home) - before):
-                self._record.parent.mkdir(parents=True, exist_ok=True)
+                _record().parent.mkdir(parents=True, exist_ok=True)
                 times = {path: _changed_at(self._home / path) for path in left_out}
-                write_text(self._record, json.dumps(times), PRIVATE)
-
-    def _left_out(self) -> set[str]:
-        """Also for later experiments, until something else has changed them: then they are the user's."""
-        made = json.loads(read_text(self._record)) if self._record.exists() else {}
-        return {path for path, time in made.items() if time and time == _changed_at(self._home / path)}
+                write_text(_record(), json.dumps(times), PRIVATE)
 
     def _build(self) -> None:
-        left_out = self._left_out()
+        left_out = made_by_agents()
         self._links = {path: self._kept / path for path in self._entries(self._kept)}
         self._links |= {
             path: self._home / path for path in self._entries(self._home) if not inventory.is_under(path, left_out)
@@ -138,7 +132,7 @@ class HomeView:
     def _state(self) -> object:
         """It changes whenever the view would be built otherwise, or a command has changed it."""
         tops = (self._home, self._kept, self._view)
-        return self._left_out() | self._hidden, [
+        return made_by_agents() | self._hidden, [
             _changed_at(f"{top}/{folder}/") for top in tops for folder in self._folders
         ]
 
@@ -148,6 +142,16 @@ class HomeView:
             with suppress(OSError):
                 entries.update(posixpath.join(folder, name) for name in os.listdir(top / folder))  # noqa: PTH208
         return entries
+
+
+def made_by_agents() -> set[str]:
+    """Entries of the home folder. Once something else has changed one, it is the user's."""
+    made = json.loads(read_text(_record())) if _record().exists() else {}
+    return {path for path, time in made.items() if time and time == _changed_at(Path.home() / path)}
+
+
+def _record() -> Path:
+    return state_dir() / "made-by-agents.json"
 
 
 def _changed_at(path: str | Path) -> int | None:

@@ -9,7 +9,7 @@ import re
 import socket
 import sys
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from itertools import filterfalse
@@ -17,7 +17,6 @@ from pathlib import Path
 
 import psutil
 
-from autoresearch.metric.outside.named_places import LARGEST_SETTINGS
 from autoresearch.metric.outside.seccomp import Call
 
 OFFLINE = {
@@ -89,12 +88,9 @@ class Connections:
         return errno.EACCES
 
 
-def agent_ports(command: str, scripts: Iterable[Path]) -> set[int]:
-    """With those of the addresses in its command, in its scripts, and in variables that are for models."""
-    texts = [command, *(value for name, value in os.environ.items() if OF_A_MODEL.search(name))]
-    for script in scripts:
-        with suppress(OSError), script.open(errors="replace") as file:
-            texts.append(file.read(LARGEST_SETTINGS))
+def agent_ports(started_by: str) -> set[int]:
+    """With those of the addresses in its command and its script, and in variables that are for models."""
+    texts = [started_by, *(value for name, value in os.environ.items() if OF_A_MODEL.search(name))]
     return OF_AGENTS.union(map(int, URL_PORT.findall("\n".join(texts))))
 
 

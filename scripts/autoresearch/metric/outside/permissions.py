@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
@@ -19,9 +20,9 @@ from autoresearch.metric.outside.access import (
     with_rule,
 )
 from autoresearch.metric.outside.copies import can_copy
-from autoresearch.metric.outside.home_view import SHARED_BY_PROGRAMS
+from autoresearch.metric.outside.home_view import SHARED_BY_PROGRAMS, made_by_agents
 from autoresearch.metric.outside.leftovers import TEMPORARY
-from autoresearch.metric.outside.named_places import OF_A_PROGRAM, expanded
+from autoresearch.metric.outside.named_places import LARGEST_SETTINGS, OF_A_PROGRAM, expanded
 from autoresearch.metric.outside.network import NAME_LOOKUP, agent_ports
 from autoresearch.metric.outside.program_state import (
     cargo_target_around,
@@ -43,25 +44,30 @@ KNOWN_AGENTS = {
     *("npm", "uv"),
 }
 """With the programs that start them. They keep their folders even if a script hides their names."""
-HIDDEN_STATE = (".*", ".config/*", ".local/share/*", "Library/Application Support/*")
+PROGRAM = re.compile(r"(?<![\w.])(?!(?:ba|z|fi)?sh\b)[a-z]+(?![\w/])")
+"""A word that may name the agent. A shell does not, so the files with which it starts stay closed."""
+HIDDEN_STATE = (".*", ".config/*", ".local/*", ".local/share/*", "Library/Application Support/*")
+
+
+def _start_of(script: Path) -> str:
+    with suppress(OSError), script.open(errors="replace") as file:
+        return file.read(LARGEST_SETTINGS)
+    return ""
 
 
 class Permissions:
-    def __init__(self, workspace: Workspace, options: MetricOptions, traced: bool) -> None:
-        """Unless the user's code can be `traced`, any hidden folder may be one that it uses."""
-        self._traced = traced
+    def __init__(self, workspace: Workspace, options: MetricOptions) -> None:
         self._workspace = workspace
         self._experiment = workspace.experiment
         self.given = [real(path) for path in options.writable]
         paths = (real(expanded(word)) for word in words(options.agent or "") if re.match(r"(~|\$HOME)?/", word))
         scripts = list(filter(os.path.isfile, paths))
         self._beside_agent = [script.parent for script in scripts if stands_apart(script.parent, workspace)]
-        self.ports: dict[Role, set[int]] = {
-            "measure": {NAME_LOOKUP},
-            "agent": agent_ports(options.agent or "", scripts),
-        }
+        started_by = "\n".join([options.agent or "", *map(_start_of, scripts)])
+        self.ports: dict[Role, set[int]] = {"measure": {NAME_LOOKUP}, "agent": agent_ports(started_by)}
         """Where these roles may reach a server that they did not start."""
-        self._agent_names = {*KNOWN_AGENTS, *re.findall(r"(?<![\w.])[a-z]+(?![\w/])", options.agent or "")}
+        self._agent_names = {*KNOWN_AGENTS, *PROGRAM.findall(options.agent or "")}
+        self._of_others = self._state_of_others({*KNOWN_AGENTS, *PROGRAM.findall(started_by)}) if options.agent else []
         self.never: list[Path] = []
         """The checkouts, and what the benchmark is given from outside."""
         self.named: set[Path] = set()
@@ -76,7 +82,7 @@ class Permissions:
         """All but those for `never`, which depend on how they are enforced."""
         if role == "agent":
             rules = with_rule(program_state(closed=self.named), self._beside_agent, True)
-            rules = with_rule(rules, [*self._named_data(), *(() if self._traced else self._state_of_others())], False)
+            rules = with_rule(rules, [*self._named_data(), *self._of_others], False)
             opened = [*self.given, *filter(Path.is_file, self._experiment.writable)]
         else:
             rules, opened = {ROOT: role != "measure"}, self.writable
@@ -134,15 +140,16 @@ class Permissions:
         places = few_places(filterfalse(self._agent_needs, [*named, *free]), self._workspace)
         return [place for place in places if not place.is_relative_to(self._experiment.checkout)]
 
-    def _state_of_others(self) -> list[Path]:
-        """Of other programs than the agent and the build tools."""
-        hidden = (path for pattern in HIDDEN_STATE for path in Path.home().glob(pattern) if not self._agent_needs(path))
-        variables = (name for name in os.environ if OF_A_PROGRAM.search(name) and os.path.isabs(os.environ[name]))  # noqa: PTH117
-        given = (
-            os.environ[name] for name in variables if {"xdg", *self._agent_names}.isdisjoint(name.lower().split("_"))
-        )
-        places = (place for place in map(real, (*hidden, *given)) if stands_apart(place, self._workspace))
-        return [place for place in places if not is_of_a_build_tool(place) and place not in self._beside_agent]
+    def _state_of_others(self, names: set[str]) -> list[Path]:
+        """The user's settings, and the data of other programs than the build tools and those with these names."""
+        home, exempt = Path.home(), made_by_agents().union(SHARED_BY_PROGRAMS)
+        hidden = (path for pattern in HIDDEN_STATE for path in home.glob(pattern))
+        named = [(path.name, path) for path in hidden if str(path.relative_to(home)) not in exempt]
+        named += [each for each in os.environ.items() if OF_A_PROGRAM.search(each[0]) and each[1].startswith("/")]
+        own = {real(path) for name, path in named if {"xdg", *names}.intersection(re.findall("[a-z]+", name.lower()))}
+        places = {real(path) for _, path in named} - {*self._beside_agent}
+        apart = (place for place in places if stands_apart(place, self._workspace) and not is_of_a_build_tool(place))
+        return [place for place in apart if not any(each.is_relative_to(place) for each in own)]
 
     def _agent_needs(self, path: Path) -> bool:
         """A hidden folder of the home folder that all programs share, or one that is named like the agent."""

@@ -59,7 +59,14 @@ class Committer:
         strays = self.workspace.strays()
         edits = self.workspace.edits_among(strays)
         barred = {path for path in edits if self.is_off_limits(path) or self._leads_out(path)}
-        return self._commit(edits - barred, strays, subject, (*self.workspace.spoiled_rules, *sorted(barred)))
+        notes = set(filter(self._is_agents_own, edits))
+        return self._commit(edits - barred - notes, strays, subject, (*self.workspace.spoiled_rules, *sorted(barred)))
+
+    def _is_agents_own(self, path: str) -> bool:
+        """A new hidden file outside the scope, such as its history. It is thrown away, and costs the change nothing."""
+        workspace = self.workspace
+        is_hidden = "/." in f"/{path}"
+        return is_hidden and path not in workspace.tracked and not workspace.scope.matches(path)
 
     def _leads_out(self, path: str) -> bool:
         """A link to something that no other checkout of the branch would have."""

@@ -56,8 +56,8 @@ class Experiment(BaseModel):
     """The files in these that the benchmark writes."""
     used: list[Path] = []
     """The files that they open in hidden and temporary folders, or the folders of these if they are many."""
-    skipped: int | None = None
-    """How many tests the checks skip on the user's own code."""
+    tests: tuple[int, int] | None = None
+    """How many tests pass, and how many are skipped, on the user's own code."""
     metric_lines: tuple[int, int] | None = None
     """How often the benchmark prints its metric as `METRIC name=`, and as `name:`."""
     python_path: list[str] = []

@@ -103,6 +103,12 @@ class Git:
         reraise=True,
     )
     def __call__(self, *arguments: str, stdin: str = "", **variables: str) -> str:
+        return os.fsdecode(self._output(arguments, stdin, variables)).removesuffix("\n")
+
+    def content(self, blob: str) -> bytes:
+        return self._output(("cat-file", "blob", blob), "", {})
+
+    def _output(self, arguments: tuple[str, ...], stdin: str, variables: dict[str, str]) -> bytes:
         done = subprocess.run(
             ["git", *(word for setting in self._settings for word in ("-c", setting)), *arguments],
             cwd=self.root,
@@ -114,7 +120,7 @@ class Git:
         if done.returncode:
             cause = " ".join(done.stderr.decode(errors="replace").split())
             raise GitFailed(f"git {arguments[0]} failed: {cause.rstrip('.')}.")
-        return os.fsdecode(done.stdout).removesuffix("\n")
+        return done.stdout
 
     def ask(self, *arguments: str, stdin: str = "") -> str | None:
         """For a question that git answers with its exit status."""

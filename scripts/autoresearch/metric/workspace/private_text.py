@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from autoresearch.core.redaction import ORDINARY, secret_spans, without_secrets
-from autoresearch.metric.workspace.inventory import Inventory, is_under
+from autoresearch.metric.workspace.inventory import is_under
 from autoresearch.metric.workspace.supplies import is_environment
 from autoresearch.metric.workspace.worktree import Workspace
 
@@ -23,7 +23,7 @@ type Sources = dict[str, str]
 class PrivateText:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._read_for: Inventory | None = None
+        self._read_for: tuple[object, object] = (None, None)
         self._texts: tuple[Sources, Sources] = ({}, {})
 
     def source_in(self, path: str) -> str | None:
@@ -55,8 +55,9 @@ class PrivateText:
     @property
     def _sources(self) -> tuple[Sources, Sources]:
         """Whole files, and the secrets in them or in variables."""
-        if self._read_for is not self._workspace.supplied:
-            self._read_for, self._texts = self._workspace.supplied, self._read()
+        supplied, used = self._workspace.supplied, self._workspace.experiment.used
+        if self._read_for[0] is not supplied or self._read_for[1] is not used:
+            self._read_for, self._texts = (supplied, used), self._read()
         return self._texts
 
     def _read(self) -> tuple[Sources, Sources]:
@@ -74,5 +75,7 @@ class PrivateText:
         nearest = sorted(paths, key=lambda path: ("/." not in f"/{path}", path.count("/"), path))
         files = (experiment.checkout / path for path in nearest if not workspace.scope.ignores(path))
         logins = (file for pattern in LOGINS for file in Path.home().glob(pattern))
-        readable = (file for file in chain(logins, files) if os.access(file, os.R_OK) and file.is_file())
+        readable = (
+            file for file in chain(logins, experiment.used, files) if os.access(file, os.R_OK) and file.is_file()
+        )
         return list(islice((file for file in readable if file.stat().st_size <= LARGEST_FILE), MOST_FILES))
