@@ -302,3 +302,10 @@ def test_the_users_own_gain_in_the_same_file_is_not_the_experiments(toy, mine, r
     toy.commit({LIB: mine})
     fresh = toy.run([step, cost(200) + "; echo false >> src/*lib.sh"], in_place=True)["fresh"]
     assert (fresh["before"], fresh["after"]) == result
+
+
+def test_a_keep_that_the_user_has_replaced_is_no_gain(toy):
+    toy.run([cost(90)], in_place=True)
+    toy.commit({LIB: "COST=40\n"})
+    log = toy.run([cost(90), cost(200)], in_place=True)
+    assert (log["initial_score"], log["final_score"]) == (40, 40)

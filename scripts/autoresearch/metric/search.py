@@ -132,6 +132,8 @@ class MetricSearch:
             )
             if paths := git.paths_between(before, best):
                 facts |= await self._remeasure(await self._runnable(before), best)
+            elif self.history.kept:  # the user has replaced all of it
+                facts |= dict.fromkeys(("initial_score", "final_score"), self._level)
             self.bench.benchmark.shell.boundary.check_surroundings()
             diff = clip(git.diff(before, best), 5 * DIFF_LENGTH)
             self._journal.emit(Remeasured(**facts, best_commit=self._best_commit(), kept_files=paths, diff=diff))
