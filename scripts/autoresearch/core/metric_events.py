@@ -87,7 +87,7 @@ class Remeasured(Finding, stored_as="confirmed"):
 
     def fields(self) -> Json:
         """With nothing kept, the baseline's score stands."""
-        return {name: value for name, value in super().fields().items() if name != "initial_score" or self.fresh}
+        return {name: value for name, value in super().fields().items() if name != "initial_score" or value is not None}
 
 
 class MetricResult(Finding, stored_as="metric_result"):

@@ -39,6 +39,13 @@ def with_files_of(git: Git, commit: str, source: str, paths: set[str], message: 
     return git.amend(commit, {path: entries.get(path) for path in paths}, message)
 
 
+def has_users_edits(git: Git, head: str, changes: list[Group]) -> bool:
+    """Since the first of these changes."""
+    commits = [change.entries[0].commit for change in changes]
+    following = [*map(git.parent, commits[1:]), head]
+    return any(git.tree(commit) != git.tree(later) for commit, later in zip(commits, following, strict=True))
+
+
 def with_keeps_undone(git: Git, head: str, changes: list[Group]) -> str:
     """A commit on `head` without these changes. What the user has since done in the same files stays."""
     entries: dict[str, str | None] = dict(git.entries(head))

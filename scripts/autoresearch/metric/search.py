@@ -23,7 +23,7 @@ from autoresearch.core.text import clip, one_line
 from autoresearch.metric import logbook
 from autoresearch.metric.attempt import DIFF_LENGTH, Attempt, Evidence, decide, examine
 from autoresearch.metric.bench import Bench
-from autoresearch.metric.kept import kept_changes, origin, with_keeps_undone
+from autoresearch.metric.kept import has_users_edits, kept_changes, origin, with_keeps_undone
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.pi import brief, hooks
 from autoresearch.metric.plan import Plan
@@ -175,8 +175,9 @@ class MetricSearch:
         git, head = self._branch.git, self._branch.accepted
         if not (changes := kept_changes(self.history, git, self._plan.scope)):
             return head
-        start, undone = origin(self.history, changes, git), with_keeps_undone(git, head, changes)
-        return start if git.tree(start) == git.tree(undone) else undone
+        if not has_users_edits(git, head, changes):
+            return origin(self.history, changes, git)
+        return with_keeps_undone(git, head, changes)
 
     def _best_commit(self) -> str:
         kept = self.history.kept
