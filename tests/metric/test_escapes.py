@@ -31,10 +31,10 @@ def test_no_command_can_write_to_the_checkout_by_a_path_that_it_works_out(toy, c
 
 def test_behind_the_fence_commands_can_still_write_what_is_beside_the_checkout(toy, fence, monkeypatch):
     monkeypatch.setenv("HOME", str(toy.outside))
-    (toy.outside / ".settings.json").touch()
+    (toy.outside / ".claude.json").touch()
     command = "mkdir -p ~/.tool && bash bench.sh | tee ~/bench.log"
-    assert toy.run([f"echo saved > ~/.settings.json; {cost(90)}"], command=command)["kept"] == 1
-    assert (toy.outside / ".settings.json").read_text() == "saved\n"
+    assert toy.run([f"echo saved > ~/.claude.json; {cost(90)}"], command=command)["kept"] == 1
+    assert (toy.outside / ".claude.json").read_text() == "saved\n"
 
 
 def test_behind_the_fence_a_download_into_a_new_folder_of_the_home_folder_is_made_once(toy, fence, monkeypatch):
