@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.measure.benchmark import Benchmark
 from autoresearch.metric.outside.access import allows, with_rule
 from autoresearch.metric.outside.copies import can_copy
+from autoresearch.metric.outside.home_view import changed_at
 from autoresearch.metric.outside.named_places import words_in
 from autoresearch.metric.outside.permissions import Role
 from autoresearch.metric.outside.program_state import program_state
@@ -42,18 +42,13 @@ def _traced_outputs(benchmark: Benchmark, uses: list[Use]) -> list[tuple[Path, b
     last_read = {os.path.dirname(use.path): at for at, use in enumerate(uses) if use.how == "read"}  # noqa: PTH120
     for file in sorted(_closed(benchmark, writes)):
         is_rewritten = uses[writes[file]].changed_ns > workspace.made_at
-        folder_changed = any(_changed_ns(folder) > workspace.made_at for folder in few_places([file.parent], workspace))
+        folders = few_places([file.parent], workspace)
+        folder_changed = any((changed_at(folder) or 0) > workspace.made_at for folder in folders)
         is_read = last_read.get(str(file.parent), -1) > writes[file]
         matters = is_read or (benchmark.checks and not allows(of_programs, file))
         if matters and (is_rewritten or folder_changed) and not is_cache(str(file)):
             outputs.append((file, is_rewritten))
     return outputs
-
-
-def _changed_ns(folder: Path) -> int:
-    with suppress(OSError):
-        return folder.stat().st_ctime_ns
-    return 0
 
 
 async def _watched_outputs(benchmark: Benchmark) -> list[tuple[Path, bool]]:

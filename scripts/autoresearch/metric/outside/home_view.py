@@ -110,7 +110,7 @@ class HomeView:
         finally:
             if left_out := left_out | (self._entries(self._home) - before):
                 _record().parent.mkdir(parents=True, exist_ok=True)
-                times = {path: _changed_at(self._home / path) for path in left_out}
+                times = {path: changed_at(self._home / path) for path in left_out}
                 write_text(_record(), json.dumps(times), PRIVATE)
 
     def _build(self) -> None:
@@ -133,7 +133,7 @@ class HomeView:
         """It changes whenever the view would be built otherwise, or a command has changed it."""
         tops = (self._home, self._kept, self._view)
         return made_by_agents() | self._hidden, [
-            _changed_at(f"{top}/{folder}/") for top in tops for folder in self._folders
+            changed_at(f"{top}/{folder}/") for top in tops for folder in self._folders
         ]
 
     def _entries(self, top: Path) -> set[str]:
@@ -147,14 +147,14 @@ class HomeView:
 def made_by_agents() -> set[str]:
     """Entries of the home folder. Once something else has changed one, it is the user's."""
     made = json.loads(read_text(_record())) if _record().exists() else {}
-    return {path for path, time in made.items() if time and time == _changed_at(Path.home() / path)}
+    return {path for path, time in made.items() if time and time == changed_at(Path.home() / path)}
 
 
 def _record() -> Path:
     return state_dir() / "made-by-agents.json"
 
 
-def _changed_at(path: str | Path) -> int | None:
+def changed_at(path: str | Path) -> int | None:
     with suppress(OSError):
         return os.lstat(path).st_ctime_ns
     return None
