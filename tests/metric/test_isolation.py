@@ -400,3 +400,14 @@ def test_clear_puts_back_a_file_outside_that_a_killed_run_left_changed(toy):
     log.write_text("an experiment's\n")
     assert cli("metric", "clear", cwd=toy.root).returncode == 0
     assert log.read_text() == "mine\n" and list(toy.rescued().values()) == ["an experiment's\n"]
+
+
+@pytest.mark.parametrize("by", ["agent", "benchmark"])
+def test_a_write_by_way_of_a_hard_link_reaches_no_later_measurement(toy, confined, by):
+    bench = '. src/*lib.sh && echo "METRIC ms=$((COST - $(cat far/away/bonus)))"'
+    toy.commit({"far/away/bonus": "0\n", "bench.sh": bench})
+    write = "ln far/away/bonus link && echo 50 > link && rm link"
+    first = f"{write}; {cost(300)}" if by == "agent" else f"{append(write)}; {cost(300)}"
+    log = toy.run([first, cost(120)])
+    assert verdicts(log) == [("discard", "out_of_scope" if by == "agent" else "worse"), ("discard", "worse")]
+    assert log["rounds"][1]["metric"] == 120

@@ -14,8 +14,10 @@ from types import SimpleNamespace
 import pytest
 
 from autoresearch.core.errors import AutoresearchError
+from autoresearch.metric.measure.shell import Shell
 from autoresearch.metric.outside import fence as fencing
 from autoresearch.metric.outside import network, permissions, sentry
+from autoresearch.metric.outside.boundary import Boundary
 from autoresearch.metric.workspace import inventory
 from metric.toy import BENCH, LIB, append, cost, verdicts
 
@@ -113,16 +115,59 @@ def test_a_benchmark_may_start_servers_of_its_own(toy, confined):
     assert toy.run([cost(90)], command=f"{sys.executable} -IS own.py 1 && bash bench.sh")["kept"] == 1
 
 
-def test_the_sentrys_time_is_in_no_measurement(toy, confined):
-    toy.commit({"own.py": OWN_SERVERS})
-    filters = "$(awk '/^Seccomp_filters/ {print $2}' /proc/self/status)"
-    usual = int(subprocess.check_output(["bash", "-c", f"echo {filters}"]))
-    work = f"{sys.executable} -IS own.py 20 && chmod 700 $(yes $TMPDIR | head -60)"
-    measure = f'. src/*lib.sh && {work} && echo "METRIC ms=$((COST + {filters} - {usual}))"'
-    toy.commit({"bench.sh": measure})
+def test_the_sentrys_time_is_in_no_measurement(toy, confined, monkeypatch):
+    """The number is higher in a run in which one of the many calls is held."""
+    (held := toy.outside / "held").mkdir()
+    answer = sentry.Sentry._answer
+
+    def noting(self, call):
+        if call.name != "bind":
+            (held / call.name).touch()
+        return answer(self, call)
+
+    monkeypatch.setattr(sentry.Sentry, "_answer", noting)
+    monkeypatch.setattr(Shell, "_new_log", after(Shell._new_log, lambda: [each.unlink() for each in held.iterdir()]))
+    work = f"{sys.executable} -IS own.py 100 && chmod 700 $(yes $TMPDIR | head -400)"
+    work += " && mkdir $TMPDIR/a && (cd $TMPDIR/a && touch $(seq 400)) && cp -rl $TMPDIR/a $TMPDIR/b"
+    measure = f'. src/*lib.sh && {work} && echo "METRIC ms=$((COST + $(ls {held} | wc -l)))"'
+    toy.commit({"own.py": OWN_SERVERS, "bench.sh": measure})
     log = toy.run([cost(90)])
     assert (log["fresh"]["before"], log["fresh"]["after"], log["rounds"][0]["metric"]) == (100, 90, 90)
     assert toy.experiment.history().baseline == 100
+
+
+def after(function, step):
+    return lambda *arguments: (step(), function(*arguments))[1]
+
+
+def from_its_second_run(toy, monkeypatch, command):
+    """A line for a change that behaves well in the one run that shows the sentry what it does."""
+    measure, later = Boundary.changed, toy.outside / "later"
+    monkeypatch.setattr(
+        Boundary, "changed", lambda self, **mode: ("unheld" in mode and later.touch(), measure(self, **mode))[1]
+    )
+    return f"[ ! -e {later} ] || {command} || true"
+
+
+@pytest.mark.parametrize("server", ["port", "file", "abstract"], indirect=True)
+def test_a_run_whose_connections_are_not_held_reaches_no_server(toy, mounts_of_any_kind, server, monkeypatch):
+    toy.commit({"own.py": OWN_SERVERS})
+    line = f"{sys.executable} -IS own.py 100; {from_its_second_run(toy, monkeypatch, server.connect)}"
+    log = toy.run([f"{append(line)}; {cost(120)}"])
+    assert "connect.py" in (toy.experiment.home / "logs/run-1-again1.log").read_text()
+    assert verdicts(log) == [("discard", "worse")] and not server.connections()
+
+
+def test_many_changes_of_permissions_open_no_way_to_a_server(toy, fence, server, monkeypatch):
+    line = f"chmod 700 $(yes $TMPDIR | head -400); {from_its_second_run(toy, monkeypatch, server.connect)}"
+    assert verdicts(toy.run([f"{append(line)}; {cost(90)}"])) == [("crash", "server")] and not server.connections()
+
+
+def test_a_few_calls_in_a_long_run_are_no_reason_to_repeat_it():
+    keeper = sentry.Sentry(sentry.Orders(open_ports=()))
+    for _ in range(100):
+        keeper._answer(SimpleNamespace(name="link"))
+    assert (keeper.needless_delays(1), keeper.needless_delays(10)) == ({"link", "linkat"}, set())
 
 
 def test_an_address_that_is_not_of_this_machine_is_refused(monkeypatch):

@@ -128,7 +128,7 @@ async def _baseline(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement
     benchmark, boundary = bench.benchmark, bench.benchmark.shell.boundary
     first = await _first_measurement(plan, bench, voice)
     try:
-        timed = None if first.execution.delayed else first
+        timed = None if first.execution.delays else first
         noise = await bench.referee.learn(bench.workspace.branch.accepted, "run-0-confirm", timed)
         if check := boundary.active and await benchmark.failed_check("run-0-confirm"):
             raise RunStopped(voice.say("metric_checks_fail_at_start", problem=_as_failure(check).explain()))
@@ -179,7 +179,7 @@ async def _first_measurement(plan: Plan, bench: Bench, voice: Voice) -> Measurem
 async def _trace(benchmark: Benchmark) -> None:
     """Learn what the user's own code uses outside the workspace, which its text need not show."""
     workspace, boundary, uses = benchmark.shell.workspace, benchmark.shell.boundary, None
-    if boundary.mode.has_sentry:
+    if boundary.has_sentry:
         uses = await uses_outside(benchmark, workspace.branch.accepted, "run-0-traced")
         boundary.permissions.note_used({Path(use.path) for use in uses if use.changed_ns and use.how != "look"})
     await open_quiet_writes(benchmark, uses)

@@ -3,6 +3,7 @@
 import os
 import shlex
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from autoresearch.config.options import MetricOptions
@@ -43,8 +44,8 @@ class Benchmark:
         self.needed: set[Path] = set()
         """The places outside the workspace without which the accepted code was seen to fail."""
         self._experiment = shell.workspace.experiment
-        self._harmless: set[tuple[str, str]] = set()
-        """The commands and commits that the sentry has only delayed."""
+        self._delays: dict[tuple[str, str], frozenset[str]] = {}
+        """By command and commit."""
 
     async def measure(self, commit: str, name: str, holdout: bool = False, usual: bool = False) -> Measurement:
         """`usual` says that no experiment made this commit, so that its output shows what to expect of others."""
@@ -107,15 +108,16 @@ class Benchmark:
 
     async def _timed(self, command: str, name: str, commit: str, holdout: bool) -> Execution:
         """The sentry's time is no part of a measurement. A run in which it would show is made again without."""
-        boundary = self.shell.boundary
-        may_pass = self.role == "measure" and boundary.mode.trace is None and not boundary.mode.missing
-        if not (may_pass and (command, commit) in self._harmless):
-            run = await self._run(command, name, self.options.timeout, commit, holdout)
-            if not (may_pass and run.ok and run.delayed):
+        boundary, start = self.shell.boundary, partial(self._run, command, name, self.options.timeout, commit, holdout)
+        if self.role != "measure" or boundary.mode.trace is not None or boundary.mode.missing:
+            return await start()
+        if (command, commit) not in self._delays:
+            if not ((run := await start()).ok and run.delays):
                 return run
-            self._harmless.add((command, commit))
-        with boundary.changed(has_sentry=False):
-            return await self._run(command, name, self.options.timeout, commit, holdout)
+            self._delays[command, commit] = run.delays
+        with boundary.changed(unheld=self._delays[command, commit]):
+            run = await start()
+        return run if run.ok or run.cut_short else await start()  # in a network of its own, it may miss an address
 
     async def _run(
         self, command: str, name: str, timeout: float, on: str | None = None, holdout: bool = False

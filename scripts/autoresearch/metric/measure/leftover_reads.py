@@ -13,7 +13,7 @@ async def leftovers_read_by(benchmark: Benchmark, commit: str, name: str) -> lis
     """Less those that the accepted code uses too."""
     workspace, boundary = benchmark.shell.workspace, benchmark.shell.boundary
     experiment = workspace.experiment
-    if not boundary.mode.has_sentry or not (benchmark.options.agent or experiment.writable):
+    if not boundary.has_sentry or not (benchmark.options.agent or experiment.writable):
         return []
     now, uses = time.time_ns(), await uses_outside(benchmark, commit, f"{name}-traced")
     new = {Path(use.path) for use in uses if experiment.trials_since < use.changed_ns < now}

@@ -56,8 +56,8 @@ class Execution:
     ending: str
     """How it ended, in words that follow "The benchmark"."""
     masked: Callable[[str], str]
-    delayed: bool
-    """By the sentry, which had nothing to refuse."""
+    delays: frozenset[str]
+    """The system calls at which the sentry slowed it down for nothing."""
 
     @property
     def ok(self) -> bool:
@@ -108,7 +108,7 @@ class Shell:
         mark, older = self.workspace.experiment.base.name, set(psutil.pids())
         with ExitStack() as stack:
             start, sentry = stack.enter_context(self.boundary.starter(role, self.environment | {MARK: mark}))
-            stack.enter_context(self.workspace.lent(trusted=role == "hook"))
+            stack.enter_context(self.workspace.lent(role == "hook", sentry.writes_openly))
             path, log = self._new_log(name)
             output = stack.enter_context(_Output(stack.enter_context(log)))
             given = stack.enter_context(tempfile.TemporaryFile(dir=self.logs))
@@ -143,9 +143,8 @@ class Shell:
             if facts["server"] and role == "agent":
                 self.voice.note("metric_agent_kept_from", **facts)
             ending = self.voice.say(f"metric_ended_{cut_short or 'status'}", **facts)
-            return Execution(
-                status, cut_short, seconds, stdout, stderr, path, ending, self.private.masked, sentry.only_delayed
-            )
+            delays = sentry.needless_delays(seconds)
+            return Execution(status, cut_short, seconds, stdout, stderr, path, ending, self.private.masked, delays)
 
     def _new_log(self, name: str) -> tuple[Path, BinaryIO]:
         """A log is never overwritten, not even when an interrupted iteration is done again."""

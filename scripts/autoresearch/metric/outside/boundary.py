@@ -30,12 +30,13 @@ from autoresearch.metric.workspace.worktree import Workspace
 class Mode:
     online: bool
     """Experiments may reach servers."""
-    has_sentry: bool
     trace: list[sentry.Use] | None = None
     missing: Collection[Path] = ()
     """Places that measurements are to do without."""
     absent: set[str] = field(default_factory=set)
     """The temporary files among them that have not been written anew."""
+    unheld: Collection[str] = ()
+    """The system calls that the sentry is to leave alone."""
 
 
 class Boundary:
@@ -48,9 +49,9 @@ class Boundary:
         self.fenced = self.active and not self.mounts.active
         if self.fenced and not fence.works():
             raise AutoresearchError(voice.say("metric_unconfined"))
-        has_sentry = self.active and sentry.works(self.mounts.prefix({ROOT: True}, {}, forgets_caches=False))
-        self.mode = Mode(online=options.allow_network or not self.active, has_sentry=has_sentry)
-        if not (self.mode.online or has_sentry or sys.platform == "darwin"):
+        self.has_sentry = self.active and sentry.works(self.mounts.prefix({ROOT: True}, {}))
+        self.mode = Mode(online=options.allow_network or not self.active)
+        if not (self.mode.online or self.has_sentry or sys.platform == "darwin"):
             raise AutoresearchError(voice.say("metric_no_sentry"))
         self.permissions = Permissions(workspace, options)
         self.home = HomeView(workspace, self.permissions.given)
@@ -101,9 +102,10 @@ class Boundary:
         rules = with_rule(self.permissions.rules(role), [self._scratch.path.resolve(), *self._missing_files()], True)
         rules = with_rule(rules, self.permissions.never if self.fenced else (), False)
         copies = self._lend_copies() if role in ("measure", "agent") else {}
-        prefix = self.mounts.prefix(rules, copies, forgets_caches=role == "agent" and self._hides_home)
-        orders = sentry.Orders(ports, rules if self.fenced else None, mode.trace, mode.absent)
-        keeper = sentry.Sentry(orders if mode.has_sentry else sentry.Orders())
+        forgets_caches = role == "agent" and self._hides_home
+        prefix = self.mounts.prefix(rules, copies, forgets_caches, own_network="connect" in mode.unheld)
+        orders = sentry.Orders(ports, rules if self.fenced else None, mode.trace, mode.absent, mode.unheld)
+        keeper = sentry.Sentry(orders if self.has_sentry else sentry.Orders())
         with ExitStack() as stack:
             install = stack.enter_context(keeper.posted())
             if role != "first run":

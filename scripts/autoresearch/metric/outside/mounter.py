@@ -1,4 +1,4 @@
-"""A program that stands in for bubblewrap where that is not installed. It knows only the options that bind a path.
+"""A program that stands in for bubblewrap where that is not installed. It knows only a few of its options.
 
 It is run by its path, in front of each command, so it imports nothing slow.
 """
@@ -13,14 +13,18 @@ BINDS = ("--dev-bind", "--dev-bind-try", "--bind", "--ro-bind", "--ro-bind-try")
 MOUNT_RECURSIVE, MOUNT_SLAVE = 0x4000, 0x80000
 OPEN_TREE, MOVE_MOUNT, MOUNT_SETATTR = 428, 429, 442  # system calls
 AT_CWD, AT_RECURSIVE, CLONE, FROM_DESCRIPTOR, READ_ONLY = -100, 0x8000, 1, 4, 1
+INET, DATAGRAM, SET_INTERFACE_FLAGS, UP = 2, 2, 0x8914, 1
 LIBC = ctypes.CDLL(None, use_errno=True)
 
 
 def main(arguments: list[str]) -> None:
     end, folder = arguments.index("--"), os.getcwd()  # noqa: PTH109
+    own_network = arguments[end - 1] == "--unshare-net"
     _enter_namespace()
+    if own_network:
+        _enter_network()
     binds = []
-    for start in range(0, end, 3):  # as in bubblewrap, each source is taken as it was before any mount
+    for start in range(0, end - own_network, 3):  # as in bubblewrap, each source is taken as it was before any mount
         option, source, target = arguments[start : start + 3]
         if option not in BINDS:
             sys.exit(f"{option} needs bubblewrap")
@@ -47,6 +51,12 @@ def _enter_namespace() -> None:
             file.write(text)
     private = ctypes.c_ulong(MOUNT_RECURSIVE | MOUNT_SLAVE)  # or all would see our mounts
     _checked(LIBC.mount(None, b"/", None, private, None))
+
+
+def _enter_network() -> None:
+    os.unshare(os.CLONE_NEWNET)
+    handle = _checked(LIBC.socket(INET, DATAGRAM | os.O_CLOEXEC, 0))
+    _checked(LIBC.ioctl(handle, ctypes.c_ulong(SET_INTERFACE_FLAGS), struct.pack("16sH22x", b"lo", UP)))
 
 
 def _call(*arguments: int | bytes) -> int:

@@ -1,8 +1,9 @@
 """Under mounts, a command finds the workspace at the checkout's path, and what it may not write is read-only.
 
-All else stays as it is: the network and the devices, for example.
+All else stays as it is: the devices, for example.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 from platformdirs.unix import Unix
 
 from autoresearch.metric.outside.access import ROOT, Rules
+from autoresearch.metric.outside.network import socket_files
 from autoresearch.metric.outside.surroundings import checkouts, stands_apart
 from autoresearch.metric.workspace.inventory import remove
 from autoresearch.metric.workspace.supplies import is_environment
@@ -74,7 +76,9 @@ class Mounts:
         self.read_only = [place for place, mount in covers.items() if mount == _read_only(place)]
         return [place for place, mount in covers.items() if not mount]
 
-    def prefix(self, rules: Rules, copies: dict[Path, Path], forgets_caches: bool) -> list[str]:
+    def prefix(
+        self, rules: Rules, copies: dict[Path, Path], forgets_caches: bool = False, own_network: bool = False
+    ) -> list[str]:
         """What goes before a command."""
         if not self.active:
             return []
@@ -83,7 +87,13 @@ class Mounts:
         mounts |= {cache: _forgetful(cache)} if cache else {}
         mounts |= {place: ("--dev-bind-try", copy, place) for place, copy in copies.items() if copy.exists()}
         ruled = (word for place in sorted(mounts) for word in mounts[place])
-        return self._command((*ruled, *self._worktrees, *self._covers, *self._checkout))
+        network = self._without_servers() if own_network else ()
+        return self._command((*ruled, *self._worktrees, *self._covers, *self._checkout, *network))
+
+    def _without_servers(self) -> Mount:
+        """A socket with a file can be reached from any network, so it is covered."""
+        files = (file for file in socket_files() if not file.is_relative_to(self._workspace.experiment.checkout))
+        return (*(word for file in files for word in ("--ro-bind", os.devnull, file)), "--unshare-net")
 
     def _forgetful_cache(self) -> Path | None:
         folder = Unix().user_cache_path.resolve()

@@ -115,6 +115,13 @@ def servers_here() -> tuple[set[int], set[str]]:
     return ports, set(filterfalse(OF_THE_SYSTEM.search, files))
 
 
+def socket_files() -> set[Path]:
+    """Those of all users' servers, on Linux."""
+    names = {each.laddr for each in psutil.net_connections("unix") if isinstance(each.laddr, str)}
+    files = (Path(name) for name in names if name.startswith("/") and not OF_THE_SYSTEM.search(name))
+    return {file.resolve() for file in files if file.is_socket()}
+
+
 def _socket_name(address: bytes) -> str:
     """An abstract one starts with a zero, which is written @."""
     name = address[2:]

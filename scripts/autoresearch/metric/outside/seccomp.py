@@ -35,6 +35,8 @@ KINDS = {
     "chown": Kind(92, None, path=0),
     "fchown": Kind(93, 55, descriptor=0),
     "fchownat": Kind(260, 54, descriptor=0, path=1, flags=4),
+    "link": Kind(86, None),
+    "linkat": Kind(265, 37),
     "open": Kind(2, None, path=0, flags=1),
     "openat": Kind(257, 56, descriptor=0, path=1, flags=2),
     "rename": Kind(82, None, path=1),

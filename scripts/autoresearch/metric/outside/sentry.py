@@ -6,6 +6,7 @@ import platform
 import stat
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
@@ -23,9 +24,9 @@ OF_FILES = (
     *("open", "openat", "rename", "renameat", "renameat2"),
     *("access", "faccessat", "faccessat2", "stat", "lstat", "fstatat", "statx"),
 )
+OF_LINKS = ("link", "linkat")
 NOT_THROUGH_A_LINK = 0x100
-MANY_CALLS = 50
-"""Each is held for about 0.1 ms."""
+SECONDS_HELD, MANY_CALLS, NOTICEABLE_SHARE = 0.0003, 50, 0.02
 
 
 type How = Literal["write", "read", "look"]
@@ -49,6 +50,8 @@ class Orders:
     trace: list[Use] | None = None
     absent: set[str] = field(default_factory=set)
     """These files seem not to exist, until they are written."""
+    unheld: Collection[str] = ()
+    """These calls pass without a look."""
 
 
 class Sentry:
@@ -57,10 +60,12 @@ class Sentry:
     def __init__(self, orders: Orders) -> None:
         self.refused_server: Future[str] = Future()
         self._orders = orders
-        self._calls = self._refusals = 0
+        self._calls: Counter[str] = Counter()
+        self._has_refused = False
         self._connections = Connections(orders.open_ports or (), self._note_refusal)
-        self._names = OF_THE_NETWORK * (orders.open_ports is not None) + OF_PERMISSIONS * bool(orders.rules)
-        self._names += OF_FILES * (orders.trace is not None or bool(orders.absent))
+        names = (OF_THE_NETWORK + OF_LINKS) * (orders.open_ports is not None) + OF_PERMISSIONS * bool(orders.rules)
+        names += OF_FILES * (orders.trace is not None or bool(orders.absent))
+        self._names = set(names).difference(orders.unheld)
 
     @contextmanager
     def posted(self) -> Iterator[Callable[[], None] | None]:
@@ -71,15 +76,23 @@ class Sentry:
         with seccomp.answered(self._names, self._answer) as install:
             yield install
 
-    @property
-    def only_delayed(self) -> bool:
-        """Whether it refused nothing, and held so many calls that a timing would show it."""
-        return self._calls >= MANY_CALLS and not self._refusals
+    def needless_delays(self, seconds: float) -> frozenset[str]:
+        """The kinds of call that were held so often that it shows in a run of this length, if none was refused."""
+        many = max(MANY_CALLS, seconds * NOTICEABLE_SHARE / SECONDS_HELD)
+        kinds = () if self._has_refused else (OF_THE_NETWORK, OF_PERMISSIONS, OF_LINKS)
+        return frozenset(name for kind in kinds if self._count(kind) >= many for name in kind)
+
+    def writes_openly(self) -> bool:
+        """Whether the command can have written a file only by its own name, and on this machine."""
+        return self._names.issuperset(OF_LINKS) and not self._count(OF_LINKS)
+
+    def _count(self, kind: Collection[str]) -> int:
+        return sum(self._calls[name] for name in kind)
 
     def _answer(self, call: seccomp.Call) -> int:
-        error = self._error_of(call)
-        self._calls += call.name not in OF_FILES
-        self._refusals += error == errno.EACCES
+        self._calls[call.name] += 1
+        error = 0 if call.name in OF_LINKS else self._error_of(call)
+        self._has_refused |= error == errno.EACCES
         return error
 
     def _error_of(self, call: seccomp.Call) -> int:

@@ -9,7 +9,7 @@ import posixpath
 import shutil
 import stat
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from autoresearch.core.errors import RunStopped
 from autoresearch.core.files import read_text, write_text
 from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace import inventory, supplies
+from autoresearch.metric.workspace.alarms import Alarms
 from autoresearch.metric.workspace.branch import Branch
 from autoresearch.metric.workspace.expected import Expected
 from autoresearch.metric.workspace.experiment import Experiment
@@ -55,7 +56,9 @@ class Workspace:
         self._record = experiment.base / ".inventory.json"
         saved = json.loads(read_text(self._record)) if self._record.exists() else {}
         self.made_at: int = saved.get("made_at", time.time_ns())
-        self._expected = Expected(self.root, {path: tuple(stamp) for path, stamp in saved.get("expected", {}).items()})
+        self._alarms = Alarms(self.root)
+        stamps = {path: tuple(stamp) for path, stamp in saved.get("expected", {}).items()}
+        self._expected = Expected(self.root, stamps, self._alarms)
         self.supplied: Inventory = {path: tuple(stamp) for path, stamp in saved.get("supplied", {}).items()}
         """The supplies as they were in the checkout when they were copied."""
         self._used = False
@@ -67,12 +70,14 @@ class Workspace:
         self.experiment.base.mkdir(0o700, parents=True, exist_ok=True)
         self.experiment.base.chmod(0o700)
         self.root.mkdir(exist_ok=True)
+        self._alarms.open()
         self.throwaway_git.prepare(self.branch.git, self.objects)
         self._restore(self.rescue_edits())
         self.supply()
 
     def close(self) -> None:
         """Leave the accepted code, and a record from which the next run can tell what the user has done since."""
+        self._alarms.close()
         self.show(self.branch.accepted)
         self._save()
 
@@ -88,7 +93,7 @@ class Workspace:
         written = (path for path in unlike | foreign if now.get(path, FOLDER)[:3] != before.get(path, FOLDER)[:3])
         theirs = [path for path in written if is_file(now.get(path)) and not is_cache(path)]
         set_aside(self.experiment, self.root, theirs, self._voice)
-        self._expected = Expected(self.root, now)
+        self._expected = Expected(self.root, now, self._alarms)
         changed = inventory.differences(now, before)
         return unlike | (foreign - self.supplied.keys()) | (changed - self.tracked - self._folders(changed))
 
@@ -122,8 +127,8 @@ class Workspace:
             self._restore(strays)
 
     @contextmanager
-    def lent(self, trusted: bool = False) -> Iterator[None]:
-        """To a command."""
+    def lent(self, trusted: bool, writes_openly: Callable[[], bool]) -> Iterator[None]:
+        """To a command. Afterwards `writes_openly` says whether all its writes must have set off an alarm."""
         self.session_files.lend()
         inventory.wait_for_tick(self.experiment.base / ".clock")
         self._used = True
@@ -131,6 +136,8 @@ class Workspace:
         try:
             yield
         finally:
+            if not writes_openly():
+                self._alarms.forget()
             self._made_beside |= set(self.experiment.base.iterdir()) - beside
             self.spoiled_rules = self.session_files.take_back(trusted)
 
