@@ -292,7 +292,7 @@ def test_an_agents_hidden_notes_are_left_out_of_its_change(toy):
 
 @pytest.mark.parametrize(
     ("mine", "result"),
-    [("COST=90\n\n\nCOST=$((COST - 50))\n", (50, 40)), ("COST=90\nNEW=1\n\n\n\nCOST=$((40 / NEW))\n", (100, 40))],
+    [("COST=90\n\n\nCOST=$((COST - 50))\n", (50, 40)), ("COST=90\nNEW=1\n\n\n\nCOST=$((40 / NEW))\n", (100, 90))],
     ids=["apart", "built on the keep"],
 )
 def test_the_users_own_gain_in_the_same_file_is_not_the_experiments(toy, mine, result):
@@ -302,6 +302,15 @@ def test_the_users_own_gain_in_the_same_file_is_not_the_experiments(toy, mine, r
     toy.commit({LIB: mine})
     fresh = toy.run([step, cost(200) + "; echo false >> src/*lib.sh"], in_place=True)["fresh"]
     assert (fresh["before"], fresh["after"]) == result
+
+
+def test_keeps_after_the_users_edit_are_measured_on_it_if_it_needs_earlier_ones(toy):
+    toy.commit({LIB: "COST=100\n\n\n", "bench.sh": f"set -u\n{BENCH}"})
+    steps = [f"{cost(90)}; sed -i '1a NEW=1' '{LIB}'", append("COST=$((COST - 1))"), append("COST=$((COST - 2))")]
+    toy.run(steps[:1], in_place=True)
+    toy.commit({LIB: "COST=90\nNEW=1\n\n\n\nCOST=$((40 / NEW))\n"})
+    fresh = toy.run(steps, in_place=True)["fresh"]
+    assert (fresh["before"], fresh["after"]) == (40, 37)
 
 
 def test_a_keep_that_the_user_has_replaced_is_no_gain(toy):

@@ -39,15 +39,22 @@ def with_files_of(git: Git, commit: str, source: str, paths: set[str], message: 
     return git.amend(commit, {path: entries.get(path) for path in paths}, message)
 
 
-def has_users_edits(git: Git, head: str, changes: list[Group]) -> bool:
-    """Since the first of these changes."""
+def last_stretch(git: Git, changes: list[Group]) -> tuple[str, str]:
+    """The commits before and after the last keeps, as far back as the user has edited nothing between them."""
     commits = [change.entries[0].commit for change in changes]
-    following = [*map(git.parent, commits[1:]), head]
-    return any(git.tree(commit) != git.tree(later) for commit, later in zip(commits, following, strict=True))
+    start = git.parent(end := commits.pop())
+    while commits and git.tree(commits[-1]) == git.tree(start):
+        start = git.parent(commits.pop())
+    return start, git.resolve(end) or end
 
 
-def with_keeps_undone(git: Git, head: str, changes: list[Group]) -> str:
-    """A commit on `head` without these changes. What the user has since done in the same files stays."""
+def without_keeps(history: History, git: Git, scope: Scope, head: str) -> str:
+    """The branch as it would be had nothing been kept. What the user has since done in the same files stays."""
+    if not (changes := kept_changes(history, git, scope)):
+        return head
+    first = origin(history, changes, git)
+    if [*map(git.tree, last_stretch(git, changes))] == [git.tree(first), git.tree(head)]:
+        return first
     entries: dict[str, str | None] = dict(git.entries(head))
     for change in reversed(changes):
         commit = change.entries[0].commit

@@ -23,7 +23,7 @@ from autoresearch.core.text import clip, one_line
 from autoresearch.metric import logbook
 from autoresearch.metric.attempt import DIFF_LENGTH, Attempt, Evidence, decide, examine
 from autoresearch.metric.bench import Bench
-from autoresearch.metric.kept import has_users_edits, kept_changes, origin, with_keeps_undone
+from autoresearch.metric.kept import kept_changes, last_stretch, without_keeps
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.pi import brief, hooks
 from autoresearch.metric.plan import Plan
@@ -131,7 +131,7 @@ class MetricSearch:
                 ("fresh", "holdout", "holdout_error")
             )
             if paths := git.paths_between(before, best):
-                facts |= await self._remeasure(await self._runnable(before), best)
+                facts |= await self._remeasure(*await self._runnable(before, best))
             elif self.history.kept:  # the user has replaced all of it
                 facts |= dict.fromkeys(("initial_score", "final_score"), self._level)
             self.bench.benchmark.shell.boundary.check_surroundings()
@@ -139,21 +139,21 @@ class MetricSearch:
             self._journal.emit(Remeasured(**facts, best_commit=self._best_commit(), kept_files=paths, diff=diff))
         self.bench.close()
 
-    async def _runnable(self, before: str) -> str:
-        """The user's later edits may build on a keep. Then the code before the first keep stands for `before`."""
-        git = self._branch.git
-        start = origin(self.history, kept_changes(self.history, git, self._plan.scope), git)
-        if before == start or (await self.bench.benchmark.measure(before, "final-0")).value is not None:
-            return before
-        self._voice.note("metric_gain_with_yours")
-        return start
+    async def _runnable(self, before: str, best: str) -> tuple[str, str]:
+        """The user's later edits may build on a keep. Then the last keeps are measured on the code that they had."""
+        git, measure = self._branch.git, self.bench.benchmark.measure
+        start, end = last_stretch(git, kept_changes(self.history, git, self._plan.scope))
+        if git.tree(before) == git.tree(start) or (await measure(before, "final-0")).value is not None:
+            return before, best
+        self._voice.note("metric_gain_of_last_keeps", start=start[:7], end=end[:7])
+        return start, end
 
     async def _remeasure(self, before: str, best: str) -> Json:
         fresh = await self.bench.referee.compare(before, best, self._known, "final-")
         if isinstance(fresh, Measurement):
             raise RunStopped(self._voice.say("metric_final_failed", problem=fresh.explain()))
         facts = {"fresh": fresh, "initial_score": fresh["before"], "final_score": fresh["after"]}
-        facts["final_guard"] = await self.bench.benchmark.guard(best, "final")
+        facts["final_guard"] = await self.bench.benchmark.guard(self._branch.accepted, "final")
         if self._plan.options.holdout:
             held = await self._held_out(before, best)
             facts |= {"holdout_error": held.explain()} if isinstance(held, Measurement) else {"holdout": held}
@@ -171,13 +171,7 @@ class MetricSearch:
         return await compare(before, best, self._known, "holdout-", holdout=True)
 
     def _without_keeps(self) -> str:
-        """The branch as it would be had nothing been kept, so that the user's own edits are no gain of ours."""
-        git, head = self._branch.git, self._branch.accepted
-        if not (changes := kept_changes(self.history, git, self._plan.scope)):
-            return head
-        if not has_users_edits(git, head, changes):
-            return origin(self.history, changes, git)
-        return with_keeps_undone(git, head, changes)
+        return without_keeps(self.history, self._branch.git, self._plan.scope, self._branch.accepted)
 
     def _best_commit(self) -> str:
         kept = self.history.kept
