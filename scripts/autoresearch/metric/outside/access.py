@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from autoresearch.metric.outside.named_places import expanded, full_paths
+from autoresearch.metric.workspace.inventory import is_under, topmost
 
 type Rules = dict[Path, bool]
 """Whether a place may be written. The rule of the nearest folder above a file decides, and one is for the root."""
@@ -32,11 +33,11 @@ def allows(rules: Rules, path: Path) -> bool:
 
 def with_rule(rules: Rules, places: Iterable[Path], writable: bool) -> Rules:
     """The new rule holds for all that is in these places."""
-    for place in places:
-        rules = {other: rule for other, rule in rules.items() if not other.is_relative_to(place)}
-        if place == ROOT or allows(rules, place) != writable:
-            rules[place] = writable
-    return rules
+    names = set(map(str, places))
+    if str(ROOT) in names:
+        return {ROOT: writable}
+    rest = {other: rule for other, rule in rules.items() if not is_under(str(other), names)}
+    return rest | {place: writable for place in map(Path, topmost(names)) if allows(rest, place) != writable}
 
 
 def refused_paths(output: str, refusal: re.Pattern[str] = REFUSAL) -> Iterator[Path | None]:

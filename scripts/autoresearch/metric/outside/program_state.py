@@ -3,10 +3,12 @@
 import os
 import re
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
+from functools import lru_cache
 from pathlib import Path
 
 from autoresearch.metric.outside.access import ROOT, Rules, allows, real, with_rule
+from autoresearch.metric.outside.home_view import changed_at
 from autoresearch.metric.outside.leftovers import TEMPORARY, is_temporary
 from autoresearch.metric.outside.named_places import OF_A_PROGRAM
 
@@ -29,9 +31,19 @@ def program_state(closed: Collection[Path] = ()) -> Rules:
     visible = [entry for entry in entries if entry not in hidden and not entry.is_symlink()]
     at_top = home != ROOT and len(visible) <= MOST_VISIBLE
     rules |= {home: at_top} | dict.fromkeys(visible if at_top else (), False)
-    variables = (value for name, value in os.environ.items() if OF_A_PROGRAM.search(name) or "CACHE" in name)
-    places = map(real, (*hidden, *filter(os.path.isabs, variables)))
+    places = map(real, (*hidden, *_places_in_variables()))
     return with_rule(rules, (place for place in places if not home.is_relative_to(place)), True)
+
+
+@lru_cache(maxsize=1)
+def _state_as_of(*_: Hashable) -> Rules:
+    """It is asked for each file of a trace, so it is worked out only when its arguments change."""
+    return program_state()
+
+
+def _places_in_variables() -> tuple[str, ...]:
+    values = (os.environ[name] for name in os.environ if OF_A_PROGRAM.search(name) or "CACHE" in name)
+    return tuple(filter(os.path.isabs, values))
 
 
 def is_disposable(place: Path) -> bool:
@@ -62,9 +74,9 @@ def cargo_target_around(place: Path) -> Path | None:
 
 def _names_along(place: Path) -> list[str]:
     """None for a place of the user's, or a temporary one."""
-    if is_scratch(place) or not allows(program_state(), place):
-        return []
     home = real(Path.home())
+    if is_scratch(place) or not allows(_state_as_of(home, changed_at(home), _places_in_variables()), place):
+        return []
     inside = place.relative_to(home) if place.is_relative_to(home) else place
     return [name.lower().lstrip(".") for name in inside.parts]
 
