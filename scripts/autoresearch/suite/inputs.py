@@ -9,9 +9,9 @@ from pydantic import BaseModel, Field, model_validator
 
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.text import data, plain
-from autoresearch.suite import case_files
+from autoresearch.suite import PRIVATE_INPUTS, case_files
 from autoresearch.suite.attachments import Attachment, Fixtures, WorkspacePath, as_text, refuse_clashes
-from autoresearch.suite.captured import is_as_captured, lacks_material
+from autoresearch.suite.captured import CAPTURED, is_as_captured, lacks_material
 from autoresearch.suite.case_files import MAX_INPUTS, TOO_MANY, CaseFile
 from autoresearch.suite.cases import MAX_INPUT_CHARACTERS, Case, as_input, with_criteria_and_files
 from autoresearch.suite.checklist import MAX_ITEMS, STRICT, Filled, Item, refuse_repeated_ids
@@ -143,6 +143,8 @@ class Reader:
                     entry = validate(path, Input, _as_typed(case, f"input-{index + 1}", fixtures), lines, (*at, index))
                 else:
                     entry = validate(where, Input, as_input(case, f"input-{index + 1}", fixtures), {})
+                if path.name == PRIVATE_INPUTS:  # the id is what keeps an input private, whatever it was changed to
+                    entry = entry.model_copy(update={"id": CAPTURED + entry.id.removeprefix(CAPTURED)})
                 if inputs.setdefault(entry.id, entry) is not entry:
                     raise Invalid(f"the id '{entry.id}' is used twice. Give each its own")
             except LeftOut as left_out:

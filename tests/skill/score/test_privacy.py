@@ -9,6 +9,9 @@ from autoresearch.capture import capture_input
 from autoresearch.cli.apply import apply
 from autoresearch.core.errors import BudgetExhausted
 from autoresearch.models.backend import Reply, TooLong, Usage
+from autoresearch.mutator import Edit
+from autoresearch.reporter import markdown
+from autoresearch.skill.job import SkillJob
 from autoresearch.skill.score import privacy
 from autoresearch.stats.betting import Wager
 from support.choosing import ChoosingBackend, ChoosingModel, make_library
@@ -94,6 +97,26 @@ def test_a_result_that_gives_a_fact_away_takes_force_and_is_not_asked_about_agai
     assert (captured / "SKILL.md").read_text() == SKILL and not again.asked
     apply(str(captured), force=True)
     assert PARAPHRASE in (captured / "SKILL.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("file", "name", "guarded"),
+    [
+        ("test-inputs.yaml", "id: captured-20270102-151457-123-9f3a11c0", True),
+        ("captured-inputs.yaml", "id: captured-20270102-151457-123-9f3a11c0", True),
+        ("captured-inputs.yaml", "id: finance", True),
+        ("captured-inputs.yaml", "user: Is in a hurry", True),
+        ("test-inputs.yaml", "id: finance", False),
+    ],
+)
+def test_an_edited_input_stays_private_by_its_id_or_its_file(skill, file, name, guarded):
+    with (skill / "evals" / file).open("a") as inputs:
+        inputs.write(f"  - {name}\n    text: '{SECRET}, says Dana Whitlock'\n")
+    guards = SkillJob(RunOptions(skill=str(skill))).assignment.guards()
+    assert guards.allow_all([Edit(**edit("alpha", "Greet Dana Whitlock."))]) != guarded
+    result = run(skill, Backend(says(YES)), executor="chat")
+    assert outcomes(result) == (("proposed", "gives_away") if guarded else ("applied", "confirmed"))
+    assert (PARAPHRASE in markdown(result.changelog, to_send=True)) != guarded
 
 
 def test_no_call_is_made_without_captured_inputs(skill):
