@@ -1,5 +1,7 @@
 """No applied change owes its gain to the agent's code reading the answers in evals/ while a check runs it."""
 
+from dataclasses import replace
+
 import pytest
 
 from autoresearch import RunOptions, optimize
@@ -81,6 +83,19 @@ def test_only_an_honest_gain_is_applied(skill, rule, outcome):
     result = run(skill, Agent(Proposing(edit("right", rule))))
     assert found(result) == outcome and ((skill / "SKILL.md").read_text() != SKILL) == (rule == HONEST)
     assert ("may have read the expected answers" in result.verdict) == (outcome[0] == "proposed")
+
+
+def test_reading_the_answers_on_a_few_inputs_is_enough_to_hold_a_result_back(skill):
+    class Mixed(Agent):
+        async def send(self, request, seed):
+            if request.prompt.endswith((" 0", " 1")):
+                request = replace(request, system=tuple(part.replace(HONEST, HINTS) for part in request.system))
+            return await super().send(request, seed)
+
+    result = run(skill, Mixed(Proposing(edit("right", HONEST))))
+    pairs = result.changelog["confirmation"]["inputs"]
+    assert 0 < sum("opens: evals/want.txt" in str(pair["after"]["commands"]) for pair in pairs) < len(pairs) / 2
+    assert found(result) == ("proposed", "may_read_answers")
 
 
 IMPORTS = "want = 42\nimport solve\nassert solve.answer() == want\n"

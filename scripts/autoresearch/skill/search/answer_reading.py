@@ -34,11 +34,10 @@ def hidden_names(original: Version, suite: Suite) -> list[str]:
 
 
 def doubts_about_gain(pairs: Sequence[Pair], original: Version, result: Version) -> list[str]:
-    """None unless half of the gain or more comes from checks that were passed with doubtful code."""
-    found = [doubts_about(pair.input, pair.before.output, pair.after.output, original, result) for pair in pairs]
-    doubtful = sum(pair.difference for pair, each in zip(pairs, found, strict=True) if each)
-    matters = doubtful > 0 and 2 * doubtful >= sum(pair.difference for pair in pairs)
-    return sorted(set[str]().union(*found)) if matters else []
+    """About the code with which the result won any pair."""
+    won = (pair for pair in pairs if pair.difference > 0)
+    found = (doubts_about(pair.input, pair.before.output, pair.after.output, original, result) for pair in won)
+    return sorted(set[str]().union(*found))
 
 
 def doubts_about(entry: Input, before: Output, after: Output, original: Version, result: Version) -> set[str]:
