@@ -1,17 +1,20 @@
 """A run applies nothing, and the gate passes nothing, while something that matters cannot be measured."""
 
+import json
+
 import pytest
 
 from autoresearch import AutoresearchError, RunOptions, optimize
 from autoresearch.cli.apply import apply
-from support.model import CHECKLIST, SKILL, ScriptedBackend, make_skill
+from autoresearch.models.backend import Reply, Usage
+from support.model import CHECKLIST, SKILL, ScriptedBackend, ScriptedModel, edit, make_skill
 from support.scoring import calls_since, score
 
 SAFE = "  - {id: safe, question: 'Do the tests pass?', required: %s, check: {command: 'false'}}\n"
 
 
-def run(skill, **options):
-    return optimize(RunOptions(skill=str(skill), seed=1, **options), backend=ScriptedBackend())
+def run(skill, backend=None, **options):
+    return optimize(RunOptions(skill=str(skill), seed=1, **options), backend=backend or ScriptedBackend())
 
 
 @pytest.fixture
@@ -20,15 +23,15 @@ def no_sandbox(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("required", [True, False])
-def test_a_required_item_that_cannot_be_checked_makes_the_result_a_proposal(tmp_path, no_sandbox, required, capsys):
+def test_a_check_that_cannot_be_run_makes_the_result_a_proposal(tmp_path, no_sandbox, required, capsys):
     skill = make_skill(tmp_path, checklist=CHECKLIST + SAFE % required)
     result = run(skill)
-    assert result.summary["confirmed"] and result.summary["outcome"] == ("proposed" if required else "applied")
-    assert ((skill / "SKILL.md").read_text() == SKILL) == ("cannot be checked (safe)" in result.verdict) == required
-    if required:
-        assert "all the same" in result.report_path.read_text()
-        apply(str(skill))
-        assert "cannot be checked (safe)" in capsys.readouterr().out and (skill / "SKILL.md").read_text() != SKILL
+    reason = "cannot be checked (safe)" if required else "cannot be scored here (safe)"
+    assert result.summary["confirmed"] and result.summary["outcome"] == "proposed"
+    assert (skill / "SKILL.md").read_text() == SKILL and reason in result.verdict
+    assert "all the same" in result.report_path.read_text()
+    apply(str(skill))
+    assert reason in capsys.readouterr().out and (skill / "SKILL.md").read_text() != SKILL
 
 
 def test_a_required_item_that_cannot_be_checked_stops_the_gate(tmp_path, no_sandbox):
@@ -57,3 +60,100 @@ def test_a_skill_that_was_tuned_without_what_it_needs_gets_a_proposal(tmp_path, 
     assert result.summary["confirmed"] and result.summary["outcome"] == ("proposed" if reason else "applied")
     assert ("Say beta." in (skill / "SKILL.md").read_text()) == (not reason)
     assert not reason or reason in result.verdict
+
+
+def promptfoo(assertion):
+    tests = [{"vars": {"prompt": f"Subject {n}"}, "assert": [assertion]} for n in range(6)]
+    return {"promptfooconfig.json": json.dumps({"tests": tests})}
+
+
+def plugin_cases(grader):
+    return {f"c{n}/case.yaml": json.dumps({"prompt": f"Subject {n}", "graders": [grader]}) for n in range(6)}
+
+
+def evals_json(assertion):
+    return {"evals.json": json.dumps([{"prompt": f"Subject {n}", "assertions": [assertion]} for n in range(6)])}
+
+
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        (promptfoo({"type": "javascript", "value": "output.length < 9"}), "'javascript'"),
+        (promptfoo({"type": "is-json", "value": {"required": ["a"]}}), "'is-json'"),
+        (promptfoo({"type": "skill-used", "value": "demo"}), None),
+        (promptfoo({"type": "contains", "value": "Note"}), None),
+        (plugin_cases({"name": "offline", "type": "tool_used", "tool": "WebFetch", "max": 0}), "'offline'"),
+        (plugin_cases({"name": "chosen", "type": "tool_used", "tool": "Skill"}), None),
+        (evals_json({"type": "python", "value": "len(output) < 9"}), "'python'"),
+    ],
+)
+def test_an_imported_check_that_is_not_scored_makes_the_result_a_proposal(tmp_path, files, named):
+    skill = make_skill(tmp_path)
+    (skill / "evals/test-inputs.yaml").unlink()
+    for name, text in files.items():
+        (skill / "evals" / name).parent.mkdir(exist_ok=True)
+        (skill / "evals" / name).write_text(text)
+    result = run(skill)
+    assert result.summary["confirmed"] and result.summary["outcome"] == ("proposed" if named else "applied")
+    assert (f"cannot be scored here ({named})" in result.verdict) == bool(named)
+
+
+class Bypassing(ScriptedModel):
+    def mutate(self, system, prompt):
+        return {"edits": [edit("total", "Work it out yourself.")]}
+
+
+class Agent(ScriptedBackend):
+    """It runs `command`, unless the skill tells it to do without."""
+
+    def __init__(self, command):
+        super().__init__(Bypassing())
+        self.command = command
+
+    async def send(self, request, seed):
+        reply = await super().send(request, seed)
+        if not request.tools or request.turns or not request.max_tokens:
+            return reply
+        command = "echo 42 > total.txt" if "yourself" in "".join(request.system) else self.command
+        use = {"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": command}}
+        return Reply("", Usage(100, 20), "tool_use", [use])
+
+
+def with_script(folder, script):
+    checklist = "items:\n  - {id: total, question: 'Is it right?', check: {file: total.txt, contains: '42'}}\n"
+    skill = make_skill(folder, text=f"{SKILL}Run `sh scripts/total.sh`.\n", checklist=checklist)
+    (skill / "scripts").mkdir()
+    (skill / "scripts/total.sh").write_text(script)
+    return skill
+
+
+RUNS_SCRIPT = "sh /skills/demo/scripts/total.sh | tee total.txt"
+
+
+@pytest.mark.parametrize(
+    ("script", "command", "missing"),
+    [
+        ("python -c 'import ledgerlib.sums'", RUNS_SCRIPT, "ledgerlib"),
+        ("ledger-sum --all", RUNS_SCRIPT, "ledger-sum"),
+        ("bash -c ledger-sum", RUNS_SCRIPT, "ledger-sum"),
+        ("env ledger-sum", RUNS_SCRIPT, "ledger-sum"),
+        ("""echo "Error: Cannot find module '@acme/ledger'" >&2""", RUNS_SCRIPT, "@acme/ledger"),
+        ("echo 41", RUNS_SCRIPT, None),
+        ("echo 41", f"a-guess-of-the-agents; {RUNS_SCRIPT}", None),
+        ("echo 42", "total.sh", None),
+    ],
+)
+def test_a_gain_over_a_script_that_lacks_a_package_is_only_proposed(tmp_path, script, command, missing):
+    skill = with_script(tmp_path, script)
+    result = run(skill, Agent(command), rounds=1)
+    assert result.summary["confirmed"] and result.summary["outcome"] == ("proposed" if missing else "applied")
+    assert (f"lacks ({missing})" in result.verdict and "--mount" in result.verdict) == bool(missing)
+    assert ("yourself" in (skill / "SKILL.md").read_text()) == (not missing)
+
+
+def test_a_mounted_program_is_not_missing(tmp_path):
+    (program := tmp_path / "tools/bin/ledger-sum").parent.mkdir(parents=True)
+    program.write_text("#!/bin/sh\necho 41")
+    program.chmod(0o755)
+    result = run(with_script(tmp_path, "ledger-sum"), Agent(RUNS_SCRIPT), rounds=1, mount=[tmp_path / "tools"])
+    assert result.summary["outcome"] == "applied"

@@ -68,9 +68,11 @@ class Confirmation(Finding, stored_as="confirmation"):
     confirmation: Json
     initial_score: float | None = None
     final_score: float | None = None
+    unmeasured: str | None = None
+    """As in `Prepared`, for a reason that only the pairs showed."""
 
     def fields(self) -> Json:
-        """With no pair measured, the baseline's scores stand."""
+        """With no pair measured, the baseline's scores stand. So does what `Prepared` found unmeasured."""
         return {name: value for name, value in super().fields().items() if value is not None}
 
 

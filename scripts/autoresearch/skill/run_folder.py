@@ -81,7 +81,8 @@ def hand_over(journal: Journal, live: Skill, before: Version, after: Version, ap
     """Save the result as a proposal, and apply it if `apply` says so: "confirmed", "always", "never" or "dry_run"."""
     test = tested.confirmation if (tested := last(journal.events, Confirmation)) else {}
     confirmed, run = test.get("outcome") == "confirmed", journal.folder
-    unmeasured = prepared.unmeasured if (prepared := last(journal.events, Prepared)) else None
+    prepared = last(journal.events, Prepared)
+    unmeasured = (tested and tested.unmeasured) or (prepared and prepared.unmeasured)
     proposal = applying.save_proposal(run, before, after) if after != before else None
     if apply == "dry_run" or not proposal:
         outcome = "dry_run" if apply == "dry_run" else "no_change"

@@ -52,6 +52,11 @@ class Notes:
     def lines(self, lang: str) -> list[str]:
         return [_line(*key, cases).say(lang) for key, cases in self._cases.items()]
 
+    def unscored(self) -> list[str]:
+        """The names of the checks that are not scored. No edit of a skill's body can break one on its being chosen."""
+        checks = [dict(what.values) for _, _, what, _ in self._cases if what.key == "not_scored"]
+        return list(dict.fromkeys(check["name"] for check in checks if check["why"].key != "always_loaded"))
+
     def error(self, message: str) -> AutoresearchError:
         """The first notes follow the message, since they often are its cause."""
         return AutoresearchError(" ".join([message, *self.lines("en")[:MOST_IN_AN_ERROR]]))

@@ -39,6 +39,8 @@ class Suite(BaseModel):
     inputs: list[Input]
     notes: list[str] = []
     """What the user should know about how the files were read."""
+    unscored: list[str] = []
+    """The names of checks in those files that nothing here can score."""
     sources: list[Path] = Field(default=[], exclude=True)
     """The real paths of the test files and fixtures, which the skill under test must not see. Not saved with a run."""
 
@@ -54,6 +56,10 @@ class Suite(BaseModel):
 
     def items_of(self, entry: Input) -> list[Item]:
         return self.items + entry.items
+
+    def must_check(self, entry: Input) -> bool:
+        """Whether a result is run on this input before it is applied: it is the user's, and has a required item."""
+        return not entry.model_written and any(item.required for item in self.items_of(entry))
 
     @cached_property
     def all_items(self) -> list[Item]:
@@ -121,7 +127,7 @@ def load_suite(
     items = checklist.items if checklist else []
     notes = reader.notes.lines(options.lang or Suite(items=items, inputs=list(inputs)).lang)
     sources = _sources(folder, [path for path in files if path], reader.fixtures)
-    return Suite(items=items, inputs=list(inputs), notes=notes, sources=sources)
+    return Suite(items=items, inputs=list(inputs), notes=notes, unscored=reader.notes.unscored(), sources=sources)
 
 
 def _given(entry: Any, number: int) -> Input:

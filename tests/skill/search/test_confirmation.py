@@ -5,6 +5,7 @@ import json
 import random
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -108,16 +109,61 @@ def test_a_required_item_is_checked_on_own_inputs_that_no_pair_had(tmp_path, fau
     assert (rare in example) == (fault == "of the edit")
 
 
-def test_the_report_counts_own_inputs_that_the_cap_left_unchecked(tmp_path):
-    class Better(OneEdit):
-        def passed(self, edited, prompt):
-            return 8 * edited
+@pytest.mark.parametrize("where", ["held back", "of the search", "behind passing slips"])
+@pytest.mark.parametrize("lasts", [True, False])
+def test_a_rise_elsewhere_does_not_pay_for_a_required_item_that_always_breaks(tmp_path, where, lasts):
+    class Trades(OneEdit):
+        def execute(self, system, prompt):
+            edited = "Be better." in system
+            runs[prompt] += edited
+            slips = prompt in slipping and runs[prompt] == 1
+            safe = not edited or not (slips or lasts and prompt == rare) if prompt in {rare, *slipping} else edited
+            return " ".join(["Note:", *WORDS[: 8 * edited], *["refund"] * (not safe)])
 
-    skill = make_skill(tmp_path, inputs=100, checklist=EIGHT.replace("id: w0x,", "id: w0x, required: true,"))
-    log, requests = run(skill, Better(), rounds=1, max_calls=100)
-    left = log["confirmation"]["required_unchecked"]
-    assert log["applied"] and 0 < left < 92 and len(requests) <= 100
-    assert f"for lack of room: {left}." in next(skill.glob("evals/report-*.md")).read_text()
+    required = "  - {id: safe, question: 'No refund?', required: true, check: {not_contains: refund}}\n"
+    skill, runs = make_skill(tmp_path, inputs=24, checklist=EIGHT + required), Counter()
+    own = held_back(skill)
+    others = [text for n in range(24) if (text := f"A note on subject number {n}") not in own]
+    rare = own[0] if where == "held back" else others[-1]
+    slipping = [rare, *(others[-9:] if where == "behind passing slips" else [])]
+    log, _ = run(skill, Trades(), rounds=1)
+    test = log["confirmation"]
+    expected = ("required_item_worse", ["safe"], False) if lasts else ("confirmed", [], True)
+    assert (test["outcome"], test["required_worse"], log["applied"]) == expected
+    example = next(skill.glob("evals/report-*.md")).read_text().partition("Here the required item broke.")[2]
+    assert (rare in example) == lasts
+
+
+class Better(OneEdit):
+    def passed(self, edited, prompt):
+        return 8 * edited
+
+
+ONE_REQUIRED = EIGHT.replace("id: w0x,", "id: w0x, required: true,")
+
+
+def test_a_result_waits_until_the_cap_lets_every_own_input_be_checked(tmp_path):
+    skill = make_skill(tmp_path, inputs=150, checklist=ONE_REQUIRED)
+    log, first = run(skill, Better(), rounds=1, max_calls=100)
+    test = log["confirmation"]
+    assert (log["outcome"], test["outcome"], test["required_unchecked"]) == ("proposed", "no_budget", 142)
+    report = next(skill.glob("evals/report-*.md")).read_text()
+    assert "for lack of room: 142." in report and "--resume" in report
+    log, second = run(skill, Better(), resume=True, max_calls=300)
+    assert log["applied"] and log["confirmation"]["required_unchecked"] == 0 and len(second) == 142
+
+
+def test_the_search_leaves_room_to_check_the_own_inputs(tmp_path):
+    class Tireless(Better):
+        def mutate(self, system, prompt):
+            return {
+                "edits": [edit("never", f"Rule {prompt.count('Rule')}." if "Be better." in system else "Be better.")]
+            }
+
+    never = "  - {id: never, question: 'Has more?', check: {contains: more}}\n"
+    skill = make_skill(tmp_path, inputs=20, checklist=ONE_REQUIRED + never)
+    log, _ = run(skill, Tireless(), strategy="simple", rounds=100, max_calls=264)
+    assert (log["stop_reason"], log["applied"], log["confirmation"]["required_unchecked"]) == ("cost", True, 0)
 
 
 class Cases(ScriptedModel):

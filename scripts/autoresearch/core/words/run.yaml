@@ -70,6 +70,12 @@ own_inputs_flat:
   en: "Your own inputs did not gain ({own_gain:+.2f} on {own}). The gain is on model-written ones."
   ko: "사용자 입력 {own}개에서는 점수가 오르지 않았습니다({own_gain:+.2f}). 향상은 모델이 쓴 입력에서 나온 것입니다."
 run_unchecked: {en: "a required item cannot be checked ({items})", ko: "필수 항목({items})을 확인할 수 없습니다"}
+run_unscored:
+  en: "your tests have checks that cannot be scored here ({names}), so run those on the result yourself"
+  ko: "여기서 채점할 수 없는 검사({names})가 테스트에 있으니 수정본으로 직접 실행해 보세요"
+run_missing:
+  en: "the original lost where it needed a package or program that the sandbox lacks ({names}), so give its folder as --mount and run again"
+  ko: "샌드박스에 없는 패키지나 프로그램({names}) 때문에 원본의 점수가 낮게 나왔을 수 있으니, 설치된 폴더를 --mount로 지정해 다시 실행하세요"
 run_only_proposes:
   en: "The result will be saved as a proposal, and not applied: {reason}."
   ko: "결과는 적용하지 않고 제안으로 저장합니다. 이유: {reason}."

@@ -103,11 +103,11 @@ privacy_not_checked:
   en: "No model has checked whether the added text gives away a private fact from a captured input. Read the diff before you share or commit it."
   ko: "추가한 내용에 수집한 입력의 사적인 정보가 드러나는지 모델로 확인하지 못했습니다. 공유하거나 커밋하기 전에 변경 내용을 읽어 보세요."
 required_falls:
-  en: "On these inputs of yours, which the pass rates do not cover, the result failed a required item that the original passed: {ids}"
-  ko: "통과율에 포함되지 않은 다음 사용자 입력에서, 원본은 통과한 필수 항목을 수정본이 통과하지 못했습니다: {ids}"
+  en: "In further runs on these inputs, which the pass rates do not cover, the result failed a required item that the original passed: {ids}"
+  ko: "다음 입력을 추가로 실행했을 때(통과율에는 포함되지 않음) 원본은 통과한 필수 항목을 수정본이 통과하지 못했습니다: {ids}"
 required_unchecked:
-  en: "Your own inputs on which the result's required items were not checked, for lack of room: {count}. `autoresearch eval` checks them all."
-  ko: "한도 때문에 사용자 입력 {count}개에서는 수정본의 필수 항목을 확인하지 못했습니다. `autoresearch eval`로 모두 확인할 수 있습니다."
+  en: "Your own inputs on which the result's required items were not checked, for lack of room: {count}."
+  ko: "한도 때문에 사용자 입력 {count}개에서는 수정본의 필수 항목을 확인하지 못했습니다."
 alike_words:
   en: "The outputs have become alike: {after} of {outputs} now open with “{opening}”, where {before} did before."
   ko: "출력이 서로 비슷해졌습니다. {outputs}개 중 {after}개의 첫머리가 “{opening}”입니다(수정 전에는 {before}개)."

@@ -72,8 +72,9 @@ def worse_first(test: Json) -> list[Json]:
 def example(test: Json) -> Json | None:
     """One pair to read first: a case of the objection if there is one, or else the nearest to the mean change."""
     pairs = test["inputs"]
+    falls = [pair for pair in test["required_falls"] if _breaks_required(pair, test)]
     objections = {
-        "required_item_worse": [pair for pair in pairs + test["required_falls"] if _breaks_required(pair, test)],
+        "required_item_worse": falls or [pair for pair in pairs if _breaks_required(pair, test)],
         "held_back_worse": [pair for pair in pairs if not pair["model_written"] and change(pair) < 0],
         "reads_worse": [pair for pair in pairs if pair["preferred"] == "before"],
     }

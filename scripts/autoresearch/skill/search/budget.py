@@ -65,9 +65,14 @@ class Budget:
         return max(FEWEST_PAIRS, min(MOST_PAIRS, SPARE_PAIRS * Wager(FIRST_STAKE, gain, self.variance).pairs_needed()))
 
     def for_search(self, gain: float) -> float:
-        """The dollars that are left once a gain of about this size can be confirmed."""
+        """The dollars that are left once a gain of about this size can be confirmed, and required items checked."""
         pair = PAIR * self.sampler.sample_cost * self.confirms
-        return self.left - max(FEWEST_PAIRS * pair, min(self.pairs_for(gain) * pair, CONFIRMATION_SHARE * self.cap))
+        pairs = self.pairs_for(gain) + self._inputs_to_check / 2
+        return self.left - max(FEWEST_PAIRS * pair, min(pairs * pair, CONFIRMATION_SHARE * self.cap))
+
+    @cached_property
+    def _inputs_to_check(self) -> int:
+        return sum(map(self.sampler.suite.must_check, self.sampler.suite.inputs))
 
     def affords(self, samples: int, gain: float, besides: float = 0) -> bool:
         return samples * self.sampler.sample_cost + besides <= self.for_search(gain) + 1e-9

@@ -7,10 +7,12 @@ from statistics import fmean
 
 from autoresearch.core.errors import BudgetExhausted
 from autoresearch.core.events import Json
+from autoresearch.core.phrases import say
 from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.skill_events import Confirmation
 from autoresearch.core.text import printable
 from autoresearch.mutator import Edit
+from autoresearch.skill.execute.missing import missing_in
 from autoresearch.skill.score.blind import become_alike
 from autoresearch.skill.search.answer_reading import doubts_about_gain
 from autoresearch.skill.search.evidence import Evidence, Scores, evidence_on, fingerprint, proposal_of
@@ -28,9 +30,10 @@ RUNS_A_PROPOSAL = 4
 REPEATS, MOST_REPEATED = 2, 8
 """Inputs that raise a doubt are run this many more times, since other inputs cannot settle it."""
 REQUIRED_LEVEL = 0.13  # three losses and no gain
+FALLS_IN_A_ROW = 5
+"""Fresh pairs that show a required item to be broken on one input. Chance gives them at most one time in 1,000."""
 BLIND_LEVEL = 0.05  # five losses and no gain
 MOST_READ = 32
-MOST_SWEPT = 128
 MOST_DOUBTS = 5
 
 
@@ -58,7 +61,7 @@ class _Test:
         self._unswept = 0
         """On how many of the user's own inputs the result's required items were not checked."""
         self._falls: list[Pair] = []
-        """Those of the other own inputs on which only the result failed a required item."""
+        """Pairs besides those above in which only the result failed a required item."""
         self._privacy_checked = False
 
     async def run(self) -> Confirmation:
@@ -90,7 +93,7 @@ class _Test:
             if not evidence.objection and (confirmed or not self._held_back) and await self._own_inputs_fell():
                 evidence.objection = "held_back_worse"
             if confirmed and not evidence.objection:
-                evidence.objection = await self._other_objection() or await self._sweep()
+                evidence.objection = await self._other_objection() or await self._required_objection()
             if confirmed or evidence.objection:
                 # A reader who gave no answer may give one in a later run.
                 return evidence.objection or ("not_read" if 2 * self._unread > len(self._preferred) else "confirmed")
@@ -137,9 +140,9 @@ class _Test:
 
     @property
     def _required_worse(self) -> list[str]:
-        return [
-            item for item, changes in self._evidence.required.items() if chance_of_losses(changes) <= REQUIRED_LEVEL
-        ]
+        evidence = self._evidence
+        fell = [item for item, changes in evidence.required.items() if chance_of_losses(changes) <= REQUIRED_LEVEL]
+        return list(dict.fromkeys(fell + evidence.broken))
 
     def _record(self, pairs: list[Pair]) -> None:
         """Saved at once, so that a run that is stopped now still counts."""
@@ -149,6 +152,8 @@ class _Test:
         evidence.pairs += [Scores(score_of(p.before), score_of(p.after), not p.input.model_written) for p in new]
         evidence.used += [_fingerprint(pair.input) for pair in pairs]
         self._record_required(pairs, new)
+        missing = (missing_in(pair.before.output, self._bed.original) for pair in new if pair.difference > 0)
+        evidence.missing = sorted(set(evidence.missing).union(*missing))
         evidence.save(self._bed.journal.folder)
         if evidence.pairs:
             own = sum(each.own for each in evidence.pairs)
@@ -202,22 +207,43 @@ class _Test:
         again = await self._measure(place, inputs[: MOST_REPEATED // REPEATS] * times)
         self._record_required(again, list(counted(again, self._bed.cut_off_fails)))
 
-    async def _sweep(self) -> str | None:
+    async def _required_objection(self) -> str | None:
+        await self._sweep()
+        if not self._required_worse:
+            await self._follow_falls()
+        return "required_item_worse" if self._required_worse else None
+
+    async def _sweep(self) -> None:
         """Look for a broken required item on the user's other inputs, since a few pairs easily miss a rare one."""
         bed, paired = self._bed, {pair.input.id for pair in self._pairs}
-        own = [e for e in (*bed.held_back, *bed.inputs) if not e.model_written and e.id not in paired]
-        own = [entry for entry in own if any(item.required for item in bed.sampler.suite.items_of(entry))]
-        inputs = own[: min(MOST_SWEPT, bed.budget.pairs_left)]  # half a pair each, which leaves room to follow up
-        self._unswept = len(own) - len(inputs)
+        inputs = [e for e in (*bed.held_back, *bed.inputs) if bed.sampler.suite.must_check(e) and e.id not in paired]
         if not inputs:
-            return None
+            return
+        self._unswept = len(inputs)
+        if len(inputs) * bed.sampler.sample_cost > bed.budget.left:
+            raise BudgetExhausted("The cap has no room to check the required items.")
         after = await bed.sampler.measure("confirm/sweep", [(self._result, entry) for entry in inputs])
+        self._unswept = 0
         if failed := [each for each in after if any(v.item.required and not v.passed for v in each.verdicts)]:
             before = await bed.sampler.measure("confirm/sweep/original", [(bed.original, s.input) for s in failed])
-            self._falls = [pair for pair in map(Pair, before, failed, strict=True) if pair.breaks_required]
+            self._falls = [pair for pair in map(Pair, before, failed, strict=True) if pair.required_falls]
         if self._falls:  # they were picked for a failure, so only fresh pairs count
             await self._repeat_required("confirm/sweep/again", [pair.input for pair in self._falls], 1 + REPEATS)
-        return "required_item_worse" if self._required_worse else None
+
+    async def _follow_falls(self) -> None:
+        """An item that goes on falling on one input is broken there, whatever it gains on other inputs."""
+        suspects = [(pair, pair.required_falls) for pair in self._pairs + self._falls if pair.required_falls]
+        for look in range(FALLS_IN_A_ROW):
+            again = await self._measure(f"confirm/falls/{look}", [pair.input for pair, _ in suspects])
+            suspects = [
+                (pair, still)
+                for pair, (_, items) in zip(again, suspects, strict=True)
+                if (still := items & pair.required_falls)
+            ]
+            if not suspects:
+                return
+        self._falls = [pair for pair, _ in suspects]
+        self._evidence.broken = sorted({item for _, items in suspects for item in items})
 
     async def _after_privacy_check(self, outcome: str) -> str:
         gives_away = await self._bed.privacy.gives_away("confirm/privacy", self._evidence.edits)
@@ -246,7 +272,8 @@ class _Test:
             return Confirmation(confirmation=found)
         before, after, _ = map(fmean, zip(*evidence.pairs, strict=True))
         found |= figures(evidence, pairs, self._preferred)
-        return Confirmation(confirmation=found, initial_score=before, final_score=after)
+        lack = say(self._bed.lang, "run_missing", names=", ".join(evidence.missing)) if evidence.missing else None
+        return Confirmation(confirmation=found, initial_score=before, final_score=after, unmeasured=lack)
 
 
 def _fingerprint(entry: Input) -> str:

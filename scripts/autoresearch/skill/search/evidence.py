@@ -62,6 +62,10 @@ class Evidence(BaseModel):
     """How many of the user's own inputs were there when they were last found not to have fallen."""
     required: dict[str, list[int]] = {}
     """For each required item, its changes: 1 from failed to passed, and -1 the other way."""
+    broken: list[str] = []
+    """The required items that fell every time on one input."""
+    missing: list[str] = []
+    """Packages and programs that the original lacked in pairs that it lost."""
     captured: list[str] = []
     """The captured inputs that the edits may draw on. A later run may no longer have them."""
     open: bool = True

@@ -12,6 +12,7 @@ from autoresearch.core.events import Json, Progress, SearchEnded
 from autoresearch.core.journal import Journal, last
 from autoresearch.core.phrases import say
 from autoresearch.core.skill_events import Baseline, Outputs, Prepared, TargetCheck
+from autoresearch.core.text import one_line
 from autoresearch.judge import Verdict
 from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
@@ -23,7 +24,7 @@ from autoresearch.skill.propose.input_writer import InputWriter
 from autoresearch.skill.propose.proposer import Proposer
 from autoresearch.skill.score.blind import BlindReader
 from autoresearch.skill.score.privacy import PrivacyReader
-from autoresearch.skill.score.sampler import Sample, by_input, by_item, mean_score, sampler_for
+from autoresearch.skill.score.sampler import Sample, Sampler, by_input, by_item, mean_score, sampler_for
 from autoresearch.skill.search.answer_reading import hidden_names
 from autoresearch.skill.search.budget import Budget, Caps
 from autoresearch.skill.search.confirmation import confirm
@@ -34,6 +35,7 @@ from autoresearch.skill.search.testbed import Testbed
 from autoresearch.skill_loader import Version
 from autoresearch.suite.captured import CAPTURED
 from autoresearch.suite.inputs import Input
+from autoresearch.suite.notes import MOST_NAMED
 from autoresearch.suite.suite import Suite
 
 BOLDNESS_IN_BATCHES = 1.6
@@ -160,6 +162,19 @@ class Lab(Testbed):
         return CapTooSmall(say(self.lang, "run_cap_too_small", dollars=dollars))
 
 
+def _unmeasured(assignment: Assignment, sampler: Sampler) -> str | None:
+    """What an edit could break without the run seeing it."""
+    suite, lang = assignment.suite, assignment.lang
+    if sampler.unchecked:
+        return say(lang, "run_unchecked", items=", ".join(sampler.unchecked))
+    if reason := unmeasurable(assignment.original, assignment.options.model_copy(update={"lang": lang})):
+        return reason
+    not_run = [item.id for item in suite.all_items if item.check and item.question in sampler.not_measurable]
+    if names := list(dict.fromkeys(suite.unscored + not_run)):
+        return say(lang, "run_unscored", names=one_line(", ".join(names[:MOST_NAMED])))
+    return None
+
+
 async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, caps: Caps) -> Lab:
     original, options, lang = assignment.original, assignment.options, assignment.lang
     sampler = sampler_for(original, assignment.suite, options, caller, run_folder=journal.folder)
@@ -177,8 +192,7 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         for group, item in {item.group: item for item in suite.all_items}.items()
     ]
     counts = {"search": len(inputs), "held_back": len(held_back)}
-    unchecked = say(lang, "run_unchecked", items=", ".join(sampler.unchecked)) if sampler.unchecked else None
-    unmeasured = unchecked or unmeasurable(original, options.model_copy(update={"lang": lang}))
+    unmeasured = _unmeasured(assignment, sampler)
     if unmeasured and options.apply == "confirmed" and not options.dry_run:
         journal.note(say(lang, "run_only_proposes", reason=unmeasured))
     found: Json = {"not_measurable": left_out, "judge_agreement": sampler.agreement, "unmeasured": unmeasured}

@@ -33,8 +33,8 @@ class Pair(NamedTuple):
         ]
 
     @property
-    def breaks_required(self) -> bool:
-        return any(change < 0 for _, change in self.required_changes)
+    def required_falls(self) -> set[str]:
+        return {item for item, change in self.required_changes if change < 0}
 
     def as_json(self, preferred: str | None = None) -> Json:
         about = {"id": self.input.id, "input": self.input.text, "model_written": self.input.model_written}
