@@ -20,7 +20,7 @@ COMMANDS = {
     "stop": ("status:stop", "End a run cleanly."),
     "apply": ("apply:apply", "Write a saved proposal, or some of its edits, to the skill."),
     "reject": ("apply:reject", "Turn down a saved proposal, or some of its edits."),
-    "undo": ("apply:undo", "Go back one run, to before a named run, or to the original."),
+    "undo": ("apply:undo", "Take back what was applied last, or go further back."),
     "setup": ("setup:setup", "Save your settings; add or remove the Claude Code hooks and the /autoresearch skill."),
     "auto": ("auto:app", "Improve skills by themselves after real use."),
     "schedule": ("schedule:app", "Run at set times."),
