@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -60,8 +61,8 @@ def test_the_stand_in_mounts_the_workspace_over_the_checkout_and_leaves_signals_
 
 
 def test_where_nothing_can_confine_commands_none_runs_unless_the_user_says_so(toy, fence, monkeypatch):
-    monkeypatch.setattr(fences.landlock, "restrict_thread", lambda allowed: None)
-    monkeypatch.setattr(fences, "_seatbelt", lambda places: [])
+    monkeypatch.setattr(fences.landlock, "ruleset_for", lambda allowed: nullcontext())
+    monkeypatch.setattr(fences, "_seatbelt", lambda *_: [])
     with pytest.raises(AutoresearchError, match="cannot keep an experiment from overwriting your files.*--no-mount"):
         toy.run([cost(90)])
     assert not toy.logs() and toy.run([cost(90)], no_mount=True)["kept"] == 1

@@ -18,10 +18,12 @@ from autoresearch.metric.measure.shell import Shell
 from autoresearch.metric.outside import fence as fencing
 from autoresearch.metric.outside import network, permissions, sentry
 from autoresearch.metric.outside.boundary import Boundary
+from autoresearch.metric.outside.launcher import Launcher
 from autoresearch.metric.workspace import inventory
 from metric.toy import BENCH, LIB, append, cost, verdicts
 
-pytestmark = pytest.mark.skipif(not sentry.works([]), reason="needs seccomp's notifications")
+with closing(Launcher()) as launcher:
+    pytestmark = pytest.mark.skipif(not sentry.works(launcher, []), reason="needs seccomp's notifications")
 
 CONNECT = """import ast, socket, sys
 address = ast.literal_eval(sys.argv[1])
@@ -185,7 +187,7 @@ def test_seatbelt_is_told_the_servers_of_this_machine(server):
 
 
 def test_a_system_without_the_sentry_needs_the_option(toy, monkeypatch):
-    monkeypatch.setattr(sentry, "works", lambda _: False)
+    monkeypatch.setattr(sentry, "works", lambda *_: False)
     with pytest.raises(AutoresearchError, match="cannot keep an experiment from your databases"):
         toy.run([cost(90)])
     assert toy.run([cost(90)], allow_network=True)["kept"] == 1
@@ -251,7 +253,7 @@ def test_a_refused_write_that_nothing_reads_stops_no_run(toy, confined):
 
 
 def test_where_nothing_is_traced_such_a_write_is_found_at_a_named_place(toy, mounts_of_any_kind, monkeypatch):
-    monkeypatch.setattr(sentry, "works", lambda _: False)
+    monkeypatch.setattr(sentry, "works", lambda *_: False)
     (Path.home() / "results").mkdir()
     toy.commit({"bench.sh": f"{BENCH}(echo $COST > ~/results/answer) 2> /dev/null || true"})
     log = toy.run([cost(50)], guard=". src/*lib.sh && [ $(cat ~/results/answer) -gt 50 ]", allow_network=True)

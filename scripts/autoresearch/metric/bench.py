@@ -41,7 +41,7 @@ class Bench:
     """The baseline, if it has only just been measured."""
 
     def close(self) -> None:
-        self.benchmark.shell.boundary.clear()
+        self.benchmark.shell.boundary.close()
         self.workspace.close()
 
 
@@ -96,7 +96,7 @@ async def open_bench(plan: Plan, voice: Voice, start: str | None = None) -> Benc
         try:
             bench = replace(bench, first_runs=await _prepare(plan, bench, voice))
         except BaseException:
-            boundary.clear()
+            boundary.close()
             raise
         experiment.prepared_for = commands
         if experiment.start:

@@ -116,11 +116,9 @@ class Shell:
             given.seek(0)
             process = start(
                 ["bash", "-c", STRICT_PIPES + self.workspace.relocation.command(command)],
-                cwd=self.workspace.experiment.folder,
-                stdin=given,
+                stdin=given.fileno(),
                 stdout=output.inlets[0],
                 stderr=output.inlets[1],
-                start_new_session=True,
             )
             started = time.perf_counter()
             ended = asyncio.ensure_future(asyncio.to_thread(lambda: (process.wait(), time.perf_counter())))

@@ -1,8 +1,7 @@
 """Holding each command to its permissions, by the means that this system has."""
 
-import subprocess
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from autoresearch.metric.outside import fence, sentry
 from autoresearch.metric.outside.access import ROOT, allows, refused_paths, with_rule
 from autoresearch.metric.outside.copies import Copies, can_copy
 from autoresearch.metric.outside.home_view import HomeView
+from autoresearch.metric.outside.launcher import Launcher, Process
 from autoresearch.metric.outside.leftovers import TEMPORARY, Leftovers, is_written, written_along
 from autoresearch.metric.outside.mounts import Mounts
 from autoresearch.metric.outside.named_places import named_places
@@ -24,6 +24,9 @@ from autoresearch.metric.outside.scratch import Scratch
 from autoresearch.metric.outside.surroundings import Watch, checkouts, few_places, surroundings, topmost_places
 from autoresearch.metric.voice import Voice, listed
 from autoresearch.metric.workspace.worktree import Workspace
+
+type Start = Callable[..., Process]
+"""It takes a command, and the descriptors for its standard streams."""
 
 
 @dataclass(frozen=True)
@@ -47,9 +50,10 @@ class Boundary:
         self.active = not options.no_mount
         self.mounts = Mounts(workspace, self.active)
         self.fenced = self.active and not self.mounts.active
-        if self.fenced and not fence.works():
+        self._launcher = Launcher()
+        if self.fenced and not fence.works(self._launcher):
             raise AutoresearchError(voice.say("metric_unconfined"))
-        self.has_sentry = self.active and sentry.works(self.mounts.prefix({ROOT: True}, {}))
+        self.has_sentry = self.active and sentry.works(self._launcher, self.mounts.prefix({ROOT: True}, {}))
         self.mode = Mode(online=options.allow_network or not self.active)
         if not (self.mode.online or self.has_sentry or sys.platform == "darwin"):
             raise AutoresearchError(voice.say("metric_no_sentry"))
@@ -85,7 +89,7 @@ class Boundary:
             self.mode = usual
 
     @contextmanager
-    def starter(self, role: Role, environment: Mapping[str, str]) -> Iterator[tuple[fence.Start, sentry.Sentry]]:
+    def starter(self, role: Role, environment: Mapping[str, str]) -> Iterator[tuple[Start, sentry.Sentry]]:
         """For one command. It finds the TMPDIR and the view of the home folder that the last left, until `clear`."""
         self._scratch.make()
         mode, measures = self.mode, role == "measure"
@@ -107,13 +111,18 @@ class Boundary:
         orders = sentry.Orders(ports, rules if self.fenced else None, mode.trace, mode.absent, mode.unheld)
         keeper = sentry.Sentry(orders if self.has_sentry else sentry.Orders())
         with ExitStack() as stack:
-            install = stack.enter_context(keeper.posted())
+            watch = stack.enter_context(keeper.posted())
             if role != "first run":
                 stack.enter_context(self._leftovers.noted())
             if role == "agent":
                 stack.enter_context(self.home.leaving_out_new_entries())
-            start = stack.enter_context(fence.starter(rules, ports, ends=measures)) if self.fenced else subprocess.Popen
-            yield lambda command, **how: start([*prefix, *command], env=variables, preexec_fn=install, **how), keeper
+            fenced = stack.enter_context(fence.around(rules, ports, ends=measures)) if self.fenced else fence.Fence()
+
+            def start(command: list[str], **streams: int) -> Process:
+                words, folder = [*fenced.prefix, *prefix, *command], self._experiment.folder
+                return self._launcher.start(words, folder, variables, watch, ruleset=fenced.ruleset, **streams)
+
+            yield start, keeper
 
     def _lend_copies(self) -> dict[Path, Path]:
         """Returns those to mount. In a shared folder a file may well be replaced, which a mount on it would prevent."""
@@ -131,6 +140,10 @@ class Boundary:
         self._leftovers.clear()
         self.home.take_back()
         self._scratch.remove()
+
+    def close(self) -> None:
+        self._launcher.close()
+        self.clear()
 
     def maybe_built(self) -> set[Path]:
         """What the project may have built once: its entries of the home folder, and its temporary files."""

@@ -7,40 +7,41 @@ import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from autoresearch.metric.outside import landlock
 from autoresearch.metric.outside.access import ROOT, Rules, allows
+from autoresearch.metric.outside.launcher import Launcher
 from autoresearch.metric.outside.network import servers_here
 
-type Start = Callable[..., subprocess.Popen[Any]]
-"""It takes the arguments of Popen."""
+
+class Fence(NamedTuple):
+    prefix: Sequence[str] = ()
+    """Seatbelt's, to go before the command."""
+    ruleset: int | None = None
+    """Landlock's."""
 
 
 @contextmanager
-def starter(rules: Rules, open_ports: Collection[int] | None = None, ends: bool = False) -> Iterator[Start]:
+def around(rules: Rules, open_ports: Collection[int] | None = None, ends: bool = False) -> Iterator[Fence]:
     """Only Seatbelt sees to the ports. It `ends` a process that tries another, which might otherwise skip its tests."""
     if sys.platform == "darwin":
-        network = () if open_ports is None else _seatbelt_network(open_ports, ends)
-        yield lambda command, **how: subprocess.Popen([*_seatbelt(rules, network), *command], **how)
-        return
-    # Landlock holds for good, but only for the thread that asks for it.
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(landlock.restrict_thread, _wholly_writable(rules)).result()
-        yield lambda command, **how: thread.submit(subprocess.Popen, command, **how).result()
+        yield Fence(_seatbelt(rules, () if open_ports is None else _seatbelt_network(open_ports, ends)))
+    else:
+        with landlock.ruleset_for(_wholly_writable(rules)) as ruleset:
+            yield Fence(ruleset=ruleset)
 
 
-def works() -> bool:
-    with tempfile.TemporaryDirectory() as name, suppress(OSError):
+def works(launcher: Launcher) -> bool:
+    with tempfile.TemporaryDirectory() as name, suppress(OSError, subprocess.SubprocessError):
         top = Path(name).resolve()
         for folder in ("closed", "free"):
             (top / folder).mkdir()
-        with starter({ROOT: False, top: True, top / "closed": False}) as start:
-            start(["bash", "-c", ": > closed/file; : > free/file"], cwd=top, stderr=subprocess.PIPE).communicate()
+        with around({ROOT: False, top: True, top / "closed": False}) as (prefix, ruleset):
+            launcher.start([*prefix, "bash", "-c", ": > closed/file; : > free/file"], top, ruleset=ruleset).wait()
         return (top / "free/file").exists() and not (top / "closed/file").exists()
     return False
 

@@ -4,13 +4,12 @@ import ctypes
 import os
 import stat
 import struct
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446  # system calls
+CREATE_RULESET, ADD_RULE = 444, 445  # system calls
 ASK_VERSION = PATH_BENEATH = 1
-SET_NO_NEW_PRIVS = 38
 
 WRITE_FILE, TRUNCATE = 1 << 1, 1 << 14
 OF_A_FOLDER = sum(1 << bit for bit in range(4, 14))
@@ -20,8 +19,9 @@ FIRST_VERSION = 3
 """That of Linux 6.2. Earlier ones cannot keep a file from being emptied."""
 
 
-def restrict_thread(allowed: Iterable[Path]) -> None:
-    """From now on this thread, and all that it starts, can write only under these paths."""
+@contextmanager
+def ruleset_for(allowed: Iterable[Path]) -> Iterator[int]:
+    """A process that takes it on, and all that it starts, can write only under these paths."""
     if _call(CREATE_RULESET, None, 0, ASK_VERSION) < FIRST_VERSION:
         raise OSError("this kernel's Landlock is too old")
     ruleset = _call(CREATE_RULESET, struct.pack("=Q", CHANGE), 8, 0)
@@ -29,8 +29,7 @@ def restrict_thread(allowed: Iterable[Path]) -> None:
         for path in allowed:
             with suppress(OSError):  # it has gone meanwhile, or is out of our reach anyway
                 _allow(ruleset, path)
-        ctypes.CDLL(None).prctl(*map(ctypes.c_ulong, (SET_NO_NEW_PRIVS, 1, 0, 0, 0)))
-        _call(RESTRICT_SELF, ruleset, 0)
+        yield ruleset
     finally:
         os.close(ruleset)
 

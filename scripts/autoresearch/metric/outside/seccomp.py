@@ -54,8 +54,6 @@ ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 
 LOAD, JUMP_IF_EQUAL, RETURN = 0x20, 0x15, 0x06  # the instructions of a filter
 ALLOW, NOTIFY = 0x7FFF0000, 0x7FC00000
-SET_FILTER, KEEP_SPECULATION, NEW_LISTENER = 1, 4, 8
-SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 36, 38
 RECEIVE, SEND, CONTINUE = 0xC0502100, 0xC0182101, 1
 NOTIFICATION, RESPONSE = struct.Struct("=QIIiIQ6Q"), struct.Struct("=QqiI")
 AT_CWD, LONGEST_PATH = -100, 4096
@@ -99,27 +97,26 @@ type Answer = Callable[[Call], int]
 """0 lets the call go on. Any other number is the error with which it fails."""
 
 
+class Filter(NamedTuple):
+    """What a command needs to put itself under our watch, with all that it starts."""
+
+    call: int
+    """The number of seccomp(2)."""
+    instructions: bytes
+    sentry: int
+    """The socket on which it hands us the listener."""
+
+
 @contextmanager
-def answered(names: Collection[str], answer: Answer) -> Iterator[Callable[[], None]]:
-    """Gives the `preexec_fn` for one command. It holds for all that the command starts."""
+def answered(names: Collection[str], answer: Answer) -> Iterator[Filter]:
+    """For one command."""
     machine = platform.machine()
     calls = {number: name for name in names if (number := getattr(KINDS[name], machine)) is not None}
-    program = ctypes.create_string_buffer(instructions := _filter(ARCHITECTURES[machine], calls))
-    header = struct.pack("HP", len(instructions) // 8, ctypes.addressof(program))
-    libc, (ours, theirs) = ctypes.CDLL(None), socket.socketpair()
-    prctl, syscall = libc.prctl, libc.syscall
-
-    def install() -> None:
-        # Ubuntu lets us read the memory only of descendants, which a daemon stays if the command adopts it.
-        for option in (SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS):
-            prctl(*map(ctypes.c_ulong, (option, 1, 0, 0, 0)))
-        how = (getattr(KINDS["seccomp"], machine), SET_FILTER, KEEP_SPECULATION | NEW_LISTENER)
-        socket.send_fds(theirs, [b"."], [syscall(*map(ctypes.c_long, how), header)])  # fails if that gave -1
-
+    ours, theirs = socket.socketpair()
     thread = Thread(target=_serve, args=(ours, calls, answer), daemon=True)
     thread.start()
     try:
-        yield install
+        yield Filter(getattr(KINDS["seccomp"], machine), _filter(ARCHITECTURES[machine], calls), theirs.fileno())
     finally:
         theirs.close()
         thread.join()

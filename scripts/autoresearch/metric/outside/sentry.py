@@ -7,15 +7,16 @@ import stat
 import subprocess
 import sys
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from autoresearch.metric.outside import seccomp
-from autoresearch.metric.outside.access import Rules, allows, real
+from autoresearch.metric.outside.access import ROOT, Rules, allows, real
+from autoresearch.metric.outside.launcher import Launcher
 from autoresearch.metric.outside.network import Connections
 
 OF_THE_NETWORK = ("bind", "connect")
@@ -67,14 +68,8 @@ class Sentry:
         names += OF_FILES * (orders.trace is not None or bool(orders.absent))
         self._names = set(names).difference(orders.unheld)
 
-    @contextmanager
-    def posted(self) -> Iterator[Callable[[], None] | None]:
-        """Gives the command's `preexec_fn`."""
-        if not self._names:
-            yield None
-            return
-        with seccomp.answered(self._names, self._answer) as install:
-            yield install
+    def posted(self) -> AbstractContextManager[seccomp.Filter | None]:
+        return seccomp.answered(self._names, self._answer) if self._names else nullcontext()
 
     def needless_delays(self, seconds: float) -> frozenset[str]:
         """The kinds of call that were held so often that it shows in a run of this length, if none was refused."""
@@ -132,12 +127,12 @@ def _changed_ns(path: str) -> int:
     return 0
 
 
-def works(prefix: Sequence[str]) -> bool:
+def works(launcher: Launcher, prefix: Sequence[str]) -> bool:
     """For commands that start with these words."""
     if sys.platform != "linux" or platform.machine() not in seccomp.ARCHITECTURES:
         return False
     trace: list[Use] = []
-    with suppress(OSError, subprocess.SubprocessError), Sentry(Orders(trace=trace)).posted() as install:
-        done = subprocess.run([*prefix, "bash", "-c", "[ -e /usr ]"], preexec_fn=install, capture_output=True, cwd="/")
-        return done.returncode == 0 and Use("look", "/usr", 0) in trace
+    with suppress(OSError, subprocess.SubprocessError), Sentry(Orders(trace=trace)).posted() as watch:
+        status = launcher.start([*prefix, "bash", "-c", "[ -e /usr ]"], ROOT, seccomp=watch).wait()
+        return status == 0 and Use("look", "/usr", 0) in trace
     return False
