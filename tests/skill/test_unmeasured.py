@@ -98,6 +98,23 @@ def test_an_imported_check_that_is_not_scored_makes_the_result_a_proposal(tmp_pa
     assert (f"cannot be scored here ({named})" in result.verdict) == bool(named)
 
 
+@pytest.mark.parametrize(("old_text", "outcome"), [("", "applied"), ("Be kind.", "proposed")])
+def test_an_instruction_is_not_dropped_while_criteria_about_actions_go_unscored(tmp_path, old_text, outcome):
+    class Model(ScriptedModel):
+        def sort(self, system, prompt):
+            return {"not_measurable": [1], "themes": []}
+
+        def mutate(self, system, prompt):
+            return {"edits": [edit("beta", "Say alpha. Say beta. Say gamma.", old_text)]}
+
+    skill = make_skill(tmp_path)
+    (skill / "evals/test-inputs.yaml").unlink()
+    (skill / "evals/evals.json").write_text(evals_json("Looks for a context file first")["evals.json"])
+    result = run(skill, ScriptedBackend(Model()))
+    assert result.summary["confirmed"] and result.summary["outcome"] == outcome
+    assert ("could not score" in result.verdict) == bool(old_text)
+
+
 class Bypassing(ScriptedModel):
     def mutate(self, system, prompt):
         return {"edits": [edit("total", "Work it out yourself.")]}
@@ -140,14 +157,15 @@ RUNS_SCRIPT = "sh /skills/demo/scripts/total.sh | tee total.txt"
         ("""echo "Error: Cannot find module '@acme/ledger'" >&2""", RUNS_SCRIPT, "@acme/ledger"),
         ("echo 41", RUNS_SCRIPT, None),
         ("echo 41", f"a-guess-of-the-agents; {RUNS_SCRIPT}", None),
-        ("echo 42", "total.sh", None),
+        ("cat /skills/demo/.env", "sh /skills/demo/scripts/total.sh", "total.sh"),
+        ("echo 41", f"total.sh; {RUNS_SCRIPT}", None),
     ],
 )
 def test_a_gain_over_a_script_that_lacks_a_package_is_only_proposed(tmp_path, script, command, missing):
     skill = with_script(tmp_path, script)
     result = run(skill, Agent(command), rounds=1)
     assert result.summary["confirmed"] and result.summary["outcome"] == ("proposed" if missing else "applied")
-    assert (f"lacks ({missing})" in result.verdict and "--mount" in result.verdict) == bool(missing)
+    assert (f"uses ({missing})" in result.verdict and "--mount" in result.verdict) == bool(missing)
     assert ("yourself" in (skill / "SKILL.md").read_text()) == (not missing)
 
 

@@ -1,10 +1,10 @@
-"""The packages and programs that a skill uses and the sandbox lacks, going by the errors of a run."""
+"""What a skill could not run, perhaps only because it was in the sandbox."""
 
 import re
 from pathlib import PurePosixPath
 
 from autoresearch.skill.guards import mentions
-from autoresearch.skill_executor import Output
+from autoresearch.skill_executor import Output, Step
 from autoresearch.skill_loader import Version
 
 NOT_FOUND = re.compile(
@@ -26,3 +26,15 @@ def missing_in(output: Output, version: Version) -> set[str]:
     own = {name for path in map(PurePosixPath, version.files) for name in (str(path), *path.parts, path.stem)}
     texts = [version.skill.body, *(file.content.decode(errors="replace") for file in version.files.values())]
     return {name for name in names - own if any(mentions([name], text) for text in texts)}
+
+
+def scripts_given_up(before: Output, after: Output, version: Version) -> set[str]:
+    """The skill's own that always failed `before`, as one does without its .env, and that `after` never calls."""
+
+    def calls(output: Output, name: str) -> list[Step]:
+        commands = (step for step in output.transcript if step.tool == "Bash")
+        return [step for step in commands if name in str(step.arguments.get("command"))]
+
+    names = {PurePosixPath(path).name for path in version.files}
+    failing = (name for name in names if (tried := calls(before, name)) and all(step.failed for step in tried))
+    return {name for name in failing if not calls(after, name)}

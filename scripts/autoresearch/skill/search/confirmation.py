@@ -12,7 +12,7 @@ from autoresearch.core.review_events import HARMFUL
 from autoresearch.core.skill_events import Confirmation
 from autoresearch.core.text import printable
 from autoresearch.mutator import Edit
-from autoresearch.skill.execute.missing import missing_in
+from autoresearch.skill.execute.missing import missing_in, scripts_given_up
 from autoresearch.skill.score.blind import become_alike
 from autoresearch.skill.search.answer_reading import doubts_about_gain
 from autoresearch.skill.search.evidence import Evidence, Scores, evidence_on, fingerprint, proposal_of
@@ -152,7 +152,8 @@ class _Test:
         evidence.pairs += [Scores(score_of(p.before), score_of(p.after), not p.input.model_written) for p in new]
         evidence.used += [_fingerprint(pair.input) for pair in pairs]
         self._record_required(pairs, new)
-        missing = (missing_in(pair.before.output, self._bed.original) for pair in new if pair.difference > 0)
+        won, original = [(p.before.output, p.after.output) for p in new if p.difference > 0], self._bed.original
+        missing = (missing_in(before, original) | scripts_given_up(before, after, original) for before, after in won)
         evidence.missing = sorted(set(evidence.missing).union(*missing))
         evidence.save(self._bed.journal.folder)
         if evidence.pairs:
@@ -272,8 +273,16 @@ class _Test:
             return Confirmation(confirmation=found)
         before, after, _ = map(fmean, zip(*evidence.pairs, strict=True))
         found |= figures(evidence, pairs, self._preferred)
-        lack = say(self._bed.lang, "run_missing", names=", ".join(evidence.missing)) if evidence.missing else None
-        return Confirmation(confirmation=found, initial_score=before, final_score=after, unmeasured=lack)
+        return Confirmation(confirmation=found, initial_score=before, final_score=after, unmeasured=self._unmeasured())
+
+    def _unmeasured(self) -> str | None:
+        """What these edits may have broken without the pairs showing it."""
+        evidence, unscored = self._evidence, self._bed.sampler.not_measurable
+        if evidence.missing:
+            return say(self._bed.lang, "run_missing", names=", ".join(evidence.missing))
+        if unscored and any(edit.old_text not in edit.new_text for edit in evidence.edits):
+            return say(self._bed.lang, "run_rewrites_unscored", count=len(unscored))
+        return None
 
 
 def _fingerprint(entry: Input) -> str:

@@ -65,7 +65,7 @@ class Evidence(BaseModel):
     broken: list[str] = []
     """The required items that fell every time on one input."""
     missing: list[str] = []
-    """Packages and programs that the original lacked in pairs that it lost."""
+    """Packages, programs and scripts that the original could not run in pairs that it lost."""
     captured: list[str] = []
     """The captured inputs that the edits may draw on. A later run may no longer have them."""
     open: bool = True
