@@ -13,7 +13,7 @@ import pytest
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.metric.measure import shell
 from metric import kills
-from metric.toy import BENCH, LIB, append, cost, records, verdicts
+from metric.toy import BENCH, KILL_THE_RUN, LIB, append, cost, records, verdicts
 from support.server import cli
 
 
@@ -76,7 +76,7 @@ def test_the_locks_of_an_agents_git_that_died_with_us_do_not_block_the_resume(to
     locks = 'for n in index HEAD refs/heads/autoresearch/t; do touch "$(git rev-parse --git-path $n.lock)"; done'
     once = toy.outside / "killed"
     agent = (
-        f"{toy.agent(kills.STEPS)}; [ -e {once} ] || {{ touch {once}; {locks}; sleep 0.2; kill -9 $PPID; sleep 9; }}"
+        f"{toy.agent(kills.STEPS)}; [ -e {once} ] || {{ touch {once}; {locks}; sleep 0.2; {KILL_THE_RUN}; sleep 9; }}"
     )
     toy.leave_work_unfinished()
     flags = toy.flags(None, agent=agent, max_iterations=5, in_place=in_place, no_mount=True)

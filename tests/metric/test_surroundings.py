@@ -12,7 +12,7 @@ import pytest
 
 from autoresearch.core.errors import AutoresearchError, RunStopped
 from autoresearch.metric.outside import mounts
-from metric.toy import BENCH, CAN_MOUNT, append, cost, verdicts
+from metric.toy import BENCH, CAN_MOUNT, KILL_THE_RUN, append, cost, verdicts
 from support.server import cli
 
 
@@ -174,7 +174,7 @@ def test_the_result_names_the_files_that_the_branch_lacks(toy):
 
 def test_a_process_that_outlived_a_kill_is_ended_before_the_next_measurement(toy):
     pid = toy.outside / "pid"
-    daemon = f"setsid sleep 100 > /dev/null 2>&1 & echo $! > {pid}; sleep 0.2; kill -9 $PPID; sleep 9"
+    daemon = f"setsid sleep 100 > /dev/null 2>&1 & echo $! > {pid}; sleep 0.2; {KILL_THE_RUN}; sleep 9"
     agent = f"[ -e {pid} ] || {{ {daemon}; }}; {cost(90)}"
     flags = toy.flags(None, agent=agent, max_iterations=1, no_mount=True, skip_probe=True)
     assert cli(*flags, cwd=toy.root).returncode == -signal.SIGKILL

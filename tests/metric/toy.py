@@ -18,6 +18,7 @@ LIB = "src/빠른 lib.sh"
 BENCH = f'. "./{LIB}" || exit 1\necho "METRIC ms=$COST"\necho "rss_mb: 41"\n'
 CAN_MOUNT = bool(shutil.which("bwrap")) and not subprocess.call(["bwrap", "--dev-bind", "/", "/", "true"])
 CAN_FENCE = sys.platform == "darwin" or ctypes.CDLL(None).syscall(444, None, 0, 1) >= 3  # Landlock's version
+KILL_THE_RUN = f"{sys.executable} -c 'import psutil, sys; psutil.Process(int(sys.argv[1])).parent().kill()' $PPID"
 
 
 def cost(value):

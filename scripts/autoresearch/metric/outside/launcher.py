@@ -36,15 +36,10 @@ class Process:
 
 
 class Launcher:
-    """For one command at a time."""
+    """For one command at a time. Its program runs from the first one until it is closed."""
 
     def __init__(self) -> None:
-        self._orders, theirs = socket.socketpair()
-        with theirs:
-            quiet = subprocess.DEVNULL
-            self._program = subprocess.Popen(
-                PROGRAM, stdin=theirs.fileno(), stdout=quiet, stderr=quiet, start_new_session=True
-            )
+        self._running: tuple[subprocess.Popen[bytes], socket.socket] | None = None
 
     def start(
         self,
@@ -62,10 +57,23 @@ class Launcher:
         ours, theirs = socket.socketpair()
         with ours:
             with theirs:
-                socket.send_fds(self._orders, [b"."], [theirs.fileno(), *given.values()])
+                socket.send_fds(self._orders(), [b"."], [theirs.fileno(), *given.values()])
             ours.sendall(pickle.dumps((list(given), seccomp and (seccomp.call, seccomp.instructions), how)))
             return Process(ours)
 
     def close(self) -> None:
-        self._orders.close()
-        self._program.wait()
+        if self._running:
+            (program, orders), self._running = self._running, None
+            orders.close()
+            program.wait()
+
+    def _orders(self) -> socket.socket:
+        if not self._running:
+            ours, theirs = socket.socketpair()
+            with theirs:
+                quiet = subprocess.DEVNULL
+                program = subprocess.Popen(
+                    PROGRAM, stdin=theirs.fileno(), stdout=quiet, stderr=quiet, start_new_session=True
+                )
+            self._running = program, ours
+        return self._running[1]

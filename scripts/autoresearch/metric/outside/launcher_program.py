@@ -6,6 +6,7 @@ import pickle
 import socket
 import struct
 import subprocess
+from contextlib import suppress
 from functools import partial
 
 SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 36, 38
@@ -16,6 +17,8 @@ LIBC = ctypes.CDLL(None, use_errno=True)
 
 def main() -> None:
     """An order is a socket of its own, with the descriptors that go with it."""
+    with suppress(OSError), open("/proc/self/comm", "w") as name:  # noqa: PTH123
+        name.write("autoresearch")  # or a benchmark's `pkill python` would end it
     orders = socket.socket(fileno=0)
     while descriptors := socket.recv_fds(orders, 1, 6)[1]:
         with socket.socket(fileno=descriptors.pop(0)) as channel:
