@@ -84,6 +84,10 @@ class Remeasured(Finding, stored_as="confirmed"):
     kept_files: list[str]
     diff: str
     final_guard: str = "na"
+    own_edits: str | None = None
+    """Those that the user made after a keep are `on_both_sides`, `need_keeps`, or have `replaced` all that was kept."""
+    last_keeps: int = 0
+    """If only so many were measured."""
 
     def fields(self) -> Json:
         """With nothing kept, the baseline's score stands."""

@@ -1,6 +1,18 @@
 metric_verdict_none:
   en: "No change was kept, and {name} stays at {value:.6g}."
   ko: "유지할 만한 변경이 없어 {name} 값은 {value:.6g} 그대로입니다."
+metric_verdict_replaced:
+  en: "You have since edited or undone all that was kept, so no gain is claimed. {name} is now {value:.6g} on the branch {branch}."
+  ko: "유지했던 변경을 이후에 모두 직접 고치거나 되돌려서 개선 폭은 따로 측정하지 않았습니다. {branch} 브랜치의 현재 {name} 값은 {value:.6g}입니다."
+metric_guard_fails:
+  en: "Do not merge it: on a clean checkout its checks fail."
+  ko: "새로 체크아웃하면 검사를 통과하지 못하니 병합하지 마세요."
+metric_own_edits_on_both_sides:
+  en: "Both figures include your own edits, and any kept line that you have edited since."
+  ko: "직접 수정한 내용은 전후 값에 모두 포함되어 있습니다. 유지된 뒤에 직접 고친 줄도 마찬가지입니다."
+metric_own_edits_need_keeps:
+  en: "Your own edits do not run without the kept changes. So these figures are of the last kept changes ({count}), on the code as it was then."
+  ko: "직접 수정한 코드는 유지된 변경 없이는 실행되지 않습니다. 그래서 이 값은 마지막에 유지한 변경 {count}건만 당시 코드에서 측정한 것입니다."
 metric_verdict_gain:
   en: "{name} went from {before:.6g} to {after:.6g}{unit}{change} in a fresh measurement, on the branch {branch}."
   ko: "{branch} 브랜치를 새로 측정해 {name} 개선을 확인했습니다: {before:.6g} → {after:.6g}{unit}{change}."
@@ -20,8 +32,8 @@ metric_result_columns:
   en: "Measure | Before | After | Gain | 95% interval | Pairs of runs"
   ko: "측정 | 이전 | 이후 | 개선 폭 | 95% 구간 | 비교 횟수"
 metric_fresh_note:
-  en: "These come from interleaved runs of the first and the best version, made after the search had ended."
-  ko: "탐색이 끝난 뒤 처음 버전과 최종 버전을 번갈아 실행해 얻은 값입니다."
+  en: "These come from interleaved runs with and without the kept changes, made after the search had ended."
+  ko: "탐색이 끝난 뒤 변경을 적용한 버전과 적용하지 않은 버전을 번갈아 실행해 얻은 값입니다."
 metric_altered:
   en: "These files of your unfinished work no longer have the snapshot's checksums, though no kept experiment changed them: {files}"
   ko: "작업 중이던 다음 파일은 유지한 실험에서 수정하지 않았는데도 스냅샷과 체크섬이 다릅니다: {files}"
