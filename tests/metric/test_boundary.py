@@ -8,7 +8,9 @@ import pytest
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.metric.outside import home_view
 from autoresearch.metric.outside.access import refused_paths
+from autoresearch.metric.workspace.git import Git
 from metric.toy import BENCH, LIB, MEMO, append, contents, cost, verdicts
+from support.server import cli
 
 
 @pytest.fixture(params=["{outside}/disk", "{home}/data", "{home}/.tool/deep"])
@@ -301,7 +303,8 @@ def test_the_users_own_gain_in_the_same_file_is_not_the_experiments(toy, mine, r
     toy.run([step], in_place=True)
     toy.commit({LIB: mine})
     fresh = toy.run([step, cost(200) + "; echo false >> src/*lib.sh"], in_place=True)["fresh"]
-    assert (fresh["before"], fresh["after"]) == result
+    assert (fresh["before"], fresh["after"]) == result and "your own edits" in toy.result.verdict.lower()
+    assert f"your own edits to: {LIB}" in cli("metric", "finalize", cwd=toy.root).stdout
 
 
 def test_keeps_after_the_users_edit_are_measured_on_it_if_it_needs_earlier_ones(toy):
@@ -311,6 +314,8 @@ def test_keeps_after_the_users_edit_are_measured_on_it_if_it_needs_earlier_ones(
     toy.commit({LIB: "COST=90\nNEW=1\n\n\n\nCOST=$((40 / NEW))\n"})
     fresh = toy.run(steps, in_place=True)["fresh"]
     assert (fresh["before"], fresh["after"]) == (40, 37)
+    report = toy.result.report_path.read_text()
+    assert "of the last kept changes (2)" in report and "\n- cost 90\n" not in report
 
 
 def test_a_keep_that_the_user_has_replaced_is_no_gain(toy):
@@ -318,3 +323,20 @@ def test_a_keep_that_the_user_has_replaced_is_no_gain(toy):
     toy.commit({LIB: "COST=40\n"})
     log = toy.run([cost(90), cost(200)], in_place=True)
     assert (log["initial_score"], log["final_score"]) == (40, 40)
+    assert toy.result.verdict.startswith("You have since edited or undone all that was kept")
+
+
+def test_the_checks_run_on_the_users_version_of_a_keep(toy):
+    toy.run([cost(90)], in_place=True, guard=". src/*lib.sh && [ $COST -gt 50 ]")
+    toy.commit({LIB: "COST=40\n"})
+    toy.run([cost(90), cost(200)], in_place=True)
+    assert "is now 40" in toy.result.verdict and "Do not merge" in toy.result.verdict
+
+
+def test_a_backup_of_a_tracked_file_is_not_private_and_takes_one_search(toy, monkeypatch):
+    rows = "".join(f"row,{number}\n" for number in range(1000))
+    toy.commit({"src/rows.csv": rows})
+    toy.write({"src/rows.csv.bak": rows})
+    asked, ask = [], Git.ask
+    monkeypatch.setattr(Git, "ask", lambda self, *words, **how: (asked.append(words[0]), ask(self, *words, **how))[1])
+    assert toy.run([f"echo last,1 >> src/rows.csv; {cost(90)}"])["kept"] == 1 and 0 < asked.count("grep") < 10

@@ -123,13 +123,13 @@ def test_the_sentrys_time_is_in_no_measurement(toy, confined, monkeypatch):
     answer = sentry.Sentry._answer
 
     def noting(self, call):
-        if call.name != "bind":
+        if call.name not in (sentry.OF_THE_NETWORK if confined == "fence" else ["bind"]):
             (held / call.name).touch()
         return answer(self, call)
 
     monkeypatch.setattr(sentry.Sentry, "_answer", noting)
     monkeypatch.setattr(Shell, "_new_log", after(Shell._new_log, lambda: [each.unlink() for each in held.iterdir()]))
-    work = f"{sys.executable} -IS own.py 100 && chmod 700 $(yes $TMPDIR | head -400)"
+    work = f"{sys.executable} -IS own.py 100 && touch $TMPDIR/f && chmod 600 $(yes $TMPDIR/f | head -400)"
     work += " && mkdir $TMPDIR/a && (cd $TMPDIR/a && touch $(seq 400)) && cp -rl $TMPDIR/a $TMPDIR/b"
     measure = f'. src/*lib.sh && {work} && echo "METRIC ms=$((COST + $(ls {held} | wc -l)))"'
     toy.commit({"own.py": OWN_SERVERS, "bench.sh": measure})
@@ -163,6 +163,28 @@ def test_a_run_whose_connections_are_not_held_reaches_no_server(toy, mounts_of_a
 def test_many_changes_of_permissions_open_no_way_to_a_server(toy, fence, server, monkeypatch):
     line = f"chmod 700 $(yes $TMPDIR | head -400); {from_its_second_run(toy, monkeypatch, server.connect)}"
     assert verdicts(toy.run([f"{append(line)}; {cost(90)}"])) == [("crash", "server")] and not server.connections()
+
+
+def test_without_mounts_every_connection_is_looked_at(toy, fence, server):
+    toy.commit({"own.py": OWN_SERVERS})
+    log = toy.run([f"{append(f'{sys.executable} -IS own.py 100')}; {cost(120)}"])
+    assert verdicts(log) == [("discard", "worse")] and "run-1-again1.log" not in toy.logs()
+
+
+@pytest.mark.parametrize("mode", [600, 700])
+def test_a_run_whose_changes_of_permissions_are_not_held_changes_none_outside(toy, fence, monkeypatch, mode):
+    (toy.outside / "where").write_text(str(toy.root))
+    before = toy.state()
+    spoil = from_its_second_run(toy, monkeypatch, f'chmod {mode} "$(cat {toy.outside}/where)/README"')
+    toy.run([f"{append(f'touch f && chmod 600 $(yes f | head -400); {spoil}')}; {cost(120)}"])
+    assert (toy.outside / "later").exists() and toy.state() == before
+
+
+def test_programs_and_checks_get_their_permissions_also_among_many_changes(toy, fence):
+    build = "touch key && chmod 600 $(yes key | head -400) && echo true > tool && chmod +x tool && ./tool || exit 1"
+    toy.commit({"bench.sh": f"{build}\n{BENCH}"})
+    log = toy.run([cost(90)], guard=". src/*lib.sh && [ $(stat -c %a key) = 600 ]")
+    assert (log["kept"], log["final_guard"]) == (1, "pass") and "run-1-confirm2-again1.log" not in toy.logs()
 
 
 def test_a_few_calls_in_a_long_run_are_no_reason_to_repeat_it():

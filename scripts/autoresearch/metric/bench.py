@@ -128,7 +128,7 @@ async def _baseline(plan: Plan, bench: Bench, voice: Voice) -> tuple[Measurement
     benchmark, boundary = bench.benchmark, bench.benchmark.shell.boundary
     first = await _first_measurement(plan, bench, voice)
     try:
-        timed = None if first.execution.delays else first
+        timed = None if boundary.fenced else first  # there, only the later runs have their connections held
         noise = await bench.referee.learn(bench.workspace.branch.accepted, "run-0-confirm", timed)
         if check := boundary.active and await benchmark.failed_check("run-0-confirm"):
             raise RunStopped(voice.say("metric_checks_fail_at_start", problem=_as_failure(check).explain()))

@@ -6,7 +6,7 @@ from autoresearch.core.files import run_folders
 from autoresearch.core.journal import last, read_events
 from autoresearch.core.metric_events import NoiseMeasured
 from autoresearch.metric.bench import Bench, open_bench
-from autoresearch.metric.kept import Group, grouped, kept_changes, origin, with_files_of
+from autoresearch.metric.kept import Group, grouped, kept_changes, origin, with_files_of, without_keeps
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.plan import Plan
 from autoresearch.metric.voice import Voice
@@ -38,6 +38,7 @@ async def _review(plan: Plan, bench: Bench, base: str, groups: list[Group], voic
     git, final, known = bench.workspace.git, bench.workspace.branch.accepted, _known_noise(plan, bench)
     differing = {path for path in git.paths_between(base, final) if not plan.scope.ignores(path)}
     groups = [Group(group.entries, group.paths & differing) for group in groups if group.paths & differing]
+    own_edits = set(git.paths_between(base, without_keeps(plan.experiment.history(), git, plan.scope, final)))
     branches = []
     for number, group in enumerate(groups, 1):
         name = f"autoresearch/{plan.experiment.tag}-review/{number:02}-{slug(group.entries[0].description) or 'change'}"
@@ -48,6 +49,7 @@ async def _review(plan: Plan, bench: Bench, base: str, groups: list[Group], voic
             {
                 "branch": name,
                 "files": sorted(group.paths),
+                "own_edits": sorted(group.paths & own_edits),
                 "changes": [entry.description for entry in group.entries],
                 "alone": None if isinstance(alone, Measurement) else alone,
                 "problem": alone.problem if isinstance(alone, Measurement) else None,

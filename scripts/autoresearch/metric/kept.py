@@ -16,6 +16,15 @@ class Group:
     paths: set[str]
 
 
+@dataclass(frozen=True)
+class Stretch:
+    """Of the branch, from one commit to another."""
+
+    start: str
+    end: str
+    keeps: int
+
+
 def kept_changes(history: History, git: Git, scope: Scope) -> list[Group]:
     """One for each keep whose commit is in the repository. pi's log does not name a keep's files."""
     changes = []
@@ -39,22 +48,22 @@ def with_files_of(git: Git, commit: str, source: str, paths: set[str], message: 
     return git.amend(commit, {path: entries.get(path) for path in paths}, message)
 
 
-def last_stretch(git: Git, changes: list[Group]) -> tuple[str, str]:
-    """The commits before and after the last keeps, as far back as the user has edited nothing between them."""
+def last_stretch(git: Git, changes: list[Group]) -> Stretch:
+    """The last keeps, as far back as the user has edited nothing between them."""
     commits = [change.entries[0].commit for change in changes]
     start = git.parent(end := commits.pop())
     while commits and git.tree(commits[-1]) == git.tree(start):
         start = git.parent(commits.pop())
-    return start, git.resolve(end) or end
+    return Stretch(start, git.resolve(end) or end, len(changes) - len(commits))
 
 
 def without_keeps(history: History, git: Git, scope: Scope, head: str) -> str:
     """The branch as it would be had nothing been kept. What the user has since done in the same files stays."""
     if not (changes := kept_changes(history, git, scope)):
         return head
-    first = origin(history, changes, git)
-    if [*map(git.tree, last_stretch(git, changes))] == [git.tree(first), git.tree(head)]:
-        return first
+    stretch = last_stretch(git, changes)
+    if stretch.keeps == len(changes) and git.tree(stretch.end) == git.tree(head):
+        return origin(history, changes, git)
     entries: dict[str, str | None] = dict(git.entries(head))
     for change in reversed(changes):
         commit = change.entries[0].commit

@@ -131,29 +131,34 @@ class MetricSearch:
                 ("fresh", "holdout", "holdout_error")
             )
             if paths := git.paths_between(before, best):
-                facts |= await self._remeasure(*await self._runnable(before, best))
+                facts |= await self._gain_of_keeps(before, best)
             elif self.history.kept:  # the user has replaced all of it
-                facts |= dict.fromkeys(("initial_score", "final_score"), self._level)
+                facts |= dict.fromkeys(("initial_score", "final_score"), self._level) | {"own_edits": "replaced"}
+            if self.history.kept:
+                facts["final_guard"] = await self.bench.benchmark.guard(best, "final")
             self.bench.benchmark.shell.boundary.check_surroundings()
             diff = clip(git.diff(before, best), 5 * DIFF_LENGTH)
             self._journal.emit(Remeasured(**facts, best_commit=self._best_commit(), kept_files=paths, diff=diff))
         self.bench.close()
 
-    async def _runnable(self, before: str, best: str) -> tuple[str, str]:
-        """The user's later edits may build on a keep. Then the last keeps are measured on the code that they had."""
-        git, measure = self._branch.git, self.bench.benchmark.measure
-        start, end = last_stretch(git, kept_changes(self.history, git, self._plan.scope))
-        if git.tree(before) == git.tree(start) or (await measure(before, "final-0")).value is not None:
-            return before, best
-        self._voice.note("metric_gain_of_last_keeps", start=start[:7], end=end[:7])
-        return start, end
+    async def _gain_of_keeps(self, before: str, best: str) -> Json:
+        """If the user's edits do not run without the keeps, the last ones are measured on the code that they had."""
+        git = self._branch.git
+        stretch = last_stretch(git, kept_changes(self.history, git, self._plan.scope))
+        if (git.tree(before), git.tree(best)) == (git.tree(stretch.start), git.tree(stretch.end)):
+            return await self._remeasure(before, best)
+        if (await self.bench.benchmark.measure(before, "final-0")).value is not None:
+            return await self._remeasure(before, best) | {"own_edits": "on_both_sides"}
+        return await self._remeasure(stretch.start, stretch.end) | {
+            "own_edits": "need_keeps",
+            "last_keeps": stretch.keeps,
+        }
 
     async def _remeasure(self, before: str, best: str) -> Json:
         fresh = await self.bench.referee.compare(before, best, self._known, "final-")
         if isinstance(fresh, Measurement):
             raise RunStopped(self._voice.say("metric_final_failed", problem=fresh.explain()))
         facts = {"fresh": fresh, "initial_score": fresh["before"], "final_score": fresh["after"]}
-        facts["final_guard"] = await self.bench.benchmark.guard(self._branch.accepted, "final")
         if self._plan.options.holdout:
             held = await self._held_out(before, best)
             facts |= {"holdout_error": held.explain()} if isinstance(held, Measurement) else {"holdout": held}

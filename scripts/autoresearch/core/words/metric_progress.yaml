@@ -141,9 +141,6 @@ metric_unconfined:
 metric_no_sentry:
   en: "This system cannot keep an experiment from your databases and other servers. That takes seccomp's notifications, from Linux 5.5 on x86-64 or ARM64. If experiments may reach them, add --allow-network."
   ko: "이 시스템에서는 실험이 데이터베이스 같은 서버에 접속하는 것을 막을 수 없습니다. 막으려면 x86-64나 ARM64용 Linux 5.5 이상의 seccomp 알림 기능이 필요합니다. 실험이 서버에 접속해도 된다면 --allow-network를 추가하세요."
-metric_gain_of_last_keeps:
-  en: "Your own edits do not run without the kept changes. To leave your edits out of the result, it is measured from {start} to {end}, between which you edited nothing."
-  ko: "직접 수정한 코드가 채택된 변경 없이는 실행되지 않습니다. 직접 수정한 효과가 섞이지 않도록, 그런 수정이 없었던 구간({start} → {end})만 측정합니다."
 metric_agent_kept_from:
   en: "The agent was kept from connecting to {server}."
   ko: "에이전트가 서버({server})에 접속하려는 것을 막았습니다."
@@ -197,6 +194,9 @@ metric_review_intro:
   en: "Each branch is one commit on {commit}, and no file is in two of them."
   ko: "각 브랜치는 {commit} 위의 커밋 하나이며, 브랜치끼리 겹치는 파일은 없습니다."
 metric_review_files: {en: "Files: {files}", ko: "파일: {files}"}
+metric_review_own_edits:
+  en: "It also holds your own edits to: {files}"
+  ko: "직접 수정한 내용도 함께 들어 있는 파일: {files}"
 metric_review_alone: {en: "Alone: {name} {before:.6g} to {after:.6g}", ko: "단독 측정: {name} {before:.6g} → {after:.6g}"}
 metric_review_interval: {en: " (gain {low:.3g} to {high:.3g}, 95% interval)", ko: " (개선 폭의 95% 구간: {low:.3g} ~ {high:.3g})"}
 metric_review_fails:

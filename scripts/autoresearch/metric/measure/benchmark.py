@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -46,6 +47,8 @@ class Benchmark:
         self._experiment = shell.workspace.experiment
         self._delays: dict[tuple[str, str], frozenset[str]] = {}
         """By command and commit."""
+        self._for_checks: Callable[[], Awaitable[Execution]] | None = None
+        """Repeats the last run, if that left its files without the permissions that it gave them."""
 
     async def measure(self, commit: str, name: str, holdout: bool = False, usual: bool = False) -> Measurement:
         """`usual` says that no experiment made this commit, so that its output shows what to expect of others."""
@@ -84,6 +87,8 @@ class Benchmark:
 
     async def failed_check(self, name: str) -> Execution | None:
         """The checks follow a run of the benchmark, and see what it built. They may not pass by skipping more tests."""
+        if self.checks and self._for_checks:
+            await self._for_checks()
         self.shell.workspace.remove_stale_outputs()
         self.shell.boundary.copies.empty_unless_written(self._experiment.rewritten_outside if self.checks else [])
         output, execution = "", None
@@ -109,6 +114,7 @@ class Benchmark:
     async def _timed(self, command: str, name: str, commit: str, holdout: bool) -> Execution:
         """The sentry's time is no part of a measurement. A run in which it would show is made again without."""
         boundary, start = self.shell.boundary, partial(self._run, command, name, self.options.timeout, commit, holdout)
+        self._for_checks = None
         if self.role != "measure" or boundary.mode.trace is not None or boundary.mode.missing:
             return await start()
         if (command, commit) not in self._delays:
@@ -117,7 +123,10 @@ class Benchmark:
             self._delays[command, commit] = run.delays
         with boundary.changed(unheld=self._delays[command, commit]):
             run = await start()
-        return run if run.ok or run.cut_short else await start()  # in a network of its own, it may miss an address
+        if not (run.ok or run.cut_short):  # it may have missed those permissions, or this machine's own address
+            return await start()
+        self._for_checks = start if "chmod" in self._delays[command, commit] else None
+        return run
 
     async def _run(
         self, command: str, name: str, timeout: float, on: str | None = None, holdout: bool = False

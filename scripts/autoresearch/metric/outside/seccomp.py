@@ -22,16 +22,17 @@ class Kind(NamedTuple):
     descriptor: int | None = None
     path: int | None = None
     flags: int | None = None
+    mode: int | None = None
 
 
 KINDS = {
     "seccomp": Kind(317, 277),
     "bind": Kind(49, 200, descriptor=0),
     "connect": Kind(42, 203, descriptor=0),
-    "chmod": Kind(90, None, path=0),
-    "fchmod": Kind(91, 52, descriptor=0),
-    "fchmodat": Kind(268, 53, descriptor=0, path=1),
-    "fchmodat2": Kind(452, 452, descriptor=0, path=1, flags=3),
+    "chmod": Kind(90, None, path=0, mode=1),
+    "fchmod": Kind(91, 52, descriptor=0, mode=1),
+    "fchmodat": Kind(268, 53, descriptor=0, path=1, mode=2),
+    "fchmodat2": Kind(452, 452, descriptor=0, path=1, flags=3, mode=2),
     "chown": Kind(92, None, path=0),
     "fchown": Kind(93, 55, descriptor=0),
     "fchownat": Kind(260, 54, descriptor=0, path=1, flags=4),
@@ -52,8 +53,10 @@ KINDS = {
 }
 ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 
-LOAD, JUMP_IF_EQUAL, RETURN = 0x20, 0x15, 0x06  # the instructions of a filter
-ALLOW, NOTIFY = 0x7FFF0000, 0x7FC00000
+LOAD, IF_EQUAL, IF_ANY_BIT, RETURN = 0x20, 0x15, 0x45, 0x06  # the instructions of a filter
+NUMBER, ARCHITECTURE, ARGUMENTS = 0, 4, 16  # where it finds these
+ALLOW, NOTIFY, PRETEND = 0x7FFF0000, 0x7FC00000, 0x00050000  # the last is a failure with the error 0
+EXECUTABLE = 0o111
 RECEIVE, SEND, CONTINUE = 0xC0502100, 0xC0182101, 1
 NOTIFICATION, RESPONSE = struct.Struct("=QIIiIQ6Q"), struct.Struct("=QqiI")
 AT_CWD, LONGEST_PATH = -100, 4096
@@ -108,28 +111,32 @@ class Filter(NamedTuple):
 
 
 @contextmanager
-def answered(names: Collection[str], answer: Answer) -> Iterator[Filter]:
-    """For one command."""
+def answered(names: Collection[str], answer: Answer, skipped: Collection[str]) -> Iterator[Filter]:
+    """For one command. The `skipped` among the calls succeed at once and do nothing, unless they make a program."""
     machine = platform.machine()
     calls = {number: name for name in names if (number := getattr(KINDS[name], machine)) is not None}
     ours, theirs = socket.socketpair()
     thread = Thread(target=_serve, args=(ours, calls, answer), daemon=True)
     thread.start()
     try:
-        yield Filter(getattr(KINDS["seccomp"], machine), _filter(ARCHITECTURES[machine], calls), theirs.fileno())
+        yield Filter(
+            getattr(KINDS["seccomp"], machine), _filter(ARCHITECTURES[machine], calls, skipped), theirs.fileno()
+        )
     finally:
         theirs.close()
         thread.join()
 
 
-def _filter(architecture: int, numbers: Collection[int]) -> bytes:
-    """Each instruction has a code, how many to skip if it is true and if not, and a value."""
-    count = len(numbers)
-    instructions = [
-        *((LOAD, 0, 0, 4), (JUMP_IF_EQUAL, 0, count + 1, architecture), (LOAD, 0, 0, 0)),
-        *((JUMP_IF_EQUAL, count - index, 0, number) for index, number in enumerate(numbers)),
-        *((RETURN, 0, 0, ALLOW), (RETURN, 0, 0, NOTIFY)),
-    ]
+def _filter(architecture: int, calls: dict[int, str], skipped: Collection[str]) -> bytes:
+    """Each instruction has a code, how many to jump over if it is true and if not, and a value."""
+    allow, notify, pretend = ((RETURN, 0, 0, action) for action in (ALLOW, NOTIFY, PRETEND))
+    instructions = [(LOAD, 0, 0, ARCHITECTURE), (IF_EQUAL, 1, 0, architecture), allow, (LOAD, 0, 0, NUMBER)]
+    for number, name in calls.items():
+        steps = [pretend if name in skipped else notify]
+        if name in skipped and (mode := KINDS[name].mode):
+            steps = [(LOAD, 0, 0, ARGUMENTS + 8 * mode), (IF_ANY_BIT, 0, 1, EXECUTABLE), notify, pretend]
+        instructions += [(IF_EQUAL, 0, len(steps), number), *steps]
+    instructions.append(allow)
     return b"".join(struct.pack("=HBBI", *instruction) for instruction in instructions)
 
 

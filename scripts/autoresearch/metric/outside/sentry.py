@@ -52,7 +52,7 @@ class Orders:
     absent: set[str] = field(default_factory=set)
     """These files seem not to exist, until they are written."""
     unheld: Collection[str] = ()
-    """These calls pass without a look."""
+    """These calls get no look. Changes of permissions are then skipped, and the others go ahead."""
 
 
 class Sentry:
@@ -62,19 +62,20 @@ class Sentry:
         self.refused_server: Future[str] = Future()
         self._orders = orders
         self._calls: Counter[str] = Counter()
-        self._has_refused = False
         self._connections = Connections(orders.open_ports or (), self._note_refusal)
         names = (OF_THE_NETWORK + OF_LINKS) * (orders.open_ports is not None) + OF_PERMISSIONS * bool(orders.rules)
         names += OF_FILES * (orders.trace is not None or bool(orders.absent))
-        self._names = set(names).difference(orders.unheld)
+        self._skipped = set(OF_PERMISSIONS).intersection(orders.unheld)
+        self._names = set(names).difference(orders.unheld) | self._skipped
 
     def posted(self) -> AbstractContextManager[seccomp.Filter | None]:
-        return seccomp.answered(self._names, self._answer) if self._names else nullcontext()
+        return seccomp.answered(self._names, self._answer, self._skipped) if self._names else nullcontext()
 
     def needless_delays(self, seconds: float) -> frozenset[str]:
-        """The kinds of call that were held so often that it shows in a run of this length, if none was refused."""
+        """The kinds of call that were held so often that it shows in a run of this length."""
         many = max(MANY_CALLS, seconds * NOTICEABLE_SHARE / SECONDS_HELD)
-        kinds = () if self._has_refused else (OF_THE_NETWORK, OF_PERMISSIONS, OF_LINKS)
+        # There are rules where there are no mounts, and then nothing else could keep a command from a server.
+        kinds = (OF_LINKS, OF_PERMISSIONS if self._orders.rules else OF_THE_NETWORK)
         return frozenset(name for kind in kinds if self._count(kind) >= many for name in kind)
 
     def writes_openly(self) -> bool:
@@ -86,12 +87,9 @@ class Sentry:
 
     def _answer(self, call: seccomp.Call) -> int:
         self._calls[call.name] += 1
-        error = 0 if call.name in OF_LINKS else self._error_of(call)
-        self._has_refused |= error == errno.EACCES
-        return error
-
-    def _error_of(self, call: seccomp.Call) -> int:
         try:
+            if call.name in OF_LINKS:
+                return 0
             if call.name in OF_THE_NETWORK:
                 return self._connections.answer(call)
             if call.name in OF_PERMISSIONS and self._orders.rules:

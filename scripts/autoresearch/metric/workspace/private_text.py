@@ -49,8 +49,10 @@ class PrivateText:
 
     def _is_committed(self, text: str) -> bool:
         git, accepted = self._workspace.git, self._workspace.branch.accepted
-        lines = filter(str.strip, text.replace("\0", "\n").splitlines())
-        return all(git.ask("grep", "-qF", "-f", "-", accepted, stdin=line) is not None for line in lines)
+        lines = sorted(filter(str.strip, text.replace("\0", "\n").splitlines()), key=len)
+        found = git.ask("grep", "-zlF", "-f", "-", accepted, stdin="".join(lines[-1:])) or ""
+        contents = (os.fsdecode(git.content(name)) for name in found.split("\0")[:-1])
+        return any(all(line in content for line in lines) for content in contents)
 
     @property
     def _sources(self) -> tuple[Sources, Sources]:
