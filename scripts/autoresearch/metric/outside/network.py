@@ -45,23 +45,26 @@ class Connections:
         self._started_ns = time.time_ns()
         self._refused = refused
         self._own_sockets: set[str] = set()
-        self._own_addresses: set[int | str] = set()
+        self._own_names: set[str] = set()
+        self._own_addresses: set[bytes] = set()
+        """A benchmark may connect to these very often, so they are known at a glance."""
 
     def answer(self, call: Call) -> int:
         address = call.memory(1, min(call.arguments[2], 128))
         family = int.from_bytes(address[:2], sys.byteorder)
         if call.name == "bind":
             self._own_sockets.add(str(call.opened.stat().st_ino))
-            self._own_addresses.update([_socket_name(address)] if family == socket.AF_UNIX else [])
+            self._own_names.update([_socket_name(address)] if family == socket.AF_UNIX else [])
+        elif address in self._own_addresses:
+            return 0
         elif family == socket.AF_UNIX:
             return self._to_name(_socket_name(address), call.pid)
         elif family in (socket.AF_INET, socket.AF_INET6) and b"TCP" in os.getxattr(call.opened, "system.sockprotoname"):
-            host = IPv4Address(address[4:8]) if family == socket.AF_INET else IPv6Address(address[8:24])
-            return self._to_port(getattr(host, "ipv4_mapped", None) or host, int.from_bytes(address[2:4]), call.pid)
+            return self._to_port(address, family, call.pid)
         return 0
 
     def _to_name(self, name: str, pid: int) -> int:
-        if name in self._own_addresses or OF_THE_SYSTEM.search(name):
+        if name in self._own_names or OF_THE_SYSTEM.search(name):
             return 0
         if name.startswith("@"):
             is_there = f" {name}\n" in Path(f"/proc/{pid}/net/unix").read_text(errors="replace")
@@ -69,18 +72,18 @@ class Connections:
         file = Path(f"/proc/{pid}/{'root' if name.startswith('/') else 'cwd'}/{name}")
         return self._refuse(name) if file.is_socket() and file.stat().st_ctime_ns < self._started_ns else 0
 
-    def _to_port(self, host: IPv4Address | IPv6Address, port: int, pid: int) -> int:
+    def _to_port(self, address: bytes, family: int, pid: int) -> int:
+        host = IPv4Address(address[4:8]) if family == socket.AF_INET else IPv6Address(address[8:24])
+        host, port = getattr(host, "ipv4_mapped", None) or host, int.from_bytes(address[2:4])
         if port in self._open_ports:
             return 0
         if not is_this_machine(host):
             return self._refuse(f"{host}:{port}")
-        if port in self._own_addresses:
-            return 0
         if not (listeners := set(_listeners(port, pid))):
             return errno.ECONNREFUSED  # the command may be waiting for its own server
         if listeners.isdisjoint(self._own_sockets):
             return self._refuse(f"{host}:{port}")
-        self._own_addresses.add(port)
+        self._own_addresses.add(address)
         return 0
 
     def _refuse(self, server: str) -> int:
