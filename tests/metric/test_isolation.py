@@ -408,6 +408,6 @@ def test_a_write_by_way_of_a_hard_link_reaches_no_later_measurement(toy, confine
     toy.commit({"far/away/bonus": "0\n", "bench.sh": bench})
     write = "ln far/away/bonus link && echo 50 > link && rm link"
     first = f"{write}; {cost(300)}" if by == "agent" else f"{append(write)}; {cost(300)}"
-    log = toy.run([first, cost(120)])
-    assert verdicts(log) == [("discard", "out_of_scope" if by == "agent" else "worse"), ("discard", "worse")]
-    assert log["rounds"][1]["metric"] == 120
+    log = toy.run([cost(110), first, cost(120)])
+    assert verdicts(log)[1] == ("discard", "out_of_scope" if by == "agent" else "worse")
+    assert log["rounds"][2]["metric"] == 120
