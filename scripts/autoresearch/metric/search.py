@@ -23,7 +23,7 @@ from autoresearch.core.text import clip, one_line
 from autoresearch.metric import logbook
 from autoresearch.metric.attempt import DIFF_LENGTH, Attempt, Evidence, decide, examine
 from autoresearch.metric.bench import Bench
-from autoresearch.metric.kept import kept_changes, last_stretch, without_keeps
+from autoresearch.metric.kept import Stretch, kept_changes, last_stretch, without_keeps
 from autoresearch.metric.measure.benchmark import Measurement
 from autoresearch.metric.pi import brief, hooks
 from autoresearch.metric.plan import Plan
@@ -127,32 +127,27 @@ class MetricSearch:
         with self._closing_on_error():
             self._branch.refresh()
             before, best, git = self._without_keeps(), self._branch.accepted, self._branch.git
-            facts: Json = {"final_score": self._baseline.initial_score} | dict.fromkeys(
-                ("fresh", "holdout", "holdout_error")
-            )
-            if paths := git.paths_between(before, best):
-                facts |= await self._gain_of_keeps(before, best)
-            elif self.history.kept:  # the user has replaced all of it
-                facts |= dict.fromkeys(("initial_score", "final_score"), self._level) | {"own_edits": "replaced"}
-            if self.history.kept:
+            facts: Json = dict.fromkeys(("fresh", "holdout", "holdout_error"))
+            facts["final_score"] = self._baseline.initial_score
+            paths = git.paths_between(before, best)
+            if changes := kept_changes(self.history, git, self._plan.scope):
+                replaced = {"initial_score": self._level, "final_score": self._level, "own_edits": "replaced"}
+                facts |= await self._gain_of_keeps(before, best, last_stretch(git, changes)) if paths else replaced
                 facts["final_guard"] = await self.bench.benchmark.guard(best, "final")
             self.bench.benchmark.shell.boundary.check_surroundings()
             diff = clip(git.diff(before, best), 5 * DIFF_LENGTH)
             self._journal.emit(Remeasured(**facts, best_commit=self._best_commit(), kept_files=paths, diff=diff))
         self.bench.close()
 
-    async def _gain_of_keeps(self, before: str, best: str) -> Json:
+    async def _gain_of_keeps(self, before: str, best: str, stretch: Stretch) -> Json:
         """If the user's edits do not run without the keeps, the last ones are measured on the code that they had."""
         git = self._branch.git
-        stretch = last_stretch(git, kept_changes(self.history, git, self._plan.scope))
         if (git.tree(before), git.tree(best)) == (git.tree(stretch.start), git.tree(stretch.end)):
             return await self._remeasure(before, best)
         if (await self.bench.benchmark.measure(before, "final-0")).value is not None:
             return await self._remeasure(before, best) | {"own_edits": "on_both_sides"}
-        return await self._remeasure(stretch.start, stretch.end) | {
-            "own_edits": "need_keeps",
-            "last_keeps": stretch.keeps,
-        }
+        facts = await self._remeasure(stretch.start, stretch.end)
+        return facts | {"own_edits": "need_keeps", "last_keeps": stretch.keeps}
 
     async def _remeasure(self, before: str, best: str) -> Json:
         fresh = await self.bench.referee.compare(before, best, self._known, "final-")

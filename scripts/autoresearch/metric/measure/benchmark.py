@@ -107,12 +107,11 @@ class Benchmark:
         """`pass` or `fail` for this commit, or `na` if there are no checks."""
         if not self.checks:
             return "na"
-        if self.shell.workspace.shown != commit:
-            await self.measure(commit, name)
+        await self.measure(commit, name)
         return "fail" if await self.failed_check(name) else "pass"
 
     async def _timed(self, command: str, name: str, commit: str, holdout: bool) -> Execution:
-        """The sentry's time is no part of a measurement. A run in which it would show is made again without."""
+        """A run in which the sentry's time would show is made again, with other means in its place."""
         boundary, start = self.shell.boundary, partial(self._run, command, name, self.options.timeout, commit, holdout)
         self._for_checks = None
         if self.role != "measure" or boundary.mode.trace is not None or boundary.mode.missing:

@@ -39,7 +39,7 @@ class Mode:
     absent: set[str] = field(default_factory=set)
     """The temporary files among them that have not been written anew."""
     unheld: Collection[str] = ()
-    """The system calls that the sentry is to leave alone."""
+    """The system calls that are too many for the sentry to look at."""
 
 
 class Boundary:
