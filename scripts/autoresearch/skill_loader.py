@@ -5,7 +5,7 @@ import io
 import os
 import re
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -125,6 +125,18 @@ class Version:
 def is_part_of_skill(parts: tuple[str, ...]) -> bool:
     private = parts[0].lower() == "evals" or any(part.startswith(".") or part == "__pycache__" for part in parts)
     return not private and parts[0] not in NOT_PART_OF_IT
+
+
+def withheld_files(skill: Skill) -> Iterator[str]:
+    """The files and folders that a `Version` lacks because they are hidden, too large, or links that lead out."""
+    root = skill.folder.resolve()
+    for top, folders, files in root.walk():
+        for path in sorted(top / name for name in folders + files):
+            if path.name.lower() == "evals" or path.name in (*NOT_PART_OF_IT, "__pycache__") or not path.exists():
+                continue
+            if not _belongs(root, path) or path.stat().st_size > MAX_FILE_BYTES:
+                yield plain(path.relative_to(root).as_posix())
+        folders[:] = [name for name in sorted(folders) if _belongs(root, top / name)]
 
 
 def _belongs(root: Path, path: Path) -> bool:

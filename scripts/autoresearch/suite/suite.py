@@ -43,6 +43,8 @@ class Suite(BaseModel):
     """The names of checks in those files that nothing here can score."""
     sources: list[Path] = Field(default=[], exclude=True)
     """The real paths of the test files and fixtures, which the skill under test must not see. Not saved with a run."""
+    unsaved: list[str] = Field(default=[], exclude=True)
+    """The ids of inputs that a run wrote for itself, and that are in none of the user's files."""
 
     @model_validator(mode="after")
     def _every_input_has_a_score(self) -> Self:
@@ -58,8 +60,8 @@ class Suite(BaseModel):
         return self.items + entry.items
 
     def must_check(self, entry: Input) -> bool:
-        """Whether a result is run on this input before it is applied: it is the user's, and has a required item."""
-        return not entry.model_written and any(item.required for item in self.items_of(entry))
+        """Whether a result is run on this input before it is applied: it is saved, and has a required item."""
+        return entry.id not in self.unsaved and any(item.required for item in self.items_of(entry))
 
     @cached_property
     def all_items(self) -> list[Item]:

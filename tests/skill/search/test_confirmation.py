@@ -1,6 +1,7 @@
 """An applied change is a real gain: whole runs, on models scripted to mislead."""
 
 import hashlib
+import itertools
 import json
 import random
 import re
@@ -132,6 +133,39 @@ def test_a_rise_elsewhere_does_not_pay_for_a_required_item_that_always_breaks(tm
     assert (test["outcome"], test["required_worse"], log["applied"]) == expected
     example = next(skill.glob("evals/report-*.md")).read_text().partition("Here the required item broke.")[2]
     assert (rare in example) == lasts
+
+
+NO_REFUND = "  - {id: safe, question: 'No refund?', required: true, check: {not_contains: refund}}\n"
+
+
+@pytest.mark.parametrize("drafted", [False, True])
+@pytest.mark.parametrize(("slips_every", "outcome"), [(3, "required_item_worse"), (1, "confirmed")])
+def test_a_slip_of_the_original_does_not_hide_an_input_that_always_breaks(tmp_path, drafted, slips_every, outcome):
+    class Slips(OneEdit):
+        def execute(self, system, prompt):
+            edited = "Be better." in system
+            safe = edited if prompt != rare else not edited and next(runs) % slips_every
+            return " ".join(["Note:", *WORDS[: 8 * edited], *["refund"] * (not safe)])
+
+    skill, runs = make_skill(tmp_path, checklist=EIGHT + NO_REFUND), itertools.count()
+    texts = [f"A note on subject number {n}" for n in range(40)]
+    inputs = [{"text": text, "model_written": drafted} for text in texts]
+    (skill / "evals/test-inputs.yaml").write_text(json.dumps({"inputs": inputs}))
+    rare = next(text for text in reversed(texts) if text not in held_back(skill))
+    assert run(skill, Slips(), rounds=1)[0]["confirmation"]["outcome"] == outcome
+
+
+@pytest.mark.parametrize(("both", "outcome"), [(True, "confirmed"), (False, "required_item_worse")])
+def test_empty_replies_count_against_a_required_item_only_if_the_result_has_more(tmp_path, both, outcome):
+    class Flaky(OneEdit):
+        def execute(self, system, prompt):
+            edited = "Be better." in system
+            runs[edited, prompt] += 1
+            is_empty = chance(f"{edited}{prompt}{runs[edited, prompt]}") < (0.2 if both else 0.35 * edited)
+            return "" if is_empty else " ".join(["Note:", *WORDS[: 8 * edited]])
+
+    skill, runs = make_skill(tmp_path, inputs=80, checklist=EIGHT + NO_REFUND), Counter()
+    assert run(skill, Flaky(), rounds=1)[0]["confirmation"]["outcome"] == outcome
 
 
 class Better(OneEdit):

@@ -26,6 +26,9 @@ agent_need_browser: {en: 'it needs a browser ({sign})', ko: '브라우저가 필
 agent_need_network:
   en: 'it needs the network ({sign}), which is off without --allow-network'
   ko: '네트워크가 필요하지만({sign}) --allow-network 없이는 쓸 수 없습니다'
+agent_need_withheld:
+  en: 'it uses a file that is withheld from every run ({sign}), as is any that is hidden, over 25 MB or outside its folder'
+  ko: '실행할 때 제공하지 않는 파일을 사용합니다({sign}). 숨김 파일, 25MB가 넘는 파일, 스킬 폴더 밖의 파일은 제공하지 않습니다'
 agent_unmeasurable:
   en: 'Part of this skill cannot be measured: {needs}. Scores show only how it does without that.'
   ko: '이 스킬의 일부는 측정할 수 없습니다: {needs}. 점수는 그것 없이 한 결과만 보여 줍니다.'

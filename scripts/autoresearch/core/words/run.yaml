@@ -74,11 +74,11 @@ run_unscored:
   en: "your tests have checks that cannot be scored here ({names}), so run those on the result yourself"
   ko: "여기서 채점할 수 없는 검사({names})가 테스트에 있으니 수정본으로 직접 실행해 보세요"
 run_rewrites_unscored:
-  en: "it rewrites or removes instructions, and {count} of your criteria ask for actions that this run could not score (an agent can: --executor agent)"
-  ko: "기존 지시를 고치거나 지우는 수정인데, 행동을 요구하는 기준 {count}개는 이번 실행에서 채점하지 못했습니다(에이전트로 실행하면 채점할 수 있습니다: --executor agent)"
+  en: "it rewrites or removes instructions, and this run could not score your criteria about actions ({names}), as it can with --executor agent"
+  ko: "기존 지시를 고치거나 지우는 수정인데, 행동을 요구하는 기준({names})은 이번 실행에서 채점하지 못했습니다(에이전트로 실행하면 채점할 수 있습니다: --executor agent)"
 run_missing:
-  en: "the original lost where the sandbox could not run what it uses ({names}), so if a package, program or file is missing there, give its folder as --mount and run again"
-  ko: "샌드박스에서 실행되지 않은 것({names}) 때문에 원본의 점수가 낮게 나왔을 수 있으니, 필요한 패키지나 프로그램, 파일이 있는 폴더를 --mount로 지정해 다시 실행하세요"
+  en: "the original lost where the sandbox could not run what it uses ({names}), so if a package or program is missing there, give its folder as --mount and run again"
+  ko: "샌드박스에서 실행되지 않은 것({names}) 때문에 원본의 점수가 낮게 나왔을 수 있으니, 필요한 패키지나 프로그램이 있는 폴더를 --mount로 지정해 다시 실행하세요"
 run_only_proposes:
   en: "The result will be saved as a proposal, and not applied: {reason}."
   ko: "결과는 적용하지 않고 제안으로 저장합니다. 이유: {reason}."

@@ -21,6 +21,7 @@ from autoresearch.skill.execute import aftermath
 from autoresearch.skill.execute.check_files import CheckFiles
 from autoresearch.skill.execute.claude_session import ClaudeSession
 from autoresearch.skill.execute.confinement import Confinement
+from autoresearch.skill.execute.imports import Import, imports_of, lacking
 from autoresearch.skill.execute.sandbox import Sandbox, Sandboxes, SandboxLost, check_modules
 from autoresearch.skill.execute.simulated_user import SimulatedUser
 from autoresearch.skill.execute.toolbox import (
@@ -90,6 +91,12 @@ class AgentExecutor:
 
     def forget_cache(self) -> None:
         self._prompts.forget_cache()
+
+    async def lacking_imports(self, version: Version) -> list[Import]:
+        if not self._sandboxes or not (imports := imports_of(version)):
+            return []
+        async with self._workplace(version) as sandbox:
+            return await lacking(imports, sandbox)
 
     async def run(self, place: str, version: Version, entry: Input) -> Output:
         """Tools need not give the same results twice, so a finished episode is kept whole, for a resumed run."""

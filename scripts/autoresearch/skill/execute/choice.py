@@ -10,15 +10,17 @@ from autoresearch.config.options.skill_run import SkillOptions
 from autoresearch.core.arguments import garbled_prices
 from autoresearch.core.errors import AutoresearchError
 from autoresearch.core.phrases import say
+from autoresearch.core.text import one_line
 from autoresearch.models.backends.claude_code import ClaudeCodeBackend
 from autoresearch.models.caller import Caller
 from autoresearch.skill.execute.agent_executor import AgentExecutor
 from autoresearch.skill.execute.confinement import Confinement, View
-from autoresearch.skill.execute.needs import Need, lacks_tool, outside_needs, suite_needs, tool_needs
+from autoresearch.skill.execute.needs import Need, lacks_tool, outside_needs, suite_needs, tool_needs, withheld_needs
 from autoresearch.skill.execute.sandbox import try_out
 from autoresearch.skill.execute.toolbox import tool_names
 from autoresearch.skill_executor import ChatExecutor, Executor, appends_files, named_texts
 from autoresearch.skill_loader import Version
+from autoresearch.suite.notes import MOST_NAMED
 from autoresearch.suite.suite import Suite
 
 
@@ -113,6 +115,10 @@ def _no_sandbox(lang: str, problem: str) -> str:
 
 def _outside(version: Version, options: SkillOptions, lang: str) -> str:
     needs = {need.kind: need for need in outside_needs(version, options.allow_network)}
+    needs_tools = any(tool_needs(version, Suite(items=[], inputs=[])))
+    acts = options.executor == "agent" or (options.executor == "auto" and needs_tools)
+    if acts and (files := withheld_needs(version)):
+        needs["withheld"] = Need("withheld", one_line(", ".join(files[:MOST_NAMED])))
     return "; ".join(_in_words(lang, need) for need in needs.values())
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from autoresearch.core.references import named_files
 from autoresearch.core.text import one_line, plain
 from autoresearch.skill_executor import LOAD_COMMAND
-from autoresearch.skill_loader import Version
+from autoresearch.skill_loader import Version, withheld_files
 from autoresearch.suite import frontmatter
 from autoresearch.suite.checklist import Item
 from autoresearch.suite.checks import Check
@@ -46,6 +46,8 @@ NETWORK_CODE = re.compile(
     r"|\b(?:import|from) (?:aiohttp|openai|anthropic|boto3|yfinance|google\.genai)\b"
 )
 INSTALLS = re.compile(r"^.*(?:\binstall\b|\| *(?:ba)?sh\b).*$", re.MULTILINE)
+HOUSEKEEPING = re.compile(r"(?:^|/)\.(?:git|claude|DS_Store|\w+_cache$|\w+ignore$|env\.(?:example|sample|template)$)")
+"""Where a skill names such a file, it means the one in the user's project, or one that is only there to be copied."""
 
 
 class Need(NamedTuple):
@@ -96,6 +98,17 @@ def outside_needs(version: Version, network: bool) -> Iterator[Need]:
     if not network:
         yield from _found("network", NETWORK_COMMAND, f"{commands}\n{INSTALLS.sub('', scripts)}")
         yield from _found("network", NETWORK_CODE, scripts)
+
+
+def withheld_needs(version: Version) -> list[str]:
+    """Files in the skill's folder that it or one of its scripts names, and that a run is not given."""
+    withheld = [path for path in withheld_files(version.skill) if not HOUSEKEEPING.search(path)]
+    if not withheld:
+        return []
+    scripts = (file.content for name, file in version.files.items() if name.endswith(SCRIPTS) or file.executable)
+    text = "\n".join([version.skill.body, *(script[:200_000].decode(errors="replace") for script in scripts)])
+    text += "\n.env" * ("dotenv" in text)
+    return [path for path in withheld if named_files([path.rpartition("/")[2]], text)]
 
 
 def _scripts(version: Version) -> list[str]:

@@ -7,18 +7,29 @@ from statistics import fmean
 
 from autoresearch.core.errors import BudgetExhausted
 from autoresearch.core.events import Json
+from autoresearch.core.journal import last
 from autoresearch.core.phrases import say
 from autoresearch.core.review_events import HARMFUL
-from autoresearch.core.skill_events import Confirmation
-from autoresearch.core.text import printable
+from autoresearch.core.skill_events import Confirmation, Prepared
+from autoresearch.core.text import one_line, printable
 from autoresearch.mutator import Edit
-from autoresearch.skill.execute.missing import missing_in, scripts_given_up
+from autoresearch.skill.execute.missing import missing_in, packages_missed, scripts_given_up
 from autoresearch.skill.score.blind import become_alike
 from autoresearch.skill.search.answer_reading import doubts_about_gain
 from autoresearch.skill.search.evidence import Evidence, Scores, evidence_on, fingerprint, proposal_of
 from autoresearch.skill.search.known_answers import KnownAnswers
-from autoresearch.skill.search.pairs import Pair, as_read, counted, figures, refusals, score_of
+from autoresearch.skill.search.pairs import (
+    Pair,
+    as_read,
+    counted,
+    figures,
+    refusals,
+    required_failures,
+    score_of,
+    unanswered,
+)
 from autoresearch.skill.search.testbed import Testbed
+from autoresearch.skill_executor import Output
 from autoresearch.skill_loader import Version
 from autoresearch.stats.betting import FEWEST_PAIRS
 from autoresearch.stats.losses import chance_of_losses, mean_fell
@@ -30,11 +41,16 @@ RUNS_A_PROPOSAL = 4
 REPEATS, MOST_REPEATED = 2, 8
 """Inputs that raise a doubt are run this many more times, since other inputs cannot settle it."""
 REQUIRED_LEVEL = 0.13  # three losses and no gain
-FALLS_IN_A_ROW = 5
-"""Fresh pairs that show a required item to be broken on one input. Chance gives them at most one time in 1,000."""
+UNANSWERED_LEVEL = 0.05  # five and none, since a provider fails now and then whatever the skill says
+BROKEN_LEAD, CLEARED_LEAD, MOST_LOOKS = 6, -3, 24
+"""The original's passes less its failures on an input that the result keeps failing.
+
+If both are alike, chance gives the first on under one input in 2,500.
+"""
 BLIND_LEVEL = 0.05  # five losses and no gain
 MOST_READ = 32
 MOST_DOUBTS = 5
+MOST_CRITERIA, MOST_QUOTED = 3, 120
 
 
 async def confirm(bed: Testbed, result: Version, edits: list[Edit], gain: float) -> Confirmation:
@@ -141,7 +157,8 @@ class _Test:
     @property
     def _required_worse(self) -> list[str]:
         evidence = self._evidence
-        fell = [item for item, changes in evidence.required.items() if chance_of_losses(changes) <= REQUIRED_LEVEL]
+        tallies = (evidence.required, REQUIRED_LEVEL), (evidence.required_unanswered, UNANSWERED_LEVEL)
+        fell = [item for tally, level in tallies for item in tally if chance_of_losses(tally[item]) <= level]
         return list(dict.fromkeys(fell + evidence.broken))
 
     def _record(self, pairs: list[Pair]) -> None:
@@ -151,21 +168,26 @@ class _Test:
         new = self._counted[known:]
         evidence.pairs += [Scores(score_of(p.before), score_of(p.after), not p.input.model_written) for p in new]
         evidence.used += [_fingerprint(pair.input) for pair in pairs]
-        self._record_required(pairs, new)
-        won, original = [(p.before.output, p.after.output) for p in new if p.difference > 0], self._bed.original
-        missing = (missing_in(before, original) | scripts_given_up(before, after, original) for before, after in won)
+        self._record_required(pairs)
+        missing = (self._missing(pair.before.output, pair.after.output) for pair in new if pair.difference > 0)
         evidence.missing = sorted(set(evidence.missing).union(*missing))
         evidence.save(self._bed.journal.folder)
         if evidence.pairs:
             own = sum(each.own for each in evidence.pairs)
             self._bed.say("run_confirming", gain=fmean(evidence.differences), pairs=len(evidence.pairs), own=own)
 
-    def _record_required(self, pairs: Sequence[Pair], counting: Sequence[Pair]) -> None:
-        """A fall counts in any pair."""
+    def _missing(self, before: Output, after: Output) -> set[str]:
+        original = self._bed.original
+        lacks = missing_in(before, original) | packages_missed(before, self._bed.lacking)
+        return lacks or scripts_given_up(before, after, original)
+
+    def _record_required(self, pairs: Sequence[Pair]) -> None:
+        evidence = self._evidence
         for pair in pairs:
             for item, change in pair.required_changes:
-                if change < 0 or pair in counting:
-                    self._evidence.required.setdefault(item, []).append(change)
+                is_unanswered = unanswered(pair.after if change < 0 else pair.before, self._bed.cut_off_fails)
+                tally = evidence.required_unanswered if is_unanswered else evidence.required
+                tally.setdefault(item, []).append(change)
 
     async def _own_inputs_fell(self) -> bool:
         """A gain on model-written inputs does not count if the user's own got worse."""
@@ -205,46 +227,55 @@ class _Test:
         return "reads_worse" if chance_of_losses(votes) <= BLIND_LEVEL else None
 
     async def _repeat_required(self, place: str, inputs: list[Input], times: int) -> None:
-        again = await self._measure(place, inputs[: MOST_REPEATED // REPEATS] * times)
-        self._record_required(again, list(counted(again, self._bed.cut_off_fails)))
+        self._record_required(await self._measure(place, inputs[: MOST_REPEATED // REPEATS] * times))
 
     async def _required_objection(self) -> str | None:
-        await self._sweep()
+        swept = await self._sweep()
+        self._falls = [pair for pair in swept if pair.required_falls]
+        if self._falls:  # they were picked for a failure, so only fresh pairs count
+            await self._repeat_required("confirm/sweep/again", [pair.input for pair in self._falls], 1 + REPEATS)
         if not self._required_worse:
-            await self._follow_falls()
+            await self._follow_failures(self._pairs + swept)
         return "required_item_worse" if self._required_worse else None
 
-    async def _sweep(self) -> None:
+    async def _sweep(self) -> list[Pair]:
         """Look for a broken required item on the user's other inputs, since a few pairs easily miss a rare one."""
         bed, paired = self._bed, {pair.input.id for pair in self._pairs}
         inputs = [e for e in (*bed.held_back, *bed.inputs) if bed.sampler.suite.must_check(e) and e.id not in paired]
         if not inputs:
-            return
+            return []
         self._unswept = len(inputs)
         if len(inputs) * bed.sampler.sample_cost > bed.budget.left:
             raise BudgetExhausted("The cap has no room to check the required items.")
         after = await bed.sampler.measure("confirm/sweep", [(self._result, entry) for entry in inputs])
         self._unswept = 0
-        if failed := [each for each in after if any(v.item.required and not v.passed for v in each.verdicts)]:
-            before = await bed.sampler.measure("confirm/sweep/original", [(bed.original, s.input) for s in failed])
-            self._falls = [pair for pair in map(Pair, before, failed, strict=True) if pair.required_falls]
-        if self._falls:  # they were picked for a failure, so only fresh pairs count
-            await self._repeat_required("confirm/sweep/again", [pair.input for pair in self._falls], 1 + REPEATS)
+        if not (failed := list(filter(required_failures, after))):
+            return []
+        before = await bed.sampler.measure("confirm/sweep/original", [(bed.original, each.input) for each in failed])
+        return list(map(Pair, before, failed, strict=True))
 
-    async def _follow_falls(self) -> None:
-        """An item that goes on falling on one input is broken there, whatever it gains on other inputs."""
-        suspects = [(pair, pair.required_falls) for pair in self._pairs + self._falls if pair.required_falls]
-        for look in range(FALLS_IN_A_ROW):
-            again = await self._measure(f"confirm/falls/{look}", [pair.input for pair, _ in suspects])
-            suspects = [
-                (pair, still)
-                for pair, (_, items) in zip(again, suspects, strict=True)
-                if (still := items & pair.required_falls)
-            ]
-            if not suspects:
+    async def _follow_failures(self, pairs: list[Pair]) -> None:
+        """An item that only the result keeps failing on one input is broken there, whatever it gains elsewhere."""
+        leads = {(pair.input.id, item): 0 for pair in pairs for item in required_failures(pair.after)}
+        falls: dict[str, Pair] = {}
+        for look in range(MOST_LOOKS):
+            falls |= {pair.input.id: pair for pair in pairs if pair.required_falls}
+            leads = {
+                (pair.input.id, item): lead
+                for pair in pairs
+                for item in required_failures(pair.after)
+                if (pair.input.id, item) in leads
+                and (lead := leads[pair.input.id, item] + (1 if item in pair.required_falls else -1)) > CLEARED_LEAD
+            }
+            if not leads:
                 return
-        self._falls = [pair for pair, _ in suspects]
-        self._evidence.broken = sorted({item for _, items in suspects for item in items})
+            # By the last look, an original that is not cleared has passed about half of the time, and the result never.
+            if broken := [key for key, lead in leads.items() if lead >= BROKEN_LEAD or look == MOST_LOOKS - 1]:
+                self._falls = [falls[name] for name in dict(broken)]
+                self._evidence.broken = sorted({item for _, item in broken})
+                return
+            followed = {name for name, _ in leads}
+            pairs = await self._measure(f"confirm/falls/{look}", [p.input for p in pairs if p.input.id in followed])
 
     async def _after_privacy_check(self, outcome: str) -> str:
         gives_away = await self._bed.privacy.gives_away("confirm/privacy", self._evidence.edits)
@@ -278,10 +309,14 @@ class _Test:
     def _unmeasured(self) -> str | None:
         """What these edits may have broken without the pairs showing it."""
         evidence, unscored = self._evidence, self._bed.sampler.not_measurable
+        if (prepared := last(self._bed.journal.events, Prepared)) and prepared.unmeasured:
+            return None  # that reason stands, and a missing package's remedy would not lift it
         if evidence.missing:
             return say(self._bed.lang, "run_missing", names=", ".join(evidence.missing))
         if unscored and any(edit.old_text not in edit.new_text for edit in evidence.edits):
-            return say(self._bed.lang, "run_rewrites_unscored", count=len(unscored))
+            named = "; ".join(f"'{one_line(each)[:MOST_QUOTED]}'" for each in unscored[:MOST_CRITERIA])
+            named += "; …" * (len(unscored) > MOST_CRITERIA)
+            return say(self._bed.lang, "run_rewrites_unscored", names=named)
         return None
 
 

@@ -62,8 +62,10 @@ class Evidence(BaseModel):
     """How many of the user's own inputs were there when they were last found not to have fallen."""
     required: dict[str, list[int]] = {}
     """For each required item, its changes: 1 from failed to passed, and -1 the other way."""
+    required_unanswered: dict[str, list[int]] = {}
+    """Likewise where the failure was an empty, refused or cut-off reply. Such rises make up only for such falls."""
     broken: list[str] = []
-    """The required items that fell every time on one input."""
+    """The required items that the result always failed on an input where the original mostly passes."""
     missing: list[str] = []
     """Packages, programs and scripts that the original could not run in pairs that it lost."""
     captured: list[str] = []

@@ -16,6 +16,7 @@ from autoresearch.core.text import one_line
 from autoresearch.judge import Verdict
 from autoresearch.models.caller import Caller
 from autoresearch.mutator import Edit
+from autoresearch.skill.execute.agent_executor import AgentExecutor
 from autoresearch.skill.execute.choice import unmeasurable
 from autoresearch.skill.forecast import OVERHEAD, USEFUL_ROUNDS, likely_samples, models
 from autoresearch.skill.guards import Guards
@@ -226,4 +227,5 @@ async def open_lab(assignment: Assignment, journal: Journal, caller: Caller, cap
         batched=batched,
         boldness=BOLDNESS_IN_BATCHES if batched else Testbed.boldness,
         cut_off_fails=not caller.backend(options.model_execute).small,
+        lacking=await sampler.executor.lacking_imports(original) if isinstance(sampler.executor, AgentExecutor) else (),
     )

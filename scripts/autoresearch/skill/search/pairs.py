@@ -50,16 +50,20 @@ def _failed(sample: Sample) -> bool:
     return not sample.verdicts or not (sample.score or (sample.output.answer.strip() and not sample.output.refusal))
 
 
+def unanswered(sample: Sample, cut_off_fails: bool) -> bool:
+    return _failed(sample) or (cut_off_fails and sample.output.cut_off)
+
+
+def required_failures(sample: Sample) -> set[str]:
+    return {verdict.item.group for verdict in sample.verdicts if verdict.item.required and not verdict.passed}
+
+
 def counted(pairs: Sequence[Pair], cut_off_fails: bool) -> Iterator[Pair]:
     """Where the original failed, a loss counts, and a gain only if it makes up for what failures have cost so far."""
-
-    def failed(sample: Sample) -> bool:
-        return _failed(sample) or (cut_off_fails and sample.output.cut_off)
-
     owed = 0.0
     for pair in pairs:
-        if not failed(pair.before):
-            owed += max(0, -pair.difference) * failed(pair.after)
+        if not unanswered(pair.before, cut_off_fails):
+            owed += max(0, -pair.difference) * unanswered(pair.after, cut_off_fails)
             yield pair
         elif pair.difference and pair.difference <= round(owed, 9):
             owed -= pair.difference

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from autoresearch.core.journal import Journal
 from autoresearch.core.phrases import say
+from autoresearch.skill.execute.imports import Import
 from autoresearch.skill.score.blind import BlindReader
 from autoresearch.skill.score.privacy import PrivacyReader
 from autoresearch.skill.score.sampler import Sampler
@@ -51,6 +52,8 @@ class Testbed:
     """The share of the pairs that seem needed which are measured before the next look."""
     cut_off_fails: bool = True
     """What the original lost to a limit of ours is no gain. A small model is cut off on purpose, since it rambles."""
+    lacking: Sequence[Import] = ()
+    """What the skill's scripts import and the sandbox does not have."""
 
     def say(self, key: str, **values: Any) -> None:
         self.journal.note(say(self.lang, key, **values))

@@ -128,14 +128,16 @@ class TriggerJob:
         each_way = EACH_WAY_SMALL if small else EACH_WAY
         inputs, held_back = _split(start.known, each_way)
         lacking = (each_way - sum(should_trigger(entry) == label for entry in inputs) for label in (True, False))
-        inputs += [as_input(request, items) for request in await writer.write("requests", *lacking)]
+        written = [as_input(request, items) for request in await writer.write("requests", *lacking)]
+        inputs += written
         if not inputs:
             raise RunStopped(say(self.lang, "trigger_too_few_requests"), "baseline")
         shown = [item.model_dump(include={"id", "question", "weight", "required"}) for item in items.values()]
         counts = {"search": len(inputs), "held_back": len(held_back)}
         journal.emit(Prepared(items=shown, input_counts=counts, not_measurable=[], captured_inputs=len(start.captured)))
 
-        sampler = Sampler(Suite(items=[], inputs=inputs), executor, Judge(caller, ""), caller.ledger)
+        suite = Suite(items=[], inputs=inputs, unsaved=[entry.id for entry in written])
+        sampler = Sampler(suite, executor, Judge(caller, ""), caller.ledger)
         rng, subject = random.Random(options.seed), _subject(start.original)
         unseen = partial(UnseenRequests, writer, items, rng)
         privacy = PrivacyReader(caller, options.model_mutate, start.captured)
