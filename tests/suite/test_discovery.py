@@ -53,6 +53,12 @@ def test_another_programs_file_above_the_skill_stops_nothing(tmp_path):
     assert texts(folder) == ["Mine"] and "no list of cases" in load(folder).notes[0]
 
 
+def test_ids_that_differ_only_by_the_captured_prefix_clash_with_a_reason(tmp_path):
+    captured = {"evals/captured-inputs.yaml": "- {id: a, text: One}\n- {id: captured-a, text: Two}"}
+    with pytest.raises(AutoresearchError, match="read with 'captured-' in front"):
+        load(skill_with(tmp_path, LIST | captured))
+
+
 def test_a_second_file_of_cases_is_named_and_harder_inputs_only_add(tmp_path):
     harder = {"evals/harder-inputs-2.yaml": "- {id: h, text: Hard, chosen_for_failing: true}"}
     suite = load(skill_with(tmp_path, LIST | harder | {"evals/evals.json": CASES, "test-prompts.json": CASES}))

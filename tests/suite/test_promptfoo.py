@@ -84,6 +84,7 @@ def test_the_request_is_a_variable_where_the_prompt_is_not_a_plain_template(tmp_
         ("- {vars: {q: a}, assert: [{$ref: '#/x'}]}", "'$ref' is not scored"),
         (f"- {{vars: {{a: b, c: d}}, {RUBRIC}}}", "which of its vars"),
         ("- file://make.py", "make.py is not scored"),
+        ("- file://more.csv", "more.csv is not scored, because a config's tests are read only from YAML"),
         ("scenarios: [x]", "'scenarios'"),
     ],
 )

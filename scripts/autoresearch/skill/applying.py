@@ -29,6 +29,7 @@ from autoresearch.skill.review.proposals import (
     PROPOSAL,
     Proposal,
     changes_between,
+    command_for,
     find_proposal,
     proposals_of,
     save_proposal,
@@ -55,7 +56,7 @@ def check_whole(skill: Skill) -> None:
     if has_unfinished_write(skill):
         raise AutoresearchError(
             f"A command was killed while it wrote the files of {skill.name}. "
-            "`autoresearch undo` puts them back, and `autoresearch apply` writes the proposal."
+            f"`{command_for('undo', skill)}` puts them back, and `{command_for('apply', skill)}` writes the proposal."
         )
 
 
@@ -109,8 +110,8 @@ def reject(skill: Skill, run_id: str | None = None, only: list[int] | None = Non
     numbers = only or sorted(proposal.edits.keys() - set(proposal.applied)) or list(proposal.edits)
     if applied := [number for number in numbers if number in proposal.applied]:
         raise AutoresearchError(
-            f"Edit {listed(applied)} of run {proposal.folder.name} is applied. `autoresearch undo` takes it out; "
-            "reject it then."
+            f"Edit {listed(applied)} of run {proposal.folder.name} is applied. "
+            f"`{command_for('undo', skill)}` takes it out; reject it then."
         )
     check_changeable(skill, {})
     rejected = sorted({*proposal.rejected, *numbers})
@@ -146,7 +147,7 @@ def undo(skill: Skill, run_id: str | None = None, original: bool = False, force:
     if way.edited_by_hand and not force:
         raise AutoresearchError(
             f"{skill.folder / way.edited_by_hand[0]} has been edited by hand, and going back would take that edit "
-            "out too. `autoresearch undo` does so with --force, and keeps a copy."
+            f"out too. `{command_for('undo', skill)}` does so with --force, and keeps a copy."
         )
     check_changeable(skill, way.changes)
     with lock_home(skill.evals):

@@ -33,6 +33,8 @@ LABEL_KEYS = {
     *("note", "notes", "comment", "trap", "difficulty", "source", "version", "$schema", "skill", "skill_name"),
 }
 """Keys that are for people, so that passing over them loses nothing."""
+TEST_KEYS = ("graders", "scorers", "evaluators", "scenarios")
+"""Keys that plainly hold tests of the output, in a form that is not read."""
 # A paragraph of "Should…" sentences is a list. Judged whole, one impossible sentence would fail all the others.
 NEXT_DEMAND = re.compile(r"(?<=[.!?])\s+(?=Should |Must )")
 NUMBER = re.compile(r"\d{1,9}(\.\d+)?")
@@ -62,9 +64,11 @@ def numbered(items: list[Values], name: str) -> list[Values]:
 
 
 def unread(values: Values, read: Iterable[str], key: str = "keys_unread") -> list[Note]:
-    """A note that names the other keys, if there are any with a value."""
+    """Notes that name the other keys, if there are any with a value."""
     others = sorted(name for name in values.keys() - LABEL_KEYS - set(read) if name and values[name])
-    return [note(key, keys=", ".join(f"'{name}'" for name in others))] if others else []
+    notes = [note("not_scored", name=f"'{name}'", why=note("key_unread")) for name in others if name in TEST_KEYS]
+    rest = ", ".join(f"'{name}'" for name in others if name not in TEST_KEYS)
+    return [*notes, note(key, keys=rest)] if rest else notes
 
 
 def listed(value: Any) -> list[Any]:

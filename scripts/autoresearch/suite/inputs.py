@@ -146,7 +146,8 @@ class Reader:
                 if path.name == PRIVATE_INPUTS:  # the id is what keeps an input private, whatever it was changed to
                     entry = entry.model_copy(update={"id": CAPTURED + entry.id.removeprefix(CAPTURED)})
                 if inputs.setdefault(entry.id, entry) is not entry:
-                    raise Invalid(f"the id '{entry.id}' is used twice. Give each its own")
+                    why = f", as all ids here are read with '{CAPTURED}' in front" * (path.name == PRIVATE_INPUTS)
+                    raise Invalid(f"the id '{entry.id}' is used twice{why}. Give each its own")
             except LeftOut as left_out:
                 self.notes.add(left_out.why, path.name, file.unit, case.which, left_out=True)
                 continue

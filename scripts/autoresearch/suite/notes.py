@@ -7,6 +7,8 @@ from autoresearch.core.phrases import say
 from autoresearch.core.text import one_line
 
 MOST_NAMED, MOST_IN_AN_ERROR, MOST_CHARACTERS = 6, 4, 500
+RUN_ELSEWHERE = ("needs_history", "needs_mcp", "script_reaches_out", "no_request", "files_too_large", "file_has_tests")
+"""Why a case may be left out that tests the output, and that the user's own tool can run."""
 
 
 class Note(NamedTuple):
@@ -53,9 +55,15 @@ class Notes:
         return [_line(*key, cases).say(lang) for key, cases in self._cases.items()]
 
     def unscored(self) -> list[str]:
-        """The names of the checks that are not scored. No edit of a skill's body can break one on its being chosen."""
-        checks = [dict(what.values) for _, _, what, _ in self._cases if what.key == "not_scored"]
-        return list(dict.fromkeys(check["name"] for check in checks if check["why"].key != "always_loaded"))
+        """The names of checks and cases that are not scored. No edit of a body can break one on its being chosen."""
+        names = []
+        for (file, _, what, left_out), cases in self._cases.items():
+            values = dict(what.values)
+            if what.key == "not_scored" and values["why"].key != "always_loaded":
+                names.append(values["name"])
+            elif left_out and what.key in RUN_ELSEWHERE:
+                names += [f"{file}: {case}" for case in cases]
+        return list(dict.fromkeys(names))
 
     def error(self, message: str) -> AutoresearchError:
         """The first notes follow the message, since they often are its cause."""

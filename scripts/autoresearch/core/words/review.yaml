@@ -20,7 +20,7 @@ review_may_read_answers:
 review_not_read:
   en: "The score rose, but the blind reader refused too many pairs to say whether the outputs read worse."
   ko: "점수는 올랐으나, 블라인드 비교에서 모델이 읽기를 거부한 쌍이 많아 출력의 질은 확인하지 못했습니다."
-review_undo_hint: {en: "`autoresearch undo` takes it back.", ko: "되돌리려면 `autoresearch undo`를 실행하세요."}
+review_undo_hint: {en: "To take it back: {command}", ko: "되돌리려면: {command}"}
 review_rejected: {en: "Rejected: {edit}", ko: "거절한 수정: {edit}"}
 review_not_again: {en: "Later runs will not propose what you rejected.", ko: "거절한 수정은 이후 실행에서 다시 제안하지 않습니다."}
 review_restored: {en: "{folder} is restored.", ko: "이전 상태로 되돌렸습니다: {folder}"}

@@ -43,6 +43,13 @@ suite_needs_mcp: {en: "it needs MCP tools", ko: "MCP 도구가 필요합니다"}
 suite_script_reaches_out: {en: "its script {name} uses files outside the case's folder", ko: "{name} 스크립트가 케이스 폴더 밖의 파일을 사용합니다"}
 
 suite_no_match: {en: "no check here matches it", ko: "대응하는 검사가 없습니다"}
+suite_key_unread: {en: "that key is not read here", ko: "여기서는 읽지 않는 키입니다"}
+suite_tests_file_format:
+  en: "a config's tests are read only from YAML, JSON and JSON Lines files"
+  ko: "설정 파일이 가리키는 테스트는 YAML, JSON, JSON Lines 형식만 읽습니다"
+suite_tests_file_nested:
+  en: "only the files that the config itself names are read"
+  ko: "설정 파일에서 직접 지정한 파일만 읽습니다"
 suite_no_words: {en: "it has no words for the judge, only the keys {keys}", ko: "채점할 문장 없이 다음 키만 있습니다: {keys}"}
 suite_bad_rule: {en: "it cannot be checked ({error})", ko: "검사할 수 없습니다({error})"}
 suite_transformed: {en: "it applies to a transformed output", ko: "변환한 출력에 적용되는 검사입니다"}

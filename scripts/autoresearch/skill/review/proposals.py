@@ -109,7 +109,7 @@ class Proposal:
 
     @property
     def command(self) -> str:
-        return shlex.join(["autoresearch", "apply", str(self.skill.folder), "--run", self.folder.name])
+        return command_for("apply", self.skill, "--run", self.folder.name)
 
     def check_numbers(self, numbers: list[int]) -> None:
         if unknown := [number for number in numbers if number not in self.edits]:
@@ -132,3 +132,7 @@ def find_proposal(skill: Skill, run_id: str | None = None) -> Proposal:
         whose = f"Run {run_id}" if run_id else skill.name
         raise AutoresearchError(f"{whose} has no saved proposal. `autoresearch run` makes one.")
     return found[-1]
+
+
+def command_for(verb: str, skill: Skill, *options: str) -> str:
+    return shlex.join(["autoresearch", verb, str(skill.folder), *options])

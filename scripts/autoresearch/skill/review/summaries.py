@@ -6,7 +6,7 @@ from autoresearch.core.text import one_line
 from autoresearch.skill.review import facts
 from autoresearch.skill.review.advice import reason_against
 from autoresearch.skill.review.placing import Placement
-from autoresearch.skill.review.proposals import Proposal
+from autoresearch.skill.review.proposals import Proposal, command_for
 from autoresearch.skill.review.sentences import lacks_privacy_check
 
 
@@ -28,7 +28,7 @@ def applied(lang: str, proposal: Proposal, found: Placement) -> list[str]:
         lines.append(say(lang, "privacy_not_checked"))
     if reason := proposal.log.get("unmeasured"):
         lines.append(say(lang, "verdict_unmeasured", reason=reason))
-    return [*lines, say(lang, "review_undo_hint")]
+    return [*lines, say(lang, "review_undo_hint", command=command_for("undo", proposal.skill))]
 
 
 def rejected(lang: str, proposal: Proposal, numbers: list[int]) -> list[str]:

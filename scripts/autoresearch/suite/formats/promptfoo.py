@@ -62,7 +62,7 @@ class Config:
             name = str(mapping(entry).get("path", entry)).removeprefix(FILE)
             try:
                 if file or not name.endswith((".yaml", ".yml", ".json", ".jsonl")):
-                    raise LeftOut("no_match")
+                    raise LeftOut("tests_file_nested" if file else "tests_file_format")
                 for each in self._matching(name):
                     yield from self._tests(self._load(each), each)
             except LeftOut as left_out:
