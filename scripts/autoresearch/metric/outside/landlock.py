@@ -1,12 +1,13 @@
 """Linux's Landlock, which lets any process give up the right to write. See landlock(7)."""
 
-import ctypes
 import os
 import stat
 import struct
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from autoresearch.metric.outside.launcher_program import system_call
 
 CREATE_RULESET, ADD_RULE = 444, 445  # system calls
 ASK_VERSION = PATH_BENEATH = 1
@@ -22,9 +23,9 @@ FIRST_VERSION = 3
 @contextmanager
 def ruleset_for(allowed: Iterable[Path]) -> Iterator[int]:
     """A process that takes it on, and all that it starts, can write only under these paths."""
-    if _call(CREATE_RULESET, None, 0, ASK_VERSION) < FIRST_VERSION:
+    if system_call(CREATE_RULESET, None, 0, ASK_VERSION) < FIRST_VERSION:
         raise OSError("this kernel's Landlock is too old")
-    ruleset = _call(CREATE_RULESET, struct.pack("=Q", CHANGE), 8, 0)
+    ruleset = system_call(CREATE_RULESET, struct.pack("=Q", CHANGE), 8, 0)
     try:
         for path in allowed:
             with suppress(OSError):  # it has gone meanwhile, or is out of our reach anyway
@@ -39,13 +40,6 @@ def _allow(ruleset: int, path: Path) -> None:
     place = os.open(path, os.O_PATH | os.O_NOFOLLOW)
     try:
         rights = CHANGE if stat.S_ISDIR(os.fstat(place).st_mode) else WRITE_FILE | TRUNCATE
-        _call(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, place), 0)
+        system_call(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, place), 0)
     finally:
         os.close(place)
-
-
-def _call(*arguments: int | bytes | None) -> int:
-    words = (ctypes.c_long(each) if isinstance(each, int) else each for each in arguments)
-    if (result := ctypes.CDLL(None, use_errno=True).syscall(*words)) < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return result

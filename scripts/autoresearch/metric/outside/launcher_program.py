@@ -44,16 +44,16 @@ def _confine(files: dict[str, int], seccomp: tuple[int, bytes] | None) -> None:
         for option in (SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS):
             LIBC.prctl(*map(ctypes.c_ulong, (option, 1, 0, 0, 0)))
     if "ruleset" in files:
-        _call(LANDLOCK_RESTRICT_SELF, files["ruleset"], 0)
+        system_call(LANDLOCK_RESTRICT_SELF, files["ruleset"], 0)
     if seccomp:
         number, instructions = seccomp
         program = ctypes.create_string_buffer(instructions)
         header = struct.pack("HP", len(instructions) // 8, ctypes.addressof(program))
-        listener = _call(number, SET_FILTER, KEEP_SPECULATION | NEW_LISTENER, header)
+        listener = system_call(number, SET_FILTER, KEEP_SPECULATION | NEW_LISTENER, header)
         socket.send_fds(socket.socket(fileno=files["sentry"]), [b"."], [listener])
 
 
-def _call(*arguments: int | bytes) -> int:
+def system_call(*arguments: int | bytes | None) -> int:
     if (result := LIBC.syscall(*(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments))) < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
